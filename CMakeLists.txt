@@ -1,0 +1,51 @@
+cmake_minimum_required(VERSION 3.25)
+project(exactops VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Bit-exact CPU reference for five accelerator kernels")
+
+include(GNUInstallDirs)
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests and the benchmark" ON)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+  set(testing_default ${BUILD_TESTING})
+  set(verify_default ON)
+else()
+  # A parent gets exactops::verify if it has the package for it, or asks.
+  find_package(nlohmann_json 3.11 QUIET)
+  set(testing_default OFF)
+  set(verify_default ${nlohmann_json_FOUND})
+endif()
+option(EXACTOPS_OPENMP "Split large calls among threads, if the compiler has OpenMP" ON)
+option(EXACTOPS_VERIFY "Build exactops::verify" ${verify_default})
+option(EXACTOPS_COMMAND "Build the exactops command" ${PROJECT_IS_TOP_LEVEL})
+option(EXACTOPS_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(EXACTOPS_BENCHMARK "Build exactops_bench along with the tests" ON)
+option(EXACTOPS_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
+
+add_library(exactops_semantics INTERFACE)
+target_compile_features(exactops_semantics INTERFACE cxx_std_20)
+target_include_directories(exactops_semantics INTERFACE
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+  "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+exactops_publish(exactops_semantics semantics)
+
+add_subdirectory(src)
+if(EXACTOPS_COMMAND)
+  add_subdirectory(tools/cli)
+endif()
+if(EXACTOPS_INSTALL)
+  include(cmake/install.cmake)
+endif()
+# EXACTOPS_TESTS lets a parent project test the library under its own flags.
+if(testing_default OR EXACTOPS_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  if(EXACTOPS_BENCHMARK)
+    add_subdirectory(bench)
+  endif()
+endif()

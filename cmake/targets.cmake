@@ -1,0 +1,37 @@
+# Settings that all of the project's targets share.
+
+# Flags for our own sources. None of them reaches a user's.
+function(exactops_compile target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/src")
+  set_target_properties(${target} PROPERTIES
+    CXX_EXTENSIONS OFF
+    CXX_VISIBILITY_PRESET hidden
+    VISIBILITY_INLINES_HIDDEN ON
+    COMPILE_WARNING_AS_ERROR ${EXACTOPS_WARNINGS_AS_ERRORS})
+  if(MSVC)
+    target_compile_options(${target} PRIVATE /W3 /fp:precise /utf-8)
+  else()
+    # These come after a parent's flags, so they undo its -Ofast (F1, F4).
+    target_compile_options(${target} PRIVATE -fno-fast-math -ffp-contract=off
+      -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-psabi)
+  endif()
+endfunction()
+
+# Gives a library its name exactops::NAME, in the build tree and when installed.
+function(exactops_publish target name)
+  add_library(exactops::${name} ALIAS ${target})
+  # Compatibility is at source level, so each minor release has its own soname.
+  set_target_properties(${target} PROPERTIES
+    EXPORT_NAME ${name}
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+    POSITION_INDEPENDENT_CODE ON
+    WINDOWS_EXPORT_ALL_SYMBOLS ON)
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL "SHARED_LIBRARY" AND LINUX)
+    # Hidden visibility alone would still export the standard library's templates.
+    target_link_options(${target} PRIVATE
+      "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
+  endif()
+endfunction()

@@ -1,0 +1,88 @@
+// Views of DLPack tensors. This header is optional: only it needs <dlpack/dlpack.h>.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <span>
+#include <string>
+
+#include <dlpack/dlpack.h>
+
+#include <exactops/error.hpp>
+#include <exactops/view.hpp>
+
+namespace exactops {
+namespace detail {
+
+// kDLBool, which DLPack 0.6 does not declare.
+inline constexpr int dlpack_bool = 6;
+
+inline DType dlpack_dtype(const DLDataType& type) {
+  struct Row {
+    int code;
+    int bits;
+    DType dtype;
+  };
+  constexpr std::array<Row, 12> rows{{
+      {dlpack_bool, 8, DType::boolean},
+      {kDLInt, 8, DType::int8},
+      {kDLUInt, 8, DType::uint8},
+      {kDLInt, 16, DType::int16},
+      {kDLInt, 32, DType::int32},
+      {kDLInt, 64, DType::int64},
+      {kDLFloat, 16, DType::float16},
+      {kDLBfloat, 16, DType::bfloat16},
+      {kDLFloat, 32, DType::float32},
+      {kDLFloat, 64, DType::float64},
+      {kDLComplex, 32, DType::complex32},
+      {kDLComplex, 64, DType::complex64},
+  }};
+  for (const Row& row : rows) {
+    if (row.code == type.code && row.bits == type.bits) return row.dtype;
+  }
+  constexpr std::array kinds{"int", "uint", "float", "handle", "bfloat", "complex", "bool"};
+  const std::string bits = std::to_string(type.bits);
+  const std::string name =
+      type.code < kinds.size() ? kinds[type.code] + bits : "of " + bits + " bits";
+  throw Error(ErrorCode::dtype,
+              "view: the DLTensor has dtype " + name + " (type code " + std::to_string(type.code) +
+                  "); accepted are bool, int8, uint8, int16, int32, int64, float16, bfloat16, "
+                  "float32, float64, complex32 and complex64");
+}
+
+inline std::string dlpack_device_name(int type) {
+  constexpr std::array names{"",       "CPU",         "CUDA",   "CUDAHost", "OpenCL", "",
+                             "",       "Vulkan",      "Metal",  "VPI",      "ROCM",   "ROCMHost",
+                             "ExtDev", "CUDAManaged", "OneAPI", "WebGPU",   "Hexagon"};
+  const auto index = static_cast<std::size_t>(type);
+  const std::string name = index < names.size() ? names[index] : "";
+  return "device type " + std::to_string(type) + (name.empty() ? "" : " (kDL" + name + ")");
+}
+
+}  // namespace detail
+
+// The view borrows the tensor's elements, but not its shape or strides.
+inline View view(const DLTensor& tensor) {
+  if (tensor.device.device_type != kDLCPU) {
+    throw Error(ErrorCode::argument, "view: the DLTensor is on " +
+                                         detail::dlpack_device_name(tensor.device.device_type) +
+                                         "; only kDLCPU is accepted");
+  }
+  if (tensor.dtype.lanes != 1) {
+    throw Error(ErrorCode::dtype, "view: the DLTensor has " + std::to_string(tensor.dtype.lanes) +
+                                      " vector lanes; only 1 is accepted");
+  }
+  if (tensor.ndim < 0 || (tensor.ndim > 0 && tensor.shape == nullptr)) {
+    throw Error(ErrorCode::shape, "view: the DLTensor has ndim " + std::to_string(tensor.ndim) +
+                                      "; it must be 0 to 16, with a shape of that many sizes");
+  }
+  const DType dtype = detail::dlpack_dtype(tensor.dtype);
+  const auto rank = static_cast<std::size_t>(tensor.ndim);
+  const Shape shape(std::span(tensor.shape, rank));
+  void* data =
+      tensor.data == nullptr ? nullptr : static_cast<std::byte*>(tensor.data) + tensor.byte_offset;
+  if (tensor.strides == nullptr) return {data, dtype, shape};
+  return {data, dtype, shape, std::span(tensor.strides, rank)};
+}
+
+}  // namespace exactops

@@ -1,0 +1,76 @@
+// The definition of Mul (docs/operators/mul.md). Only its 18 pairs of types compile.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+
+#include <exactops/semantics/detail/mul_float64.hpp>
+#include <exactops/semantics/elements.hpp>
+
+namespace exactops {
+
+enum class Float64Rule { kernel, ieee };
+
+namespace detail {
+
+template <class T>
+concept Wraps = OneOf<T, std::int8_t, std::uint8_t, std::int16_t, std::int32_t, std::int64_t>;
+
+constexpr std::array<Soft32, 2> complex_product(Soft32 ar, Soft32 ai, Soft32 br, Soft32 bi) {
+  return {ar * br - ai * bi, ai * br + ar * bi};
+}
+
+}  // namespace detail
+
+namespace semantics {
+
+// Two different types give float32.
+template <detail::Widens A, detail::Widens B>
+constexpr auto mul(const A& a, const B& b) {
+  using Result = std::conditional_t<std::same_as<A, B>, A, float>;
+  return detail::narrow<Result>(detail::widen(a) * detail::widen(b));
+}
+
+// The product's low bits.
+template <detail::Wraps T>
+constexpr T mul(const T& a, const T& b) {
+  return static_cast<T>(static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b));
+}
+
+template <std::same_as<boolean> T>
+constexpr T mul(const T& a, const T& b) {
+  const int product = static_cast<std::int8_t>(a.bits()) * static_cast<std::int8_t>(b.bits());
+  return T::from_bits(static_cast<std::uint8_t>(std::clamp(product, -128, 127)));
+}
+
+template <std::same_as<complex64> T>
+constexpr T mul(const T& a, const T& b) {
+  using detail::widen;
+  const auto [re, im] =
+      detail::complex_product(widen(a.real()), widen(a.imag()), widen(b.real()), widen(b.imag()));
+  return {detail::narrow<float>(re), detail::narrow<float>(im)};
+}
+
+template <std::same_as<complex32> T>
+constexpr T mul(const T& a, const T& b) {
+  using detail::widen;
+  const auto [re, im] =
+      detail::complex_product(widen(a.real), widen(a.imag), widen(b.real), widen(b.imag));
+  return {detail::narrow<float16>(re), detail::narrow<float16>(im)};
+}
+
+// The default rule is the kernel's, which is not IEEE 754's.
+template <std::same_as<double> T>
+constexpr T mul(const T& a, const T& b, Float64Rule rule = Float64Rule::kernel) {
+  const auto x = std::bit_cast<detail::Soft<detail::Binary64>>(a);
+  const auto y = std::bit_cast<detail::Soft<detail::Binary64>>(b);
+  return std::bit_cast<T>(rule == Float64Rule::ieee ? (x * y).bits
+                                                    : detail::kernel_rule_product(x.bits, y.bits));
+}
+
+}  // namespace semantics
+}  // namespace exactops

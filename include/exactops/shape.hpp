@@ -1,0 +1,79 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <type_traits>
+
+#include <exactops/error.hpp>
+
+namespace exactops {
+namespace detail {
+
+inline constexpr std::size_t max_rank = 16;  // T1
+
+// One int64 for each dimension, held inline.
+class DimensionList {
+ public:
+  using value_type = std::int64_t;
+  using iterator = std::int64_t*;
+  using const_iterator = const std::int64_t*;
+
+  constexpr DimensionList() = default;
+  constexpr DimensionList(std::initializer_list<std::int64_t> values) {
+    assign({values.begin(), values.size()});
+  }
+  template <class Range, class = std::enable_if_t<
+                             std::convertible_to<const Range&, std::span<const std::int64_t>>>>
+  constexpr DimensionList(const Range& values) {
+    assign(values);
+  }
+
+  [[nodiscard]] constexpr std::size_t size() const { return size_; }
+  [[nodiscard]] constexpr bool empty() const { return size_ == 0; }
+  [[nodiscard]] constexpr std::int64_t* data() { return values_.data(); }
+  [[nodiscard]] constexpr const std::int64_t* data() const { return values_.data(); }
+  [[nodiscard]] constexpr iterator begin() { return data(); }
+  [[nodiscard]] constexpr const_iterator begin() const { return data(); }
+  [[nodiscard]] constexpr iterator end() { return data() + size_; }
+  [[nodiscard]] constexpr const_iterator end() const { return data() + size_; }
+  constexpr std::int64_t& operator[](std::size_t axis) { return values_[axis]; }
+  constexpr const std::int64_t& operator[](std::size_t axis) const { return values_[axis]; }
+
+  friend constexpr bool operator==(const DimensionList& a, const DimensionList& b) {
+    if (a.size_ != b.size_) return false;
+    // std::equal would call memcmp, which costs a small operator call a tenth of its time.
+    for (std::size_t axis = 0; axis < a.size_; ++axis) {
+      if (a[axis] != b[axis]) return false;
+    }
+    return true;
+  }
+
+ private:
+  constexpr void assign(std::span<const std::int64_t> values) {
+    if (values.size() > max_rank) refuse_rank(values.size());
+    size_ = values.size();
+    std::copy(values.begin(), values.end(), values_.begin());
+  }
+
+  [[noreturn]] static void refuse_rank(std::size_t rank) {
+    throw Error(ErrorCode::shape, "a shape or stride list has rank " + std::to_string(rank) +
+                                      "; ranks 0 to 16 are accepted");
+  }
+
+  std::size_t size_ = 0;
+  std::array<std::int64_t, max_rank> values_{};
+};
+
+}  // namespace detail
+
+using Shape = detail::DimensionList;
+// In elements. A stride may be negative, or zero in an input (T2).
+using Strides = detail::DimensionList;
+
+}  // namespace exactops

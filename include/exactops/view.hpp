@@ -1,0 +1,75 @@
+// Tensors in the caller's memory. The operators validate a view when they are given it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <string>
+#include <type_traits>
+
+#include <exactops/dtype.hpp>
+#include <exactops/export.hpp>
+#include <exactops/shape.hpp>
+
+namespace exactops {
+
+class EXACTOPS_API ConstView {
+ public:
+  // `data` points at element [0, ..., 0]. Without strides the layout is row-major.
+  ConstView(const void* data, DType dtype, const Shape& shape);
+  ConstView(const void* data, DType dtype, const Shape& shape, const Strides& strides);
+
+  [[nodiscard]] const void* data() const { return data_; }
+  [[nodiscard]] DType dtype() const { return dtype_; }
+  [[nodiscard]] const Shape& shape() const { return shape_; }
+  [[nodiscard]] const Strides& strides() const { return strides_; }
+
+ private:
+  const void* data_;
+  DType dtype_;
+  Shape shape_;
+  Strides strides_;
+};
+
+// Derived, so that passing one as an input copies nothing.
+class View : public ConstView {
+ public:
+  View(void* data, DType dtype, const Shape& shape) : ConstView(data, dtype, shape) {}
+  View(void* data, DType dtype, const Shape& shape, const Strides& strides)
+      : ConstView(data, dtype, shape, strides) {}
+
+  [[nodiscard]] void* data() const { return const_cast<void*>(ConstView::data()); }
+};
+
+namespace detail {
+
+inline void check_range_size(std::size_t range_size, const Shape& shape) {
+  // Dividing cannot overflow, as multiplying the sizes could.
+  auto left = static_cast<std::int64_t>(range_size);
+  bool fits = true;
+  bool empty = false;
+  for (const std::int64_t size : shape) {
+    fits = fits && size >= 0 && (size == 0 || left % size == 0);
+    empty = empty || size == 0;
+    if (size > 0) left /= size;
+  }
+  if (fits && (empty ? range_size == 0 : left == 1)) return;
+  std::string sizes;
+  for (const std::int64_t size : shape) sizes += (sizes.empty() ? "" : ", ") + std::to_string(size);
+  throw Error(ErrorCode::shape, "view: the range has " + std::to_string(range_size) +
+                                    " elements; it must have exactly those of shape [" + sizes +
+                                    "]");
+}
+
+}  // namespace detail
+
+// A row-major view of a whole contiguous range: a ConstView if its elements are const.
+template <class Range>
+auto view(Range&& range, const Shape& shape) {
+  using Element = std::remove_pointer_t<decltype(std::data(range))>;
+  using Result = std::conditional_t<std::is_const_v<Element>, ConstView, View>;
+  detail::check_range_size(std::size(range), shape);
+  return Result(std::data(range), detail::dtype_of<Element>(), shape);
+}
+
+}  // namespace exactops

@@ -1,0 +1,87 @@
+exactops_require_highway()
+exactops_require_fmt()
+
+add_library(exactops
+  backends/simd/simd.cpp
+  backends/simd/row_edges.cpp
+  backends/registry.cpp
+  backends/scalar/scalar.cpp
+  core/tensor.cpp
+  core/validate.cpp
+  core/view.cpp
+  loop/engine.cpp
+  loop/nest.cpp
+  loop/overlap.cpp
+  loop/staging.cpp
+  loop/threads.cpp
+  loop/tiles.cpp
+  ops/atan_grad.cpp
+  ops/call.cpp
+  ops/eye.cpp
+  ops/interleaved_mrope.cpp
+  ops/inv.cpp
+  ops/mul.cpp)
+exactops_compile(exactops)
+exactops_publish(exactops exactops)
+target_link_libraries(exactops PUBLIC exactops::semantics PRIVATE hwy::hwy fmt::fmt)
+
+if(NOT MSVC)
+  # GCC's vectoriser fuses a complex product whatever -ffp-contract says. Link-time optimisation
+  # would compile this file again, with the program's flags.
+  set_source_files_properties(backends/simd/simd.cpp PROPERTIES
+    COMPILE_OPTIONS "-fno-tree-vectorize;-fno-tree-slp-vectorize;-fno-lto")
+endif()
+
+if(EXACTOPS_OPENMP)
+  find_package(OpenMP COMPONENTS CXX)
+endif()
+if(EXACTOPS_OPENMP AND OpenMP_CXX_FOUND)
+  target_link_libraries(exactops PRIVATE OpenMP::OpenMP_CXX)
+endif()
+
+if(NOT EXACTOPS_VERIFY)
+  return()
+endif()
+
+exactops_require_json()
+find_package(Threads REQUIRED)
+
+# The command and the tests link these objects, since they use more than the library exports.
+add_library(exactops_verify_objects OBJECT
+  io/chunks.cpp
+  io/formats.cpp
+  io/input_file.cpp
+  io/npy.cpp
+  io/output_file.cpp
+  io/parse.cpp
+  io/safetensors.cpp
+  verify/acceptance.cpp
+  verify/causes.cpp
+  verify/check.cpp
+  verify/diagnosis.cpp
+  verify/element.cpp
+  verify/faults.cpp
+  verify/generate.cpp
+  verify/golden.cpp
+  verify/operations.cpp
+  verify/pattern.cpp
+  verify/report.cpp
+  verify/rule.cpp
+  verify/subject.cpp
+  verify/survey.cpp
+  verify/values.cpp
+  verify/witnesses.cpp
+  # A shared exactops hides its own copy.
+  $<$<STREQUAL:$<TARGET_PROPERTY:exactops,TYPE>,SHARED_LIBRARY>:core/validate.cpp>)
+exactops_compile(exactops_verify_objects)
+set_target_properties(exactops_verify_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_link_libraries(exactops_verify_objects
+  PUBLIC exactops::exactops fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+
+add_library(exactops_verify $<TARGET_OBJECTS:exactops_verify_objects>)
+exactops_publish(exactops_verify verify)
+target_link_libraries(exactops_verify PUBLIC exactops::exactops PRIVATE fmt::fmt Threads::Threads)
+
+if(NOT PROJECT_IS_TOP_LEVEL AND NOT EXACTOPS_INSTALL)
+  set_target_properties(exactops_verify exactops_verify_objects PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()

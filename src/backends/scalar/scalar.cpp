@@ -1,0 +1,54 @@
+// The scalar backend: plain loops over the definitions.
+#include <cstring>
+#include <functional>
+#include <utility>
+
+#include "backends/kernels.hpp"
+#include "backends/registry.hpp"
+
+namespace exactops {
+namespace {
+
+std::byte* address(const Operand& operand, const Extents& at) {
+  return operand.row(at[1], at[2]) + at[0] * operand.stride[0];
+}
+
+template <class T>
+T load(const Operand& operand, const Extents& at) {
+  T value;
+  std::memcpy(&value, address(operand, at), sizeof(T));
+  return value;
+}
+
+struct ScalarLoops {
+  template <class Definition, class Out, class... In>
+  static void elementwise(const Block& given) {
+    // A local copy, which the compiler knows that no store can change.
+    const Block block = given;
+    const auto compute = [&]<std::size_t... I>(const Extents& at, std::index_sequence<I...>) {
+      const Out result = Definition{}(load<In>(block.operands[I + 1], at)...);
+      std::memcpy(address(block.operands[0], at), &result, sizeof(Out));
+    };
+    for (std::int64_t plane = 0; plane < block.extent[2]; ++plane) {
+      for (std::int64_t row = 0; row < block.extent[1]; ++row) {
+        for (std::int64_t column = 0; column < block.extent[0]; ++column) {
+          compute({column, row, plane}, std::index_sequence_for<In...>{});
+        }
+      }
+    }
+  }
+
+  template <class Word>
+  static void copy(const Block& block) {
+    elementwise<std::identity, Word, Word>(block);
+  }
+};
+
+}  // namespace
+
+const Kernels& scalar_kernels() {
+  static constexpr Kernels kernels = make_kernels<ScalarLoops>();
+  return kernels;
+}
+
+}  // namespace exactops

@@ -1,0 +1,148 @@
+// Widening to float32 and narrowing from it (F2), with F3's NaN. Highway's bfloat16 conversion
+// truncates or flushes, and its emulated float16 ones mishandle infinity and NaN, so all but native
+// float16 is done in integer lanes.
+// Highway includes this file once for each target.
+#if defined(EXACTOPS_SIMD_CONVERT) == defined(HWY_TARGET_TOGGLE)
+#ifdef EXACTOPS_SIMD_CONVERT
+#undef EXACTOPS_SIMD_CONVERT
+#else
+#define EXACTOPS_SIMD_CONVERT
+#endif
+
+#include <concepts>
+#include <cstdint>
+
+#include <hwy/highway.h>
+
+#include <exactops/semantics/elements.hpp>
+
+#include "backends/simd/sources-inl.hpp"
+
+// On x86, a smaller value is a better target.
+#undef EXACTOPS_NATIVE_FLOAT16
+#if (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2 && !defined(HWY_DISABLE_F16C)) || \
+    (HWY_ARCH_ARM_A64 && HWY_TARGET < HWY_EMU128)
+#define EXACTOPS_NATIVE_FLOAT16 1
+#else
+#define EXACTOPS_NATIVE_FLOAT16 0
+#endif
+
+HWY_BEFORE_NAMESPACE();
+namespace exactops::HWY_NAMESPACE {
+
+using Floats = Vector<float>;
+using Words = Vector<std::uint32_t>;
+
+// F3, for a result of float32 or float64 arithmetic.
+template <class Format, class V>
+HWY_INLINE Vector<typename Format::Bits> canonical(V x) {
+  using Bits = typename Format::Bits;
+  const V nan = hn::BitCast(hn::DFromV<V>(), set(Format::canonical_nan));
+  return cast<Bits>(hn::IfThenElse(hn::IsNaN(x), nan, x));
+}
+
+// From and to the low half of each 32-bit lane.
+template <class T>
+struct InLanes;
+
+template <>
+struct InLanes<bfloat16> {
+  static HWY_INLINE Floats widen(Words x) { return cast<float>(hn::ShiftLeft<16>(x)); }
+  static HWY_INLINE Floats widen_high(Words x) { return cast<float>(hn::And(x, set(0xFFFF0000U))); }
+
+  // The result is in the high half, and the low half is left over.
+  static HWY_INLINE Words narrow_high(Floats x) {
+    const Words bits = canonical<detail::Binary32>(x);
+    const Words odd = hn::And(hn::ShiftRight<16>(bits), set(1U));
+    return hn::Add(hn::Add(bits, set(0x7FFFU)), odd);
+  }
+  static HWY_INLINE Words narrow(Floats x) { return hn::ShiftRight<16>(narrow_high(x)); }
+};
+
+template <>
+struct InLanes<float16> {
+  static constexpr std::int32_t rebias = (127 - 15) << 23;
+  static constexpr std::int32_t smallest_normal = rebias + (1 << 23);
+
+  static HWY_INLINE Floats widen(Words x) {
+    const auto moved = cast<std::int32_t>(hn::ShiftLeft<13>(hn::And(x, set(0x7FFFU))));
+    const auto normal = hn::Add(moved, set(rebias));
+    const auto special = hn::Or(moved, set(0x7F800000));
+    // Read as normal, a subnormal is too large by exactly the hidden bit.
+    const auto subnormal = cast<std::int32_t>(hn::Sub(
+        cast<float>(hn::Add(moved, set(smallest_normal))), cast<float>(set(smallest_normal))));
+    auto magnitude = hn::IfThenElse(hn::Lt(moved, set(1 << 23)), subnormal, normal);
+    magnitude = hn::IfThenElse(hn::Lt(moved, set(31 << 23)), magnitude, special);
+    const Words sign = hn::ShiftLeft<16>(hn::And(x, set(0x8000U)));
+    return cast<float>(hn::Or(cast<std::uint32_t>(magnitude), sign));
+  }
+  static HWY_INLINE Floats widen_high(Words x) { return widen(hn::ShiftRight<16>(x)); }
+
+  static HWY_INLINE Words narrow(Floats x) {
+    const Words bits = canonical<detail::Binary32>(x);
+    const auto magnitude = cast<std::int32_t>(hn::And(bits, set(0x7FFFFFFFU)));
+    const auto odd = hn::And(hn::ShiftRight<13>(magnitude), set(1));
+    const auto normal = hn::ShiftRight<13>(hn::Add(hn::Add(magnitude, set(0xFFF - rebias)), odd));
+    // The last place of 0.5 is float16's smallest subnormal, so this sum rounds to a count of them.
+    const auto subnormal = hn::Sub(cast<std::int32_t>(hn::Add(cast<float>(magnitude), set(0.5F))),
+                                   cast<std::int32_t>(set(0.5F)));
+    auto result = hn::IfThenElse(hn::Lt(magnitude, set(smallest_normal)), subnormal,
+                                 hn::Min(normal, set(0x7C00)));
+    result = hn::IfThenElse(hn::Gt(magnitude, set(0x7F800000)), set(0x7E00), result);
+    return hn::Or(cast<std::uint32_t>(result), hn::And(hn::ShiftRight<16>(bits), set(0x8000U)));
+  }
+  static HWY_INLINE Words narrow_high(Floats x) { return hn::ShiftLeft<16>(narrow(x)); }
+};
+
+template <class T>
+inline constexpr bool converts_natively = EXACTOPS_NATIVE_FLOAT16&& std::same_as<T, float16>;
+
+// The first vector of floats, or the `index`th, from a source of T, in order.
+template <class T, class Source>
+HWY_INLINE Floats widen(Source source, std::int64_t index = 0) {
+  if constexpr (std::same_as<T, float>) {
+    return source.vector(Tag<float>(), index);
+  } else {
+    const auto bits = source.vector(hn::Rebind<std::uint16_t, Tag<float>>(), index);
+    if constexpr (converts_natively<T>) {
+      return hn::PromoteTo(Tag<float>(),
+                           hn::BitCast(hn::Rebind<hwy::float16_t, Tag<float>>(), bits));
+    } else {
+      return InLanes<T>::widen(hn::PromoteTo(Tag<std::uint32_t>(), bits));
+    }
+  }
+}
+
+// A whole vector of a 16-bit type is two vectors of floats. Natively they are its first and second
+// half. Otherwise they are the low and high half of each 32-bit lane, which needs no shuffle.
+template <class T, int Half, class Source>
+HWY_INLINE Floats widen_half(Source source) {
+  if constexpr (converts_natively<T>) {
+    return widen<T>(source, Half);
+  } else {
+    const Words pairs = source.vector(Tag<std::uint32_t>());
+    return Half == 0 ? InLanes<T>::widen(pairs) : InLanes<T>::widen_high(pairs);
+  }
+}
+
+// The inverse of widen_half.
+template <class T>
+HWY_INLINE Words narrow_halves(Floats first, Floats second) {
+#if EXACTOPS_NATIVE_FLOAT16
+  if constexpr (converts_natively<T>) {
+    const hn::Rebind<hwy::float16_t, Tag<float>> narrow;
+    const hn::Rebind<std::int16_t, Tag<float>> half;
+    const auto bits =
+        hn::Combine(Tag<std::int16_t>(), hn::BitCast(half, hn::DemoteTo(narrow, second)),
+                    hn::BitCast(half, hn::DemoteTo(narrow, first)));
+    const auto nan = hn::Gt(hn::And(bits, set<std::int16_t>(0x7FFF)), set<std::int16_t>(0x7C00));
+    return cast<std::uint32_t>(hn::IfThenElse(nan, set<std::int16_t>(0x7E00), bits));
+  }
+#endif
+  return hn::OrAnd(InLanes<T>::narrow(first), InLanes<T>::narrow_high(second), set(0xFFFF0000U));
+}
+
+}  // namespace exactops::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

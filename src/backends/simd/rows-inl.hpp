@@ -1,0 +1,101 @@
+// Runs a vector body over the rows of a Block, touching no byte outside them (T5).
+// Highway includes this file once for each target.
+#if defined(EXACTOPS_SIMD_ROWS) == defined(HWY_TARGET_TOGGLE)
+#ifdef EXACTOPS_SIMD_ROWS
+#undef EXACTOPS_SIMD_ROWS
+#else
+#define EXACTOPS_SIMD_ROWS
+#endif
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <tuple>
+#include <utility>
+
+#include <hwy/cache_control.h>
+#include <hwy/highway.h>
+
+#include "backends/kernels.hpp"
+#include "backends/simd/bodies-inl.hpp"
+#include "backends/simd/row_edges.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace exactops::HWY_NAMESPACE {
+
+template <class Op, class Out, class... Sources>
+class Rows {
+ public:
+  // Elements in one vector of the output.
+  static HWY_INLINE std::int64_t step() { return bytes_in(D()) / size; }
+
+  static HWY_INLINE void run(const Block& block) {
+    if (HWY_UNLIKELY(block.extent[0] < step())) return run_padded(describe(), block);
+    const Operand& out = block.operands[0];
+    const auto starts = reinterpret_cast<std::intptr_t>(out.data) | out.stride[1] | out.stride[2];
+    if ((starts & (bytes_in(D()) - 1)) == 0) return loop(block);
+    if (block.extent[0] * size >= long_row_bytes) return run_aligned(describe(), block);
+    each_row(block, false, std::index_sequence_for<Sources...>());
+  }
+
+ private:
+  using D = hn::DFromV<decltype(body<Out>(Op(), std::declval<Sources>()...))>;
+  static constexpr std::int64_t size = sizeof(Out);
+
+  static HWY_INLINE VectorLoop describe() {
+    return {&loop, step(), {size, sizeof(typename Sources::Element)...}};
+  }
+
+  static void loop(const Block& block) {
+    // A line that is only partly streamed costs more than streaming saves.
+    const bool streams = block.stream && block.extent[0] * size >= long_row_bytes;
+    each_row(block, streams, std::index_sequence_for<Sources...>());
+  }
+
+  template <std::size_t... I>
+  static HWY_NOINLINE void each_row(const Block& block, bool streams,
+                                    std::index_sequence<I...> /*inputs*/) {
+    // Local copies, which the compiler knows that no store changes.
+    const Extents extent = block.extent;
+    const std::array<Operand, 1 + sizeof...(I)> at{block.operands[0], block.operands[I + 1]...};
+    for (std::int64_t plane = 0; plane < extent[2]; ++plane) {
+      for (std::int64_t index = 0; index < extent[1]; ++index) {
+        row(extent[0], streams, at[0].row(index, plane), Sources(at[I + 1].row(index, plane))...);
+      }
+    }
+  }
+
+  // A row's last vector overlaps the one before. It is computed before anything is stored, because
+  // the output may be an input.
+  static HWY_INLINE void row(std::int64_t columns, bool streams, std::byte* out, Sources... in) {
+    const std::int64_t last = columns - step();
+    const auto last_vector = body<Out>(Op(), in.from(last)...);
+    std::int64_t i = 0;
+    if (HWY_UNLIKELY(streams)) {
+      for (; i <= last; i += step()) stream(body<Out>(Op(), in.from(i)...), D(), out + i * size);
+      if (i == columns) return;
+    }
+    HWY_UNROLL(2)
+    for (; i < last; i += step()) store(body<Out>(Op(), in.from(i)...), D(), out + i * size);
+    store(last_vector, D(), out + last * size);
+  }
+};
+
+// Picks the loop for the inputs that repeat a value along each row.
+template <class Op, class Out, class... In>
+HWY_INLINE void run_elementwise(const Block& block) {
+  if constexpr (sizeof...(In) == 2) {
+    using A = std::tuple_element_t<0, std::tuple<In...>>;
+    using B = std::tuple_element_t<1, std::tuple<In...>>;
+    if (block.operands[1].stride[0] == 0)
+      return Rows<Op, Out, Repeated<A>, Adjacent<B>>::run(block);
+    if (block.operands[2].stride[0] == 0)
+      return Rows<Op, Out, Adjacent<A>, Repeated<B>>::run(block);
+  }
+  Rows<Op, Out, Adjacent<In>...>::run(block);
+}
+
+}  // namespace exactops::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,46 @@
+// T4's test for elements that may share an address.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include <exactops/shape.hpp>
+
+#include "core/sizes.hpp"
+
+namespace exactops {
+
+class StrideSet {
+ public:
+  // The caller has checked that the total reach does not overflow.
+  void add(std::int64_t size, std::int64_t stride) {
+    if (size <= 1) return;
+    std::size_t place = count_++;
+    for (; place > 0 && steps_[place - 1].stride > magnitude(stride); --place) {
+      steps_[place] = steps_[place - 1];
+    }
+    steps_[place] = {magnitude(size), magnitude(stride)};
+  }
+
+  // False when each stride exceeds the reach of the smaller ones, an element's own size included.
+  [[nodiscard]] bool may_overlap(std::uint64_t element_size) const {
+    std::uint64_t span = element_size;
+    for (std::size_t i = 0; i < count_; ++i) {
+      if (steps_[i].stride < span) return true;
+      span += (steps_[i].size - 1) * steps_[i].stride;
+    }
+    return false;
+  }
+
+ private:
+  struct Step {
+    std::uint64_t size;
+    std::uint64_t stride;
+  };
+  // Sorted by stride. One more than a tensor has, for the distance between two tensors.
+  std::array<Step, detail::max_rank + 1> steps_;
+  std::size_t count_ = 0;
+};
+
+}  // namespace exactops

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "backends/kernels.hpp"
+
+namespace exactops {
+
+// A call's Options, validated and resolved.
+struct Context {
+  const Kernels& kernels;
+  int cost;
+  int max_threads;  // 0: automatic
+};
+
+}  // namespace exactops

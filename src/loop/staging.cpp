@@ -1,0 +1,130 @@
+#include "loop/staging.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "loop/tiles.hpp"
+
+namespace exactops {
+namespace {
+
+// On the stack, and shared among the staged operands. Only a transposed tile fills it.
+constexpr std::int64_t arena_bytes = 64 << 10;
+// Otherwise a tile of each operand is this small, so that all of them stay in L1.
+constexpr std::int64_t tile_bytes = 4 << 10;
+constexpr std::int64_t cache_line = 64;
+// Rows below this are worth copying to get full vectors.
+constexpr std::int64_t short_row_bytes = 64;
+
+std::int64_t widest_element(const Nest& nest) {
+  return *std::max_element(nest.element_size.begin(), nest.element_size.end());
+}
+
+Extents dense_strides(const Extents& tile, std::int64_t element_size) {
+  return {element_size, element_size * tile[0], element_size * tile[0] * tile[1]};
+}
+
+bool is_dense(const Nest& nest, std::size_t operand, const Extents& tile) {
+  const Extents dense = dense_strides(tile, nest.element_size[operand]);
+  for (std::size_t d = 0; d < block_rank; ++d) {
+    if (tile[d] > 1 && nest.dimensions[d].stride[operand] != dense[d]) return false;
+  }
+  return true;
+}
+
+StagingPlan plan_folding(const Nest& nest) {
+  StagingPlan plan{
+      .staged = {}, .folded = true, .tile = fill_tile(nest, tile_bytes / widest_element(nest))};
+  for (std::size_t i = 0; i < nest.operands; ++i) plan.staged[i] = !is_dense(nest, i, plan.tile);
+  return plan;
+}
+
+class Stager {
+ public:
+  Stager(const Nest& nest, const StagingPlan& plan, const Job& job)
+      : nest_(nest), plan_(plan), job_(job) {
+    std::byte* next = arena_.data();
+    for (std::size_t i = 0; i < nest.operands; ++i) {
+      if (!plan.staged[i]) continue;
+      buffers_[i] = {next, dense_strides(plan.tile, nest.element_size[i])};
+      const std::int64_t bytes = buffers_[i].stride[2] * plan.tile[2];
+      next += (bytes + cache_line - 1) / cache_line * cache_line;
+    }
+  }
+
+  void operator()(const Block& tile) {
+    Block block;
+    block.extent = tile.extent;
+    if (plan_.folded) block.extent = {tile.extent[0] * tile.extent[1] * tile.extent[2], 1, 1};
+    block.stream = tile.stream && !plan_.staged[0];
+    for (std::size_t i = 0; i < nest_.operands; ++i) {
+      if (i != 0 && plan_.staged[i]) fetch(i, tile);
+      block.operands[i] = plan_.staged[i] ? buffers_[i] : tile.operands[i];
+      if (plan_.folded) block.operands[i].stride[0] = nest_.element_size[i];
+    }
+    job_.loop(block);
+    if (plan_.staged[0]) copy(0, tile.extent, tile.operands[0], buffers_[0]);
+  }
+
+ private:
+  // A broadcast operand is the same in many tiles, and is copied for the first alone.
+  void fetch(std::size_t input, const Block& tile) {
+    const Operand& source = tile.operands[input];
+    if (held_[input].data == source.data && held_[input].extent == tile.extent) return;
+    held_[input] = {source.data, tile.extent};
+    copy(input, tile.extent, buffers_[input], source);
+  }
+
+  void copy(std::size_t operand, const Extents& extent, const Operand& to, const Operand& from) {
+    Block block;
+    block.extent = extent;
+    block.operands[0] = to;
+    block.operands[1] = from;
+    block.stream = false;
+    job_.kernels.copy[size_class(nest_.element_size[operand])](block);
+  }
+
+  struct Held {
+    const std::byte* data = nullptr;
+    Extents extent;
+  };
+
+  alignas(cache_line) std::array<std::byte, arena_bytes + max_operands * cache_line> arena_;
+  const Nest& nest_;
+  const StagingPlan& plan_;
+  const Job& job_;
+  PerOperand<Operand> buffers_;
+  PerOperand<Held> held_;
+};
+
+}  // namespace
+
+StagingPlan plan_staging(Nest& nest) {
+  const Dimension& columns = nest.dimensions[0];
+  if (columns.size * nest.element_size[0] < short_row_bytes && nest.dimensions[1].size > 1) {
+    return plan_folding(nest);
+  }
+  StagingPlan plan;
+  bool may_repeat = nest.operands == 3;  // see Block
+  std::int64_t staged_bytes = 0;
+  for (std::size_t i = 0; i < nest.operands; ++i) {
+    if (columns.stride[i] == nest.element_size[i]) continue;
+    if (columns.stride[i] == 0 && std::exchange(may_repeat, false)) continue;
+    plan.staged[i] = true;
+    staged_bytes += nest.element_size[i];
+  }
+  if (staged_bytes == 0) {
+    plan.tile = inner_extents(nest);
+  } else if (bring_transposed_rows_inward(nest)) {
+    plan.tile = square_tile(nest, arena_bytes / staged_bytes);
+  } else {
+    plan.tile = fill_tile(nest, tile_bytes / widest_element(nest));
+  }
+  return plan;
+}
+
+void run_staged(const Nest& nest, const StagingPlan& plan, const Job& job) {
+  for_each_tile(nest, plan.tile, job.stream, Stager(nest, plan, job));
+}
+
+}  // namespace exactops
