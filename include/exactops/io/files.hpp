@@ -1,0 +1,19 @@
+// Tensor files: .npy, raw .bin and .safetensors (docs/files.md). Part of exactops::verify.
+#pragma once
+
+#include <filesystem>
+
+#include <exactops/export.hpp>
+#include <exactops/tensor.hpp>
+#include <exactops/view.hpp>
+
+namespace exactops::io {
+
+// Takes what the command takes: x.npy, x.npy@DTYPE, x.bin@DTYPE:SHAPE or x.safetensors[@NAME].
+// Throws Error, with the file's name and the cause.
+EXACTOPS_API Tensor load(const std::filesystem::path& file);
+
+// The extension picks the format. The file appears whole or not at all.
+EXACTOPS_API void save(const std::filesystem::path& file, const ConstView& tensor);
+
+}  // namespace exactops::io

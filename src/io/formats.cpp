@@ -1,0 +1,85 @@
+#include "io/formats.hpp"
+
+#include <algorithm>
+
+#include "core/sizes.hpp"
+#include "core/text.hpp"
+
+namespace exactops::io {
+
+std::optional<Format> format_of(const std::filesystem::path& path) {
+  const std::string extension = lower_case(path.extension().string());
+  if (extension == ".npy") return Format::npy;
+  if (extension == ".bin") return Format::bin;
+  if (extension == ".safetensors") return Format::safetensors;
+  return std::nullopt;
+}
+
+Stored describe_raw(const Source& source, const std::optional<TensorType>& expected) {
+  Stored stored;
+  const std::size_t colon = source.suffix.value_or("").find(':');
+  if (!source.suffix && expected) {
+    stored.type = *expected;
+  } else if (source.suffix && colon != std::string_view::npos) {
+    stored.type = {parse_dtype(source.suffix->substr(0, colon)),
+                   parse_shape(source.suffix->substr(colon + 1))};
+  } else {
+    refuse(ErrorCode::argument,
+           "a raw file does not say its dtype and shape; add both, as in x.bin@float16:2,3");
+  }
+  require_data_size(stored.type, source.size);
+  return stored;
+}
+
+std::string read_bytes(const Source& source, std::uint64_t count, std::string_view what) {
+  if (source.size == 0) refuse(ErrorCode::argument, "the file is empty");
+  const std::uint64_t left = source.size - static_cast<std::uint64_t>(source.stream.tellg());
+  if (count > left) {
+    refuse(ErrorCode::argument, "the file is truncated: its {} needs {} bytes, and {} are left",
+           what, count, left);
+  }
+  std::string bytes(count, '\0');
+  if (!source.stream.read(bytes.data(), static_cast<std::streamsize>(count))) {
+    refuse(ErrorCode::argument, "cannot read its {}", what);
+  }
+  return bytes;
+}
+
+std::uint64_t from_little_endian(std::string_view bytes) {
+  std::uint64_t value = 0;
+  for (std::size_t i = bytes.size(); i-- > 0;) {
+    value = value << 8 | static_cast<unsigned char>(bytes[i]);
+  }
+  return value;
+}
+
+std::string to_little_endian(std::uint64_t value, int bytes) {
+  std::string text;
+  for (int i = 0; i < bytes; ++i) text += static_cast<char>(value >> (8 * i));
+  return text;
+}
+
+void require_data_size(const TensorType& type, std::uint64_t available) {
+  const auto elements = count_elements(type.dtype, type.shape);
+  if (!elements) {
+    refuse(ErrorCode::shape, "shape {} is negative or too large: a tensor holds at most {} bytes",
+           bracketed(type.shape), max_bytes);
+  }
+  const auto needed = static_cast<std::uint64_t>(*elements * size_of(type.dtype));
+  if (needed == available) return;
+  refuse(ErrorCode::shape, "{}: {} needs {} bytes of data, and there are {}",
+         available == 0       ? "the data is empty or truncated"
+         : available < needed ? "the data is truncated, or its size contradicts the shape"
+                              : "the data's size contradicts the shape",
+         describe(type), needed, available);
+}
+
+std::string printable(std::string_view text) {
+  constexpr std::size_t limit = 100;
+  std::string shown(text.substr(0, limit));
+  std::replace_if(
+      shown.begin(), shown.end(), [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
+  return text.size() > limit ? shown + "..." : shown;
+}
+
+}  // namespace exactops::io

@@ -1,0 +1,58 @@
+// Names and numbers as users type them. Each refusal says what came and what is accepted.
+#pragma once
+
+#include <charconv>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <exactops/dtype.hpp>
+#include <exactops/shape.hpp>
+
+#include "core/sizes.hpp"
+
+namespace exactops::io {
+
+struct TensorType {
+  DType dtype{};
+  Shape shape;
+
+  friend bool operator==(const TensorType&, const TensorType&) = default;
+};
+
+// The number of elements of a valid type.
+inline std::int64_t count_of(const TensorType& type) {
+  return count_elements(type.dtype, type.shape).value_or(0);
+}
+
+// "float32 [2, 3]"
+std::string describe(const TensorType& type);
+
+std::string_view trim(std::string_view text);
+
+// The trimmed pieces between any of the separators.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+
+// Lower case, without spaces, hyphens and underscores: AtanGrad and atan-grad are one name.
+std::string name_key(std::string_view name);
+
+// Nothing unless all of the text is one number that fits.
+template <class T, class... Base>
+std::optional<T> parse_number(std::string_view text, Base... base) {
+  text = trim(text);
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  T value{};
+  const char* end = text.data() + text.size();
+  const auto result = std::from_chars(text.data(), end, value, base...);
+  return result.ec == std::errc() && result.ptr == end ? std::optional(value) : std::nullopt;
+}
+
+// "2,3", "2x3", or as Python prints a list or a tuple.
+std::optional<std::vector<std::int64_t>> parse_integers(std::string_view text);
+
+DType parse_dtype(std::string_view text);
+Shape parse_shape(std::string_view text);
+
+}  // namespace exactops::io

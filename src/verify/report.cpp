@@ -1,0 +1,194 @@
+#include "verify/report.hpp"
+
+#include <functional>
+#include <span>
+#include <utility>
+
+#include <nlohmann/json.hpp>
+
+#include "core/text.hpp"
+#include "verify/operations.hpp"
+
+namespace exactops::verify {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr std::size_t label_width = 10;
+constexpr std::size_t line_width = 100;
+
+// A label, and beside it the text, wrapped at spaces.
+std::string paragraph(std::string_view label, std::string_view text) {
+  constexpr std::size_t room = line_width - label_width;
+  std::string lines;
+  while (!text.empty()) {
+    const std::size_t end =
+        text.size() <= room ? text.size() : std::min(text.rfind(' ', room), text.size());
+    lines += fmt::format("{:<{}}{}\n", label, label_width, text.substr(0, end));
+    text.remove_prefix(std::min(end + 1, text.size()));
+    label = "";
+  }
+  return lines;
+}
+
+std::vector<std::string> ids_of(const CauseSet& causes) {
+  std::vector<std::string> ids;
+  for (const Cause* cause : causes) ids.emplace_back(cause->id);
+  return ids;
+}
+
+class Writer {
+ public:
+  explicit Writer(const Findings& findings)
+      : findings_(findings), subject_(findings.subject), survey_(findings.survey) {}
+
+  Report write() {
+    add_verdict();
+    add_histogram();
+    add_example("first",
+                survey_.sample.empty() ? std::nullopt : std::optional(survey_.sample.front()));
+    add_example("worst", survey_.worst);
+    const std::string pattern = describe_pattern(survey_.positions, survey_.mismatches,
+                                                 subject_.elements, subject_.columns());
+    json_["pattern"] = pattern.empty() ? Json() : Json(pattern);
+    say("pattern", pattern);
+    if (subject_.model) add_causes(findings_.diagnosis);
+    add_warnings();
+    report_.json = json_.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+    return report_;
+  }
+
+ private:
+  void say(std::string_view label, std::string_view text) {
+    report_.text += paragraph(label, text);
+  }
+
+  void add_verdict() {
+    json_["passed"] = report_.passed = findings_.passed;
+    json_["elements"] = report_.elements = subject_.elements;
+    json_["mismatches"] = report_.mismatches = survey_.mismatches;
+    json_["max_ulp"] = report_.max_ulp = survey_.max_ulp;
+    json_["rule"] = findings_.rule;
+    json_["figures"] = findings_.figures;
+    const std::string_view name =
+        subject_.model ? operator_info(subject_.model->operation.op).name : "compare";
+    say(findings_.passed ? "PASSED" : "FAILED",
+        fmt::format("{}, {}, under {}", name, describe(type_of(subject_.actual)), findings_.rule));
+    if (survey_.mismatches == 0)
+      return say("counts", fmt::format("all {} elements match", subject_.elements));
+    const double percent =
+        100.0 * static_cast<double>(survey_.mismatches) / static_cast<double>(subject_.elements);
+    say("counts",
+        fmt::format("{} of {} elements differ ({:.3g}%), finite ones by at most {} ULP{}{}",
+                    survey_.mismatches, subject_.elements, percent, survey_.max_ulp,
+                    findings_.figures.empty() ? "" : "; ", findings_.figures));
+  }
+
+  void add_histogram() {
+    constexpr double bar_width = 40;
+    std::string_view label = "ULP";
+    for (std::size_t i = 0; i < histogram_labels.size(); ++i) {
+      const std::int64_t count = survey_.histogram[i];
+      json_["ulp_histogram"][std::string(histogram_labels[i])] = count;
+      if (count == 0) continue;
+      const double share = static_cast<double>(count) / static_cast<double>(survey_.mismatches);
+      say(std::exchange(label, ""),
+          fmt::format("{:<8}{:>{}} {}", histogram_labels[i], count,
+                      std::to_string(survey_.mismatches).size(),
+                      std::string(1 + static_cast<std::size_t>(share * bar_width), '#')));
+    }
+  }
+
+  void add_example(const char* label, const std::optional<Item>& item) {
+    Json& entry = json_[label];
+    if (!item) return;
+    const Shape index = io::unravel(item->index, subject_.actual.shape());
+    entry["index"] = std::vector(index.begin(), index.end());
+    entry["inputs"] = Json::array();
+    const auto show = [](Json& slot, std::string_view name, const ElementType& type, Bits bits) {
+      slot["decimal"] = type.decimal(bits);
+      slot["hex"] = type.hex(bits);
+      return fmt::format("{} {} ({})", name, type.decimal(bits), type.hex(bits));
+    };
+    std::string inputs = fmt::format("at {}", bracketed(index));
+    for (std::size_t k = 0; subject_.model && k < subject_.operand_types.size(); ++k) {
+      const std::string_view name = operator_info(subject_.model->operation.op).operands[k];
+      inputs += k == 0 ? ": " : ", ";
+      inputs += show(entry["inputs"].emplace_back(Json{{"name", name}}), name,
+                     subject_.operand_types[k], item->inputs[k]);
+    }
+    const std::string expected = show(entry["expected"], "expected", subject_.type, item->expected);
+    const std::string actual = show(entry["actual"], "actual", subject_.type, item->actual);
+    say(label, inputs);
+    say("", fmt::format("{}, {}", expected, actual));
+  }
+
+  void add_causes(const Diagnosis& diagnosis) {
+    for (const CauseSet& causes : diagnosis.sets) report_.alternatives.push_back(ids_of(causes));
+    if (!report_.alternatives.empty()) {
+      report_.causes = report_.alternatives.front();
+      report_.alternatives.erase(report_.alternatives.begin());
+    }
+    json_["causes"] = report_.causes;
+    json_["alternatives"] = report_.alternatives;
+    json_["advice"] = Json::array();
+    if (survey_.mismatches == 0) return;
+    if (diagnosis.sets.empty()) return add_nearest(diagnosis);
+
+    const auto named = [](const CauseSet& causes) {
+      return join(
+          causes, [](const Cause* cause) { return cause->id; }, " with ");
+    };
+    say("cause", fmt::format("{} reproduces the whole output.", named(diagnosis.sets[0])));
+    for (const Cause* cause : diagnosis.sets[0]) advise("", cause->look_for);
+    if (diagnosis.sets.size() == 1) return;
+
+    const auto others = std::span(diagnosis.sets).subspan(1);
+    say("or", fmt::format("{} would give the same here.", join(others, named, ", or ")));
+    std::vector<std::string> hints;
+    for (const Cause& cause : all_causes()) {
+      const auto count =
+          std::count_if(diagnosis.sets.begin(), diagnosis.sets.end(), [&](const CauseSet& set) {
+            return std::find(set.begin(), set.end(), &cause) != set.end();
+          });
+      if (count != 0 && count != std::ssize(diagnosis.sets)) {
+        hints.push_back(fmt::format("{} ({})", cause.shown_by, cause.id));
+      }
+    }
+    advise("", fmt::format("To tell them apart, use gen's hard data, or add {}.",
+                           join(hints, std::identity(), "; ")));
+  }
+
+  void add_nearest(const Diagnosis& diagnosis) {
+    advise("cause", "No known cause, nor any two, reproduces the whole output.");
+    if (diagnosis.nearest == nullptr) return;
+    advise("", fmt::format("The nearest, {}, explains {} of {} sampled mismatches.",
+                           diagnosis.nearest->id, diagnosis.explained, diagnosis.sampled));
+  }
+
+  void advise(std::string_view label, std::string_view text) {
+    json_["advice"].push_back(text);
+    say(label, text);
+  }
+
+  void add_warnings() {
+    if (findings_.zeros_pass) {
+      report_.warnings.emplace_back(
+          "An all-zero output would have passed too, so this data proves nothing.");
+    }
+    json_["warnings"] = report_.warnings;
+    for (const std::string& warning : report_.warnings) say("warning", warning);
+  }
+
+  const Findings& findings_;
+  const Subject& subject_;
+  const Survey& survey_;
+  Report report_;
+  Json json_;
+};
+
+}  // namespace
+
+Report make_report(const Findings& findings) { return Writer(findings).write(); }
+
+}  // namespace exactops::verify

@@ -1,0 +1,90 @@
+// Reads the text of --accept.
+#include <array>
+#include <cmath>
+
+#include "core/text.hpp"
+#include "io/parse.hpp"
+#include "verify/acceptance.hpp"
+
+namespace exactops::verify {
+namespace {
+
+using Kind = Rule::Kind;
+
+struct Spelling {
+  Kind kind;
+  std::string_view name;
+  std::string_view arguments;
+};
+
+constexpr std::array<Spelling, 8> spellings{{
+    {Kind::exact, "exact", ""},
+    {Kind::bits, "bits", ""},
+    {Kind::ulp, "ulp", ":N"},
+    {Kind::divide_ulp, "divide-ulp", ":N"},
+    {Kind::ascend950, "ascend950", ""},
+    {Kind::close, "close", ":RTOL,ATOL"},
+    {Kind::cann_relative, "cann-relative", ""},
+    {Kind::cann_mixed, "cann-mixed", ""},
+}};
+
+bool read_arguments(Rule& rule, std::string_view arguments) {
+  if (rule.kind != Kind::close) {
+    const auto ulps = io::parse_number<std::uint64_t>(arguments);
+    rule.ulps = ulps.value_or(0);
+    return ulps.has_value();
+  }
+  const auto pieces = io::split(arguments, ",");
+  rule.relative = io::parse_number<double>(pieces.front()).value_or(-1);
+  rule.absolute = io::parse_number<double>(pieces.back()).value_or(-1);
+  const auto is_tolerance = [](double value) { return std::isfinite(value) && value >= 0; };
+  return pieces.size() == 2 && is_tolerance(rule.relative) && is_tolerance(rule.absolute);
+}
+
+double cann_threshold(const Rule& rule, DType dtype) {
+  if (dtype == DType::float16) return 0x1p-10;
+  if (dtype == DType::bfloat16) return 0x1p-7;
+  if (dtype == DType::float32) return 0x1p-13;
+  if (!ElementType(dtype).is_float()) return 0;
+  refuse(ErrorCode::dtype,
+         "{}: CANN's standard gives no figures for {}, only for float16, bfloat16 and float32; use "
+         "ulp:N or close:RTOL,ATOL",
+         rule.text, name_of(dtype));
+}
+
+}  // namespace
+
+Rule parse_rule(std::string_view text, DType dtype, bool has_inputs) {
+  const std::size_t colon = text.find(':');
+  const std::string key = io::name_key(text.substr(0, colon));
+  const auto* const spelling =
+      std::find_if(spellings.begin(), spellings.end(),
+                   [&](const Spelling& each) { return io::name_key(each.name) == key; });
+  if (spelling == spellings.end()) {
+    refuse(ErrorCode::argument, "unknown rule '{}'; accepted are {}", text,
+           join(spellings, [](const Spelling& each) {
+             return fmt::format("{}{}", each.name, each.arguments);
+           }));
+  }
+  Rule rule{spelling->kind, lower_case(io::trim(text))};
+  const bool takes_arguments = !spelling->arguments.empty();
+  if (takes_arguments != (colon != std::string_view::npos) ||
+      (takes_arguments && !read_arguments(rule, text.substr(colon + 1)))) {
+    refuse(ErrorCode::argument, "the rule '{}' is malformed; write {}{}{}", text, spelling->name,
+           spelling->arguments,
+           !takes_arguments           ? ""
+           : rule.kind == Kind::close ? ", with two numbers of 0 or more, as in close:1e-3,1e-5"
+                                      : ", with a whole number of 0 or more");
+  }
+  if (!has_inputs && (rule.kind == Kind::divide_ulp || rule.kind == Kind::ascend950)) {
+    refuse(ErrorCode::argument, "the rule '{}' needs the operator's inputs; use check, not compare",
+           text);
+  }
+  if (rule.kind == Kind::ascend950) rule.ulps = 1;
+  if (rule.kind == Kind::cann_relative || rule.kind == Kind::cann_mixed) {
+    rule.relative = rule.absolute = cann_threshold(rule, dtype);
+  }
+  return rule;
+}
+
+}  // namespace exactops::verify

@@ -1,0 +1,21 @@
+#include "commands.hpp"
+#include "io/output_file.hpp"
+#include "progress.hpp"
+
+namespace exactops::cli {
+
+int run(const Arguments& arguments) {
+  Call call(arguments);
+  // An output that cannot be written is refused before the work is done.
+  io::header_for(arguments.output, call.result);
+  io::OutputFile output(arguments.output);
+
+  ProgressLine progress;
+  Tensor result(call.result.dtype, call.result.shape);
+  verify::apply(call.operation, call.read_inputs(progress.report), result, call.options);
+  output.write_tensor(result, progress.report);
+  output.commit();
+  return status_done;
+}
+
+}  // namespace exactops::cli
