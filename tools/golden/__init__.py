@@ -1,0 +1,1 @@
+"""Golden vectors from exact rational arithmetic, sharing no code with the library."""
