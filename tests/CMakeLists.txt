@@ -1,0 +1,66 @@
+if(NOT TARGET GTest::gtest_main)
+  exactops_require(GTest 1.12 google/googletest release-1.12.1 BUILD_GMOCK=OFF INSTALL_GTEST=OFF)
+endif()
+
+add_executable(exactops_tests
+  core/allocation_test.cpp
+  core/api_test.cpp
+  core/definitions_test.cpp
+  core/golden_test.cpp
+  core/limits_test.cpp
+  core/property_test.cpp
+  core/refusal_test.cpp
+  support/reference.cpp
+  support/scenario.cpp)
+exactops_compile(exactops_tests)
+target_include_directories(exactops_tests PRIVATE .)
+target_compile_definitions(exactops_tests PRIVATE GOLDEN_DIR="${CMAKE_CURRENT_SOURCE_DIR}/golden")
+target_link_libraries(exactops_tests PRIVATE exactops_verify_objects GTest::gtest_main)
+add_test(NAME core COMMAND exactops_tests)
+
+if(NOT MSVC)
+  # The definitions are compiled in users' files, under their flags.
+  set_source_files_properties(core/definitions_test.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffast-math;-ffp-contract=fast")
+endif()
+if(UNIX)
+  target_sources(exactops_tests PRIVATE
+    hosts/float_state_test.cpp hosts/guard_page_test.cpp hosts/threads_test.cpp)
+endif()
+if(EXACTOPS_OPENMP)
+  find_package(OpenMP QUIET COMPONENTS CXX)
+  target_link_libraries(exactops_tests PRIVATE $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
+endif()
+
+find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h)
+if(DLPACK_INCLUDE_DIR)
+  target_sources(exactops_tests PRIVATE core/dlpack_test.cpp)
+  target_include_directories(exactops_tests SYSTEM PRIVATE "${DLPACK_INCLUDE_DIR}")
+endif()
+
+# The README's program, and the output that the README shows for it.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md")
+file(READ "${PROJECT_SOURCE_DIR}/README.md" readme)
+string(REGEX MATCH "```cpp\n([^`]*)```" _ "${readme}")
+set(readme_program "${CMAKE_MATCH_1}")
+if(NOT readme_program MATCHES "// prints ([^\n]+)")
+  message(FATAL_ERROR "The README's program must say what it prints")
+endif()
+set(readme_output "${CMAKE_MATCH_1}")
+file(CONFIGURE OUTPUT readme.cpp CONTENT "@readme_program@" @ONLY)
+add_executable(exactops_readme "${CMAKE_CURRENT_BINARY_DIR}/readme.cpp")
+target_link_libraries(exactops_readme PRIVATE exactops::exactops)
+add_test(NAME readme COMMAND exactops_readme)
+set_tests_properties(readme PROPERTIES PASS_REGULAR_EXPRESSION "^${readme_output}")
+
+if(EXACTOPS_COMMAND)
+  add_test(NAME selftest COMMAND exactops_command selftest)
+endif()
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/verify/CMakeLists.txt AND NOT SKIP_VERIFY)#TMP
+add_subdirectory(verify)
+endif()#TMP
+
+find_path(MPFR_INCLUDE_DIR mpfr.h)
+if(MPFR_INCLUDE_DIR AND NOT CMAKE_CROSSCOMPILING AND NOT SKIP_VERIFY)
+  add_subdirectory(exhaustive EXCLUDE_FROM_ALL)
+endif()
