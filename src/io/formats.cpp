@@ -75,7 +75,9 @@ void require_data_size(const TensorType& type, std::uint64_t available) {
 }
 
 std::string printable(std::string_view text) {
-  constexpr std::size_t limit = 100;
+  std::size_t limit = 100;
+  // Not within a UTF-8 character.
+  while (limit > 0 && limit < text.size() && (text[limit] & 0xC0) == 0x80) --limit;
   std::string shown(text.substr(0, limit));
   std::replace_if(
       shown.begin(), shown.end(), [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');

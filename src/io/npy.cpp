@@ -128,7 +128,10 @@ Stored read_npy_header(const Source& source) {
     refuse(ErrorCode::argument, "the header length is {} bytes; the limit is {}", length,
            max_header_bytes);
   }
-  const std::string header = read_bytes(source, length, "header");
+  std::string header = read_bytes(source, length, "header");
+  // All that is accepted is ASCII, and a message must not quote bytes that are not UTF-8.
+  std::replace_if(
+      header.begin(), header.end(), [](unsigned char c) { return c > 0x7F; }, '?');
   const auto entries = parse_dict(header);
 
   Stored stored;

@@ -56,9 +56,10 @@ std::string describe_pattern(const Positions& positions, std::int64_t mismatches
   if (flat.step > 1 && (columns == elements || flat.step % columns != 0)) {
     consider(1, flat.step, 2, fmt::format("only {} element, from {}", every(flat.step), flat.low));
   }
-  if (best.empty()) {
-    consider(flat.high - flat.low + 1, elements, 2,
-             fmt::format("only elements {} to {}", flat.low, flat.high));
+  // The regions above say more than a plain range, unless it is far smaller.
+  const std::int64_t range = flat.high - flat.low + 1;
+  if (best.empty() || 4 * static_cast<double>(range) < best_share * static_cast<double>(elements)) {
+    consider(range, elements, 2, fmt::format("only elements {} to {}", flat.low, flat.high));
   }
   return best;
 }

@@ -63,6 +63,18 @@ class Writer {
     report_.text += paragraph(label, text);
   }
 
+  // Breaks lines only between the phrases, so that a value stays with its name and its bits.
+  void say_unbroken(std::string_view label, const std::vector<std::string>& phrases) {
+    std::string line;
+    for (const std::string& phrase : phrases) {
+      if (!line.empty() && label_width + line.size() + 1 + phrase.size() > line_width) {
+        say(std::exchange(label, ""), std::exchange(line, ""));
+      }
+      line += (line.empty() ? "" : " ") + phrase;
+    }
+    say(label, line);
+  }
+
   void add_verdict() {
     json_["passed"] = report_.passed = findings_.passed;
     json_["elements"] = report_.elements = subject_.elements;
@@ -110,17 +122,18 @@ class Writer {
       slot["hex"] = type.hex(bits);
       return fmt::format("{} {} ({})", name, type.decimal(bits), type.hex(bits));
     };
-    std::string inputs = fmt::format("at {}", bracketed(index));
+    std::vector<std::string> inputs{fmt::format("at {}", bracketed(index))};
     for (std::size_t k = 0; subject_.model && k < subject_.operand_types.size(); ++k) {
       const std::string_view name = operator_info(subject_.model->operation.op).operands[k];
-      inputs += k == 0 ? ": " : ", ";
-      inputs += show(entry["inputs"].emplace_back(Json{{"name", name}}), name,
-                     subject_.operand_types[k], item->inputs[k]);
+      inputs.back() += k == 0 ? ":" : ",";
+      inputs.push_back(show(entry["inputs"].emplace_back(Json{{"name", name}}), name,
+                            subject_.operand_types[k], item->inputs[k]));
     }
     const std::string expected = show(entry["expected"], "expected", subject_.type, item->expected);
     const std::string actual = show(entry["actual"], "actual", subject_.type, item->actual);
-    say(label, inputs);
-    say("", fmt::format("{}, {}", expected, actual));
+    if (std::exchange(shown_index_, item->index) == item->index) return say(label, "the same one");
+    say_unbroken(label, inputs);
+    say_unbroken("", {expected + ",", actual});
   }
 
   void add_causes(const Diagnosis& diagnosis) {
@@ -185,6 +198,7 @@ class Writer {
   const Survey& survey_;
   Report report_;
   Json json_;
+  std::int64_t shown_index_ = -1;
 };
 
 }  // namespace

@@ -1,4 +1,5 @@
 // The command line's grammar. This is the only file that compiles CLI11, which is slow to build.
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <exception>
@@ -15,6 +16,9 @@ namespace {
 constexpr const char* file_help =
     "A file is x.npy, x.npy@DTYPE, x.bin@DTYPE:SHAPE or x.safetensors[@NAME].\n"
     "A shape is 2,3 or 2x3, or scalar.\n\n";
+
+constexpr const char* subcommand_help =
+    "name a subcommand: run, check, compare, gen, show, selftest or info; see --help";
 
 class CommandLine {
  public:
@@ -77,12 +81,12 @@ class CommandLine {
     } catch (const CLI::Success& request) {
       return app_.exit(request);
     } catch (const CLI::ParseError& error) {
-      throw std::invalid_argument(fmt::format("{}; see --help", error.what()));
+      if (!app_.get_subcommands().empty()) {
+        throw std::invalid_argument(fmt::format("{}; see --help", error.what()));
+      }
+      throw std::invalid_argument(fmt::format("{}; {}", error.what(), subcommand_help));
     }
-    if (command_ == nullptr) {
-      throw std::invalid_argument(
-          "name a subcommand: run, check, compare, gen, show, selftest or info; see --help");
-    }
+    if (command_ == nullptr) throw std::invalid_argument(subcommand_help);
     return command_(arguments_);
   }
 
@@ -158,7 +162,11 @@ int main(int argc, char** argv) {
   } catch (const std::bad_alloc&) {
     std::fputs("exactops: out of memory: the tensors are too large for this machine\n", stderr);
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "exactops: %s\n", error.what());
+    // One line, even where an argument ends in the carriage return of a script from Windows.
+    std::string message = error.what();
+    std::replace_if(
+        message.begin(), message.end(), [](unsigned char c) { return c < ' '; }, '?');
+    std::fprintf(stderr, "exactops: %s\n", message.c_str());
   }
   return exactops::cli::status_bad_input;
 }
