@@ -1,0 +1,64 @@
+// Feeds one input to each of our parsers. A refusal is fine; any other exception is a finding.
+// tools/fuzz.sh builds and runs it.
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <optional>
+#include <sstream>
+#include <string>
+#include <string_view>
+
+#include "io/formats.hpp"
+#include "io/input_file.hpp"
+#include "verify/acceptance.hpp"
+
+namespace exactops {
+namespace {
+
+template <class Parse>
+void may_refuse(Parse parse) {
+  try {
+    parse();
+  } catch (const Error& error) {
+    if (*error.what() == '\0') std::abort();
+  }
+}
+
+io::Stored read_raw_header(const io::Source& source) { return io::describe_raw(source, {}); }
+
+void read_file(std::string_view bytes, std::optional<std::string_view> suffix) {
+  for (const auto read_header :
+       {io::read_npy_header, io::read_safetensors_header, read_raw_header}) {
+    std::istringstream stream{std::string(bytes)};
+    std::optional<io::Stored> stored;
+    may_refuse([&] { stored = read_header({stream, bytes.size(), suffix}); });
+    if (!stored) continue;
+    // A header that passes promises that the data is all there, so reading it must not throw.
+    const auto size =
+        static_cast<std::uint64_t>(count_of(stored->type) * size_of(stored->type.dtype));
+    if (stored->offset + size > bytes.size()) std::abort();
+    if (io::read_elements(stream, *stored, {}).shape() != stored->type.shape) std::abort();
+  }
+}
+
+void read_text(std::string_view text) {
+  may_refuse([&] { io::parse_shape(text); });
+  may_refuse([&] { io::parse_dtype(text); });
+  may_refuse([&] { io::parse_integers(text); });  // --sections
+  may_refuse([&] { verify::parse_rule(text, DType::float32, true); });
+}
+
+}  // namespace
+}  // namespace exactops
+
+// An input is a file's bytes. If it ends in @TEXT, it is also tried as a file with that suffix.
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  const std::string_view input(reinterpret_cast<const char*>(data), size);
+  exactops::read_file(input, std::nullopt);
+  const std::size_t at = input.rfind('@');
+  if (at == std::string_view::npos) return 0;
+  exactops::read_file(input.substr(0, at), input.substr(at + 1));
+  exactops::read_text(input.substr(at + 1));
+  return 0;
+}

@@ -1,0 +1,351 @@
+// Tensor files. tools/make_file_fixtures.py wrote the ones in files/.
+#include <csignal>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <numeric>
+#include <random>
+#include <string>
+
+#include <gtest/gtest.h>
+#include <sys/resource.h>
+
+#include <exactops/io/files.hpp>
+
+#include "refusal.hpp"
+#include "tensors.hpp"
+
+namespace exactops::testing {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::string_literals;
+
+fs::path fixture(const std::string& name) { return fs::path(EXACTOPS_FIXTURES) / name; }
+
+std::string contents(const fs::path& path) {
+  std::string bytes(fs::file_size(path), '\0');
+  std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes));
+  return bytes;
+}
+
+void expect_file(const fs::path& path, DType dtype, const Shape& shape, const Parts& parts) {
+  SCOPED_TRACE(path.string());
+  const Tensor tensor = io::load(path);
+  EXPECT_TRUE(tensor.dtype() == dtype);
+  EXPECT_TRUE(tensor.shape() == shape);
+  EXPECT_EQ(parts_of(tensor), parts);
+}
+
+Parts counting(std::size_t count) {
+  Parts parts(count);
+  std::iota(parts.begin(), parts.end(), 0);
+  return parts;
+}
+
+Parts float32_values() {
+  return {0x3F800000, 0xC0000000, 0x40400000, 0xC0800000, 0x40A00000, 0xC0C00000};
+}
+
+Parts bfloat16_values() { return {0x3F80, 0xC000, 0x4040, 0xC080, 0x40A0, 0xC0C0}; }
+
+std::string with_length(const std::string& header, int length_bytes) {
+  std::string bytes;
+  for (int i = 0; i < length_bytes; ++i) {
+    bytes += static_cast<char>(std::uint64_t{header.size()} >> (8 * i));
+  }
+  return bytes + header;
+}
+
+std::string npy(const std::string& dict, const std::string& data = "") {
+  return "\x93NUMPY\1\0"s + with_length(dict, 2) + data;
+}
+
+std::string npy_of(const std::string& descr, const std::string& shape, const std::string& data) {
+  return npy("{'descr': '" + descr + "', 'fortran_order': False, 'shape': " + shape + "}", data);
+}
+
+std::string entry(const std::string& name, const std::string& shape, const std::string& offsets) {
+  return '"' + name + R"(":{"dtype":"U8","shape":)" + shape + R"(,"data_offsets":)" + offsets + "}";
+}
+
+std::string safetensors(const std::string& entries, const std::string& data) {
+  return with_length("{" + entries + "}", 8) + data;
+}
+
+class Files : public ::testing::Test {
+ protected:
+  Files() { fs::create_directories(folder); }
+  ~Files() override { fs::remove_all(folder); }
+
+  fs::path write(const std::string& name, const std::string& bytes) {
+    std::ofstream(folder / name, std::ios::binary) << bytes;
+    return folder / name;
+  }
+
+  void expect_unreadable(const std::string& name, const std::string& bytes,
+                         const std::string& cause, const std::string& suffix = "") {
+    const std::string path = write(name, bytes).string();
+    expect_refusal([&] { io::load(path + suffix); }, {path + ": ", cause});
+  }
+
+  [[nodiscard]] std::ptrdiff_t file_count() const {
+    return std::distance(fs::directory_iterator(folder), fs::directory_iterator());
+  }
+
+  const fs::path folder =
+      fs::temp_directory_path() / ("exactops-test-" + std::to_string(std::random_device()()));
+};
+
+TEST_F(Files, ReadsWhatNumpyWrote) {
+  for (const char* name :
+       {"version1.npy", "version2.npy", "version3.npy", "fortran.npy", "big_endian.npy"}) {
+    expect_file(fixture(name), DType::float32, {2, 3}, float32_values());
+  }
+  expect_file(fixture("fortran_big_endian.npy"), DType::int16, {2, 3, 4}, counting(24));
+  expect_file(fixture("big_endian_complex.npy"), DType::complex64, {2},
+              {0x3F800000, 0xC0000000, 0x40400000, 0xC0800000});
+  expect_file(fixture("scalar.npy"), DType::float64, {}, {0xC000000000000000});
+  expect_file(fixture("empty.npy"), DType::int32, {2, 0, 3}, {});
+  expect_file(fixture("bool.npy"), DType::boolean, {2, 3}, {1, 0, 1, 0, 1, 0});
+}
+
+TEST_F(Files, ReadsBfloat16InEachOfItsForms) {
+  for (const char* name : {"bfloat16.npy", "bfloat16_resaved.npy", "bfloat16.npy@bfloat16",
+                           "bfloat16_as_uint16.npy@bfloat16", "bfloat16_as_uint16.npy@BF16"}) {
+    expect_file(fixture(name), DType::bfloat16, {2, 3}, bfloat16_values());
+  }
+  expect_file(write("x.npy", npy_of(">u2", "(1,)", "\x3F\x80")).string() + "@bf16", DType::bfloat16,
+              {1}, {0x3F80});
+}
+
+TEST_F(Files, ReadsRawFilesWithShapesAsTyped) {
+  const Parts values{0x3C00, 0xC000, 0x4200, 0xC400, 0x4500, 0xC600};
+  for (const char* suffix : {"float16:2,3", "fp16:2x3", "HALF:2X3", "half:(2, 3)", "half:[2, 3]"}) {
+    expect_file(fixture("float16.bin@"s + suffix), DType::float16, {2, 3}, values);
+  }
+  expect_file(fixture("float16.bin@complex32:3"), DType::complex32, {3}, values);
+  expect_file(write("s.bin", "\1\2").string() + "@int16:scalar", DType::int16, {}, {0x0201});
+  expect_file(write("e.bin", "").string() + "@int16:0,4", DType::int16, {0, 4}, {});
+}
+
+TEST_F(Files, ReadsWhatSafetensorsWrote) {
+  expect_file(fixture("one.safetensors"), DType::float32, {2, 3}, float32_values());
+  expect_file(fixture("one.safetensors@x"), DType::float32, {2, 3}, float32_values());
+  expect_file(fixture("several.safetensors@layer.0/weight"), DType::bfloat16, {2, 3},
+              bfloat16_values());
+  expect_file(fixture("several.safetensors@bias@0"), DType::int64, {2, 3},
+              {1, ~1ULL, 3, ~3ULL, 5, ~5ULL});
+  expect_file(fixture("several.safetensors@scalar"), DType::float16, {}, {0x3C00});
+  expect_file(fixture("several.safetensors@empty"), DType::float32, {0, 2}, {});
+}
+
+TEST_F(Files, ReadsOtherWritersNpyHeaders) {
+  expect_file(write("a.npy", npy(R"({"shape":(2L,),"fortran_order":False,"descr":"u1"})", "\1\2")),
+              DType::uint8, {2}, {1, 2});
+}
+
+TEST_F(Files, ReadsALargeFileInFortranOrder) {
+  constexpr std::size_t rows = 1100;
+  constexpr std::size_t columns = 1000;
+  std::string data(rows * columns, '\0');
+  Parts expected(data.size());
+  for (std::size_t i = 0; i < data.size(); ++i) {
+    expected[i] = i % 127;
+    data[i % columns * rows + i / columns] = static_cast<char>(expected[i]);
+  }
+  const std::string dict = "{'descr': '|u1', 'fortran_order': True, 'shape': (1100, 1000)}";
+  EXPECT_TRUE(parts_of(io::load(write("x.npy", npy(dict, data)))) == expected);
+}
+
+TEST_F(Files, WritesTheBytesThatTheLibrariesWrite) {
+  const Tensor values = make(DType::float32, {2, 3}, float32_values());
+  io::save(folder / "x.npy", values);
+  const std::string ours = contents(folder / "x.npy");
+  EXPECT_EQ(ours, contents(fixture("version1.npy")));
+  io::save(folder / "x.bin", values);
+  EXPECT_EQ(contents(folder / "x.bin"), ours.substr(128));
+  io::save(folder / "x.safetensors", values);
+  EXPECT_TRUE(contents(folder / "x.safetensors").ends_with(ours.substr(128)));
+  expect_file(folder / "x.safetensors@x", DType::float32, {2, 3}, float32_values());
+}
+
+TEST_F(Files, RoundTripsEveryDtype) {
+  const std::vector<std::pair<Shape, std::string>> shapes{
+      {{}, "scalar"}, {{5}, "5"}, {{2, 0}, "2,0"}, {{2, 1, 3}, "2x1x3"}};
+  for (const DTypeInfo& each : all_dtypes) {
+    for (const auto& [shape, text] : shapes) {
+      Parts parts = counting(part_count(each.dtype, shape));
+      for (std::uint64_t& part : parts)
+        part = ~(part * 0x0123456789ABCDEF) >> (64 - 8 * each.part_size);
+      for (const std::string name : {"x.npy", "x.bin", "x.safetensors"}) {
+        if (each.dtype == DType::complex32 && name == "x.safetensors") continue;
+        io::save(folder / name, make(each.dtype, shape, parts));
+        const std::string suffix = name == "x.bin" ? "@"s.append(each.name) + ":" + text : "";
+        expect_file(folder / (name + suffix), each.dtype, shape, parts);
+      }
+    }
+  }
+  EXPECT_EQ(file_count(), 3);
+}
+
+TEST_F(Files, SavesAStridedViewInRowMajorOrder) {
+  const Tensor x = make(DType::int32, counting(6));
+  io::save(folder / "x.npy", {&x.elements<std::int32_t>()[1], DType::int32, {2, 3}, {-1, 2}});
+  expect_file(folder / "x.npy", DType::int32, {2, 3}, {1, 3, 5, 0, 2, 4});
+}
+
+TEST_F(Files, TakesOddPaths) {
+  fs::create_directory(folder / "run@2 ü");
+  for (const std::string stem : {"a b", "me@host", "张量 \"1\"", "run@2 ü/x.npy@y", "{0}"}) {
+    for (const std::string extension : {".npy", ".NPY", ".safetensors"}) {
+      io::save(folder / (stem + extension), make(DType::int8, {7}));
+      expect_file(folder / (stem + extension), DType::int8, {1}, {7});
+    }
+    io::save(folder / (stem + ".bin"), make(DType::int8, {7}));
+    expect_file(folder / (stem + ".bin@uint8:1"), DType::uint8, {1}, {7});
+  }
+}
+
+TEST_F(Files, NeverSplitsAPathThatExists) {
+  write("x.npy", npy_of("|i1", "(1,)", "\1"));
+  expect_file(write("x.npy@uint8", npy_of("|i1", "(1,)", "\2")), DType::int8, {1}, {2});
+}
+
+TEST_F(Files, RefusesEveryTruncation) {
+  for (const std::string name : {"version1.npy", "version2.npy", "one.safetensors"}) {
+    const std::string whole = contents(fixture(name));
+    expect_unreadable(name, "", "empty");
+    for (std::size_t size = 1; size < whole.size(); ++size) {
+      expect_unreadable(name, whole.substr(0, size), "truncated");
+    }
+  }
+}
+
+TEST_F(Files, RefusesBrokenNpyFiles) {
+  const auto refuses = [&](const std::string& bytes, const std::string& cause) {
+    expect_unreadable("x.npy", bytes, cause);
+  };
+  refuses("1,2,3\n4,5,6\n", "not a .npy file");
+  refuses("PK\3\4 and so on", ".npz");
+  refuses("\x93NUMPY\4\0\0\0"s, "version 4.0");
+  refuses("\x93NUMPY\2\0\xFF\xFF\xFF\xFF"s, "header length");
+  refuses(npy("[]"), "malformed");
+  refuses(npy("{'descr': '|u1', 'shape': ()}", "x"), "fortran_order");
+  refuses(npy("{'descr': '|u1', 'fortran_order': 2, 'shape': ()}", "x"), "fortran_order");
+  refuses(npy_of("|u1", "(2,)", "xyz"), "contradicts the shape");
+  refuses(npy_of("|u1", "(1000000000000000,)", "x"), "contradicts the shape");
+  refuses(npy_of("|u1", "(4294967296, 4294967296)", ""), "too large");
+  refuses(npy_of("|u1", "(99999999999999999999,)", ""), "shape");
+  refuses(npy_of("|u1", "(-1, -1)", "x"), "negative");
+  refuses(npy_of("|u1", "(1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1)", "x"), "rank 17");
+  refuses(npy_of("|O", "(1,)", "12345678"), "unsupported dtype '|O'");
+  refuses(npy_of("", "()", ""), "unsupported dtype");
+  refuses(contents(fixture("complex128.npy")), "unsupported dtype '<c16'");
+  refuses(contents(fixture("structured.npy")), "unsupported dtype");
+  refuses(contents(fixture("bfloat16_as_uint16.npy")), "@bfloat16");
+  expect_unreadable("x.npy", contents(fixture("version1.npy")), "reinterpret", "@bfloat16");
+}
+
+TEST_F(Files, QuotesAFilesTextAsOneLineOfUtf8) {
+  expect_unreadable("x.npy", npy_of("a\n\xFF\xE5\xBC\x1B\xED\xA0\x80ü", "()", ""),
+                    "'a" + std::string(10, '?') + "'");
+  const std::string name = std::string(99, 'n') + "张";
+  expect_unreadable("x.safetensors", safetensors(entry(name, "[1]", "[1,0]"), ""), "nnn...'");
+}
+
+TEST_F(Files, RefusesBrokenSafetensors) {
+  const auto refuses = [&](const std::string& bytes, const std::string& cause,
+                           const std::string& suffix = "") {
+    expect_unreadable("x.safetensors", bytes, cause, suffix);
+  };
+  const std::string a = entry("a", "[2]", "[0,2]");
+  refuses(std::string(16, '\xFF'), "header length");
+  refuses(with_length("[1]", 8), "JSON object");
+  refuses(with_length("{" + a, 8) + "xy", "JSON object");
+  refuses(safetensors("", ""), "no tensor");
+  refuses(safetensors(R"("a":3)", ""), "data_offsets");
+  refuses(safetensors(R"("a":{"shape":[],"data_offsets":[0,1]})", "x"), "dtype");
+  refuses(safetensors(R"("__metadata__":)" + std::string(100000, '['), ""), "too deep");
+  for (const char* offsets : {"[2,0]", "[0,3]", "[1,2]", "[0,1]", "[-2,0]", "[0,2.0]", "[0]",
+                              "[0,2,2]", "[0,18446744073709551615]", "null"}) {
+    refuses(safetensors(entry("a", "[2]", offsets), "xy"), "data_offsets");
+  }
+  refuses(safetensors(a + "," + entry("b", "[2]", "[1,3]"), "xyz"), "overlap", "@a");
+  refuses(safetensors(a + "," + a, "xy"), "twice", "@a");
+  refuses(safetensors(entry("a", "[3]", "[0,2]"), "xy"), "contradicts the shape");
+  refuses(safetensors(entry("a", "[-2]", "[0,2]"), "xy"), "shape");
+  refuses(safetensors(entry("a", "[4294967296,4294967296]", "[0,0]"), ""), "too large");
+
+  const std::string several = contents(fixture("several.safetensors"));
+  refuses(several, "ambiguous");
+  refuses(several, "layer.0/weight", "@weight");
+  refuses(several, "no tensor is named '__metadata__'", "@__metadata__");
+  refuses(several, "unsupported dtype 'U32'", "@unsupported");
+}
+
+TEST_F(Files, RefusesBadRawSuffixes) {
+  expect_unreadable("x.bin", "abcd", "dtype and shape");
+  expect_unreadable("x.bin", "abcd", "dtype and shape", "@int8");
+  expect_unreadable("x.bin", "abcd", "unknown dtype 'int4'", "@int4:8");
+  expect_unreadable("x.bin", "abcd", "contradicts the shape", "@int8:3");
+  expect_unreadable("x.bin", "", "empty", "@int8:3");
+  expect_unreadable("x.bin", "abcd", "too large", "@int64:2305843009213693952");
+  for (const char* shape : {"", "-4", "2,,2", "2 2", "4.0", "2;2", "(4", "99999999999999999999"}) {
+    expect_unreadable("x.bin", "abcd", "is no shape", "@int8:"s + shape);
+  }
+}
+
+TEST_F(Files, RefusesWhatIsNoTensorFile) {
+  expect_unreadable("x.txt", "1 2 3", "unknown extension '.txt'");
+  expect_refusal([&] { io::load(folder / "gone.npy"); }, {"gone.npy", "No such file"});
+  fs::create_directory(folder / "d.npy");
+  expect_refusal([&] { io::load(folder / "d.npy"); }, {"d.npy", "directory"});
+}
+
+TEST_F(Files, ARefusedSaveWritesNothing) {
+  const Tensor x(DType::complex32, {2});
+  const fs::path kept = write("x.safetensors", "old");
+  expect_refusal([&] { io::save(kept, x); }, {"x.safetensors", "complex32"});
+  expect_refusal([&] { io::save(folder / "x.txt", x); }, {"x.txt", ".npy"});
+  expect_refusal([&] { io::save(folder / "no" / "x.npy", x); }, {"x.npy", "No such file"});
+  expect_refusal([&] { io::save(folder / "x.npy", {nullptr, DType::int8, {1}}); }, {"null"});
+  EXPECT_EQ(contents(kept), "old");
+  EXPECT_EQ(file_count(), 1);
+}
+
+TEST_F(Files, AFailedWriteKeepsTheExistingOutput) {
+  const fs::path path = write("x.npy", "old");
+  // The small one fails only when the stream is closed.
+  for (const std::int64_t size : {200, 200000}) {
+    rlimit before{};
+    ASSERT_EQ(getrlimit(RLIMIT_FSIZE, &before), 0);
+    const rlimit limit{256, before.rlim_max};
+    const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+    ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &limit), 0);
+    std::string message;
+    try {
+      io::save(path, Tensor(DType::int8, {size}));
+    } catch (const Error& error) {
+      message = error.what();
+    }
+    setrlimit(RLIMIT_FSIZE, &before);
+    std::signal(SIGXFSZ, handler);
+    EXPECT_EQ(message, path.string() + ": cannot write: File too large");
+    EXPECT_EQ(contents(path), "old");
+    EXPECT_EQ(file_count(), 1);
+  }
+}
+
+TEST_F(Files, SavesThroughALinkAndKeepsPermissions) {
+  const fs::perms mode = fs::perms::owner_read | fs::perms::owner_write;
+  fs::permissions(write("target.npy", "old"), mode);
+  fs::create_symlink("target.npy", folder / "link.npy");
+  io::save(folder / "link.npy", make(DType::int8, {7}));
+  EXPECT_TRUE(fs::is_symlink(folder / "link.npy"));
+  EXPECT_TRUE(fs::status(folder / "target.npy").permissions() == mode);
+  expect_file(folder / "target.npy", DType::int8, {1}, {7});
+}
+
+}  // namespace
+}  // namespace exactops::testing
