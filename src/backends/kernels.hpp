@@ -15,6 +15,9 @@ namespace exactops {
 // The output and up to four inputs.
 inline constexpr std::size_t max_operands = 5;
 
+// The widest vector in use, which is SVE's.
+inline constexpr std::int64_t max_vector_bytes = 256;
+
 // Columns, rows and planes.
 inline constexpr std::size_t block_rank = 3;
 using Extents = std::array<std::int64_t, block_rank>;
@@ -30,13 +33,21 @@ struct Operand {
 
 // The work of one call to an inner loop. An input is the output itself or lies apart from it.
 //
-// A copy takes any strides. For every other loop the columns are adjacent, except that one input
-// of two may repeat a single value along each row (a column stride of 0).
+// A copy takes any strides. For every other loop the columns are adjacent, except that one input of
+// two may have a column stride for which `is_taken_as_it_is` holds.
 struct Block {
   Extents extent;
   std::array<Operand, max_operands> operands;  // the output first
   bool stream;                                 // the output may bypass the cache
 };
+
+// Gathering narrower elements is most of the work, so a copy beforehand adds little.
+inline constexpr std::int64_t narrowest_strided_input = 4;
+
+constexpr bool is_taken_as_it_is(std::int64_t stride, std::int64_t size, std::int64_t columns) {
+  return stride == 0 ||
+         (columns >= max_vector_bytes && (stride == -size || size >= narrowest_strided_input));
+}
 
 using Loop = void (*)(const Block&);
 

@@ -8,10 +8,13 @@
 namespace exactops {
 namespace {
 
-// On the stack, and shared among the staged operands. Only a transposed tile fills it.
-constexpr std::int64_t arena_bytes = 64 << 10;
-// Otherwise a tile of each operand is this small, so that all of them stay in L1.
-constexpr std::int64_t tile_bytes = 4 << 10;
+// A tile of each operand is this small, so that all of them stay in L1.
+constexpr std::int64_t tile_bytes = 8 << 10;
+// Transposed tiles take this much all together, for longer runs in memory.
+constexpr std::int64_t transposed_bytes = 64 << 10;
+// On the stack. Padding adds at most a quarter.
+constexpr std::int64_t arena_bytes = transposed_bytes * 5 / 4;
+static_assert(max_operands * tile_bytes <= transposed_bytes);
 constexpr std::int64_t cache_line = 64;
 // Rows below this are worth copying to get full vectors.
 constexpr std::int64_t short_row_bytes = 64;
@@ -46,7 +49,12 @@ class Stager {
     std::byte* next = arena_.data();
     for (std::size_t i = 0; i < nest.operands; ++i) {
       if (!plan.staged[i]) continue;
-      buffers_[i] = {next, dense_strides(plan.tile, nest.element_size[i])};
+      Extents padded = plan.tile;
+      // Rows that are a power of two apart would compete for a few of the cache's sets.
+      if (!plan.folded && padded[0] * nest.element_size[i] % (4 * cache_line) == 0) {
+        padded[0] += cache_line / nest.element_size[i];
+      }
+      buffers_[i] = {next, dense_strides(padded, nest.element_size[i])};
       const std::int64_t bytes = buffers_[i].stride[2] * plan.tile[2];
       next += (bytes + cache_line - 1) / cache_line * cache_line;
     }
@@ -105,18 +113,26 @@ StagingPlan plan_staging(Nest& nest) {
     return plan_folding(nest);
   }
   StagingPlan plan;
-  bool may_repeat = nest.operands == 3;  // see Block
-  std::int64_t staged_bytes = 0;
-  for (std::size_t i = 0; i < nest.operands; ++i) {
-    if (columns.stride[i] == nest.element_size[i]) continue;
-    if (columns.stride[i] == 0 && std::exchange(may_repeat, false)) continue;
-    plan.staged[i] = true;
-    staged_bytes += nest.element_size[i];
+  for (std::size_t i = 0; i < nest.operands; ++i)
+    plan.staged[i] = columns.stride[i] != nest.element_size[i];
+  const bool transposed = bring_transposed_rows_inward(nest);
+  // One input of two may go without staging (see Block). Tiles, which a transposed one needs, may
+  // have rows of any length.
+  const std::int64_t shortest_row = plan.staged.count() == 1 && !transposed ? columns.size : 1;
+  for (std::size_t i = 1; nest.operands == 3 && i < nest.operands; ++i) {
+    if (plan.staged[i] &&
+        is_taken_as_it_is(columns.stride[i], nest.element_size[i], shortest_row)) {
+      plan.staged[i] = false;
+      break;
+    }
   }
+  std::int64_t staged_bytes = 0;
+  for (std::size_t i = 0; i < nest.operands; ++i)
+    staged_bytes += plan.staged[i] ? nest.element_size[i] : 0;
   if (staged_bytes == 0) {
     plan.tile = inner_extents(nest);
-  } else if (bring_transposed_rows_inward(nest)) {
-    plan.tile = square_tile(nest, arena_bytes / staged_bytes);
+  } else if (transposed) {
+    plan.tile = square_tile(nest, transposed_bytes / staged_bytes);
   } else {
     plan.tile = fill_tile(nest, tile_bytes / widest_element(nest));
   }

@@ -7,25 +7,24 @@
 namespace exactops {
 namespace {
 
-// The largest part, of at most `limit`, that leaves no sliver at the end.
-std::int64_t even_part(std::int64_t size, std::int64_t limit) {
+// Where a dimension is cut, each part starts on a vector boundary if the first does.
+std::int64_t part_of(std::int64_t size, std::int64_t limit) {
+  constexpr std::int64_t multiple = 32;
   if (size <= limit) return size;
-  const std::int64_t part = divide_up(size, divide_up(size, limit));
-  // Whole vectors and cache lines, where the limit has room for them.
-  return std::min(limit, divide_up(part, 64) * 64);
+  return limit < multiple ? limit : limit / multiple * multiple;
 }
 
 Extents tile_with_columns(const Nest& nest, std::int64_t columns, std::int64_t capacity) {
   const Extents size = inner_extents(nest);
-  const std::int64_t rows = even_part(size[1], capacity / columns);
+  const std::int64_t rows = part_of(size[1], capacity / columns);
   const bool whole_planes = columns == size[0] && rows == size[1];
-  return {columns, rows, whole_planes ? even_part(size[2], capacity / (columns * rows)) : 1};
+  return {columns, rows, whole_planes ? part_of(size[2], capacity / (columns * rows)) : 1};
 }
 
 }  // namespace
 
 Extents fill_tile(const Nest& nest, std::int64_t capacity) {
-  return tile_with_columns(nest, even_part(nest.dimensions[0].size, capacity), capacity);
+  return tile_with_columns(nest, part_of(nest.dimensions[0].size, capacity), capacity);
 }
 
 bool bring_transposed_rows_inward(Nest& nest) {
@@ -47,7 +46,7 @@ bool bring_transposed_rows_inward(Nest& nest) {
 Extents square_tile(const Nest& nest, std::int64_t capacity) {
   const std::int64_t side = std::int64_t{1} << (std::bit_width(magnitude(capacity)) - 1) / 2;
   const std::int64_t rows = std::min(nest.dimensions[1].size, side);
-  return tile_with_columns(nest, even_part(nest.dimensions[0].size, capacity / rows), capacity);
+  return tile_with_columns(nest, part_of(nest.dimensions[0].size, capacity / rows), capacity);
 }
 
 }  // namespace exactops

@@ -6,6 +6,7 @@
 
 #include "core/sizes.hpp"
 #include "core/text.hpp"
+#include "loop/direct.hpp"
 #include "ops/call.hpp"
 
 namespace exactops {
@@ -54,16 +55,52 @@ bool validate(const char* operation, const View& out) {
   return validate_output({operation, "out"}, out) != 0;
 }
 
+struct Diagonal {
+  std::int64_t row = 0;
+  std::int64_t column = 0;
+  std::int64_t length = 0;
+};
+
+Diagonal find_diagonal(std::int64_t rows, std::int64_t columns, std::int64_t offset) {
+  if (offset >= columns || offset <= -rows) return {};
+  const std::int64_t row = std::max<std::int64_t>(-offset, 0);
+  const std::int64_t column = std::max<std::int64_t>(offset, 0);
+  return {row, column, std::min(rows - row, columns - column)};
+}
+
+// The short way for one small row-major matrix (see loop/direct.hpp). Returns false for any other.
+bool write_directly(const View& out, std::int64_t offset, bool with_zeros, const Context& context) {
+  if (out.shape().size() != 2 || !is_known(out.dtype())) return false;
+  const std::int64_t elements = count_if_plain(out);
+  if (elements == 0) return false;
+  const std::int64_t size = size_of(out.dtype());
+  const std::int64_t columns = out.shape()[1];
+  const Diagonal diagonal = find_diagonal(out.shape()[0], columns, offset);
+  if (!is_small((with_zeros ? elements : diagonal.length) * size, context)) return false;
+
+  const auto fill = [&](std::int64_t first, std::int64_t count, std::int64_t step,
+                        const ElementBytes& value) {
+    Block block;
+    block.extent = {count, 1, 1};
+    block.stream = false;
+    block.operands[0] = {static_cast<std::byte*>(out.data()) + first * size, {step * size, 0, 0}};
+    block.operands[1] = {const_cast<std::byte*>(value.data()), {}};
+    context.kernels.copy[size_class(size)](block);
+  };
+  if (with_zeros) fill(0, elements, 1, zero);
+  fill(diagonal.row * columns + diagonal.column, diagonal.length, columns + 1,
+       ones[index_of(out.dtype())]);
+  return true;
+}
+
 void write_diagonal(const View& out, std::int64_t offset, const Context& context) {
   Nest nest(out);
   Dimension& columns = nest.dimensions[0];
   Dimension& rows = nest.dimensions[1];
-  if (offset >= columns.size || offset <= -rows.size) return;
-  const std::int64_t first_row = std::max<std::int64_t>(-offset, 0);
-  const std::int64_t first_column = std::max<std::int64_t>(offset, 0);
-  const std::int64_t length = std::min(rows.size - first_row, columns.size - first_column);
-  nest.slice(0, first_column, length);
-  nest.slice(1, first_row, length);
+  const Diagonal diagonal = find_diagonal(rows.size, columns.size, offset);
+  if (diagonal.length == 0) return;
+  nest.slice(0, diagonal.column, diagonal.length);
+  nest.slice(1, diagonal.row, diagonal.length);
   // One step along the diagonal is one along both.
   columns.stride[0] += rows.stride[0];
   rows = {1, {}};
@@ -82,12 +119,13 @@ void write_matrices(const View& out, std::int64_t offset, const Context& context
 
 void eye_diagonal(const View& out, std::int64_t offset, const Options& options) {
   const Context context = make_context("eye_diagonal", options);
+  if (write_directly(out, offset, false, context)) return;
   if (validate("eye_diagonal", out)) write_diagonal(out, offset, context);
 }
 
 void eye(const View& out, std::int64_t offset, const Options& options) {
   const Context context = make_context("eye", options);
-  if (!validate("eye", out)) return;
+  if (write_directly(out, offset, true, context) || !validate("eye", out)) return;
   const std::size_t rank = out.shape().size();
   const std::int64_t rows = out.shape()[rank - 2];
   const std::int64_t columns = out.shape()[rank - 1];

@@ -118,7 +118,7 @@ HWY_INLINE Vector<std::int32_t> body(Inv /*op*/, X source) {
 }
 
 template <OneOf<std::int16_t, std::int32_t, std::int64_t> Out, class A, class B>
-HWY_INLINE Vector<WordOf<Out>> body(Mul /*op*/, A a, B b) {
+HWY_INLINE auto body(Mul /*op*/, A a, B b) {
   return hn::Mul(a.vector(Tag<WordOf<Out>>()), b.vector(Tag<WordOf<Out>>()));
 }
 
@@ -156,12 +156,12 @@ HWY_INLINE BytePairs body(Mul /*op*/, A a, B b) {
 // Bits that are only moved.
 
 template <std::unsigned_integral Out, class X>
-HWY_INLINE Vector<Out> body(std::identity /*op*/, X x) {
+HWY_INLINE auto body(std::identity /*op*/, X x) {
   return x.vector(Tag<Out>());
 }
 
 template <std::unsigned_integral Out, class X>
-HWY_INLINE Vector<Out> body(SelectPlane /*op*/, X time, X height, X width, X planes) {
+HWY_INLINE auto body(SelectPlane /*op*/, X time, X height, X width, X planes) {
   const Tag<Out> d;
   const auto plane = planes.vector(d);
   const auto chosen = hn::IfThenElse(hn::Eq(plane, hn::Zero(d)), time.vector(d), width.vector(d));

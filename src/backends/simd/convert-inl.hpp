@@ -33,12 +33,14 @@ namespace exactops::HWY_NAMESPACE {
 using Floats = Vector<float>;
 using Words = Vector<std::uint32_t>;
 
-// F3, for a result of float32 or float64 arithmetic.
+// F3, for a result of float32 or float64 arithmetic. Such a NaN is quiet already, so clearing its
+// sign and payload is enough. That leaves the multipliers' ports free, as a blend would not.
 template <class Format, class V>
 HWY_INLINE Vector<typename Format::Bits> canonical(V x) {
   using Bits = typename Format::Bits;
-  const V nan = hn::BitCast(hn::DFromV<V>(), set(Format::canonical_nan));
-  return cast<Bits>(hn::IfThenElse(hn::IsNaN(x), nan, x));
+  const hn::DFromV<V> d;
+  const V sign_and_payload = hn::BitCast(d, set<Bits>(~Format::canonical_nan));
+  return cast<Bits>(hn::AndNot(hn::And(sign_and_payload, hn::VecFromMask(d, hn::IsNaN(x))), x));
 }
 
 // From and to the low half of each 32-bit lane.
@@ -49,14 +51,6 @@ template <>
 struct InLanes<bfloat16> {
   static HWY_INLINE Floats widen(Words x) { return cast<float>(hn::ShiftLeft<16>(x)); }
   static HWY_INLINE Floats widen_high(Words x) { return cast<float>(hn::And(x, set(0xFFFF0000U))); }
-
-  // The result is in the high half, and the low half is left over.
-  static HWY_INLINE Words narrow_high(Floats x) {
-    const Words bits = canonical<detail::Binary32>(x);
-    const Words odd = hn::And(hn::ShiftRight<16>(bits), set(1U));
-    return hn::Add(hn::Add(bits, set(0x7FFFU)), odd);
-  }
-  static HWY_INLINE Words narrow(Floats x) { return hn::ShiftRight<16>(narrow_high(x)); }
 };
 
 template <>
@@ -91,7 +85,6 @@ struct InLanes<float16> {
     result = hn::IfThenElse(hn::Gt(magnitude, set(0x7F800000)), set(0x7E00), result);
     return hn::Or(cast<std::uint32_t>(result), hn::And(hn::ShiftRight<16>(bits), set(0x8000U)));
   }
-  static HWY_INLINE Words narrow_high(Floats x) { return hn::ShiftLeft<16>(narrow(x)); }
 };
 
 template <class T>
@@ -125,6 +118,39 @@ HWY_INLINE Floats widen_half(Source source) {
   }
 }
 
+#if HWY_TARGET != HWY_SCALAR
+// F3, for 16-bit results: `bits`, except where `source` is a NaN.
+template <class Format>
+HWY_INLINE Words canonical_halves(Vector<std::int16_t> source, Vector<std::int16_t> bits) {
+  const auto magnitude = hn::And(source, set<std::int16_t>(0x7FFF));
+  const auto is_nan = hn::Gt(magnitude, set<std::int16_t>(Format::infinity));
+  return cast<std::uint32_t>(
+      hn::IfThenElse(is_nan, set<std::int16_t>(Format::canonical_nan), bits));
+}
+#endif
+
+// Rounds the high half of each lane to nearest even, by its low half.
+HWY_INLINE Words narrow_to_bfloat16(Floats first, Floats second) {
+#if HWY_TARGET == HWY_SCALAR || !(HWY_ARCH_X86 || defined(__AARCH64EL__))
+  const auto round = [](Floats x) HWY_ATTR {
+    const Words bits = canonical<detail::Binary32>(x);
+    return hn::Add(hn::Add(bits, set(0x7FFFU)), hn::And(hn::ShiftRight<16>(bits), set(1U)));
+  };
+  return hn::OrAnd(hn::ShiftRight<16>(round(first)), round(second), set(0xFFFF0000U));
+#else
+  // Both vectors at once, in 16-bit lanes.
+  using I16 = std::int16_t;
+  const auto kept =
+      hn::OddEven(cast<I16>(second), cast<I16>(hn::ShiftRight<16>(cast<std::uint32_t>(first))));
+  const auto dropped =
+      hn::OddEven(cast<I16>(hn::ShiftLeft<16>(cast<std::uint32_t>(second))), cast<I16>(first));
+  // Positive above a tie, and at a tie with an odd result.
+  const auto excess = hn::OrAnd(hn::Xor(dropped, set<I16>(-0x8000)), kept, set<I16>(1));
+  const auto rounded = hn::Sub(kept, hn::VecFromMask(Tag<I16>(), hn::Gt(excess, set<I16>(0))));
+  return canonical_halves<detail::Brain16>(kept, rounded);
+#endif
+}
+
 // The inverse of widen_half.
 template <class T>
 HWY_INLINE Words narrow_halves(Floats first, Floats second) {
@@ -135,11 +161,14 @@ HWY_INLINE Words narrow_halves(Floats first, Floats second) {
     const auto bits =
         hn::Combine(Tag<std::int16_t>(), hn::BitCast(half, hn::DemoteTo(narrow, second)),
                     hn::BitCast(half, hn::DemoteTo(narrow, first)));
-    const auto nan = hn::Gt(hn::And(bits, set<std::int16_t>(0x7FFF)), set<std::int16_t>(0x7C00));
-    return cast<std::uint32_t>(hn::IfThenElse(nan, set<std::int16_t>(0x7E00), bits));
+    return canonical_halves<detail::Binary16>(bits, bits);
   }
 #endif
-  return hn::OrAnd(InLanes<T>::narrow(first), InLanes<T>::narrow_high(second), set(0xFFFF0000U));
+  if constexpr (std::same_as<T, bfloat16>) {
+    return narrow_to_bfloat16(first, second);
+  } else {
+    return hn::Or(InLanes<T>::narrow(first), hn::ShiftLeft<16>(InLanes<T>::narrow(second)));
+  }
 }
 
 }  // namespace exactops::HWY_NAMESPACE

@@ -8,6 +8,7 @@
 #define EXACTOPS_SIMD_COPY
 #endif
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -18,30 +19,43 @@
 
 #include "backends/kernels.hpp"
 #include "backends/simd/rows-inl.hpp"
+#include "backends/simd/spread-inl.hpp"
 #include "backends/simd/transpose-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace exactops::HWY_NAMESPACE {
 
-HWY_INLINE void swap_axes(Extents& extent, Operand& out, Operand& in, std::size_t a,
-                          std::size_t b) {
-  std::swap(extent[a], extent[b]);
-  std::swap(out.stride[a], out.stride[b]);
-  std::swap(in.stride[a], in.stride[b]);
+template <class Word>
+HWY_INLINE void copy_run(std::int64_t count, std::byte* to, std::int64_t to_stride,
+                         const std::byte* from, std::int64_t from_stride) {
+  if (from_stride == 0) {
+    const auto word = read<Word>(from);
+    HWY_UNROLL(4)
+    for (std::int64_t i = 0; i < count; ++i) std::memcpy(to + i * to_stride, &word, sizeof(Word));
+    return;
+  }
+  HWY_UNROLL(4)
+  for (std::int64_t i = 0; i < count; ++i) {
+    std::memcpy(to + i * to_stride, from + i * from_stride, sizeof(Word));
+  }
 }
 
 template <class Word>
-HWY_NOINLINE void copy_one_by_one(Extents extent, Operand out, Operand in) {
-  // A short inner loop would spend its time on starting.
-  if (extent[0] <= 8 && extent[1] > extent[0]) swap_axes(extent, out, in, 0, 1);
-  const std::int64_t columns = extent[0];
-  for (std::int64_t plane = 0; plane < extent[2]; ++plane) {
-    for (std::int64_t row = 0; row < extent[1]; ++row) {
+HWY_NOINLINE void copy_one_by_one(const Block& block) {
+  const auto [columns, rows, planes] = block.extent;
+  const Operand& out = block.operands[0];
+  const Operand& in = block.operands[1];
+  // A short inner loop would spend its time on starting, so short rows are copied a column at a
+  // time, in bands that stay in cache.
+  const std::int64_t band = columns <= 4 && rows > columns ? 64 : 1;
+  for (std::int64_t plane = 0; plane < planes; ++plane) {
+    for (std::int64_t row = 0; row < rows; row += band) {
       std::byte* to = out.row(row, plane);
       const std::byte* from = in.row(row, plane);
-      HWY_UNROLL(4)
-      for (std::int64_t column = 0; column < columns; ++column) {
-        std::memcpy(to + column * out.stride[0], from + column * in.stride[0], sizeof(Word));
+      if (band == 1) copy_run<Word>(columns, to, out.stride[0], from, in.stride[0]);
+      for (std::int64_t column = 0; band != 1 && column < columns; ++column) {
+        copy_run<Word>(std::min(band, rows - row), to + column * out.stride[0], out.stride[1],
+                       from + column * in.stride[0], in.stride[1]);
       }
     }
   }
@@ -64,7 +78,7 @@ HWY_NOINLINE void copy_short_rows(Extents extent, Operand out, Operand in) {
   for (std::int64_t plane = 0; plane < extent[2]; ++plane) {
     HWY_UNROLL(4)
     for (std::int64_t row = 0; row < rows; ++row) {
-      const Source source(in.row(row, plane));
+      const Source source(in.row(row, plane), in.stride[0]);
       std::byte* to = out.row(row, plane);
       store(source.vector(d), d, to);
       if (second != 0) store(source.from(second).vector(d), d, to + second * size);
@@ -79,56 +93,38 @@ HWY_INLINE void copy_rows(const Block& block) {
   Extents extent = block.extent;
   Operand out = block.operands[0];
   Operand in = block.operands[1];
-  if (extent[2] > extent[1]) swap_axes(extent, out, in, 1, 2);
+  // The longer loop goes inside.
+  if (extent[2] > extent[1]) {
+    for (Extents* each : {&extent, &out.stride, &in.stride}) std::swap((*each)[1], (*each)[2]);
+  }
   copy_short_rows<Source>(extent, out, in);
 }
-
-// Adjacent elements, read from the highest address down.
-template <class Word>
-class Reversed {
- public:
-  using Element = Word;
-  HWY_INLINE explicit Reversed(const std::byte* data) : data_(data) {}
-
-  [[nodiscard]] HWY_INLINE Reversed from(std::int64_t index) const {
-    return Reversed(data_ - index * std::int64_t{sizeof(Word)});
-  }
-  [[nodiscard]] HWY_INLINE Vector<Word> vector(Tag<Word> d) const {
-    const Vector<Word> v = load(d, data_ - (bytes_in(d) - std::int64_t{sizeof(Word)}));
-    if constexpr (sizeof(Word) == 1) {
-      // Highway 1.0.3 cannot reverse bytes.
-      const BytePairs pairs = hn::Reverse(Tag<std::uint16_t>(), cast<std::uint16_t>(v));
-      return cast<Word>(hn::Or(hn::ShiftLeft<8>(pairs), hn::ShiftRight<8>(pairs)));
-    } else {
-      return hn::Reverse(d, v);
-    }
-  }
-
- private:
-  const std::byte* data_;
-};
 
 #endif
 
 template <class Word>
 HWY_INLINE void copy_block(const Block& block) {
-  const Operand& out = block.operands[0];
-  const Operand& in = block.operands[1];
 #if HWY_TARGET != HWY_SCALAR
   constexpr std::int64_t size = sizeof(Word);
+  const Operand& out = block.operands[0];
+  const Operand& in = block.operands[1];
   const auto [columns, rows, planes] = block.extent;
+  const bool fills_vector = columns * size >= bytes_in(Tag<Word>());
   if (out.stride[0] == size) {
     if (in.stride[0] == size) return copy_rows<Adjacent<Word>>(block);
-    if (in.stride[0] == 0) return copy_rows<Repeated<Word>>(block);
-    if (in.stride[0] == -size && columns * size >= bytes_in(Tag<Word>())) {
+    if (in.stride[0] == 0) {
+      return can_spread<Word>(block) ? spread<Word>(block) : copy_rows<Repeated<Word>>(block);
+    }
+    if (in.stride[0] == -size && fills_vector) {
       return Rows<std::identity, Word, Reversed<Word>>::run(block);
     }
     if (in.stride[1] == size && columns >= square_side<Word> && rows >= square_side<Word>) {
       return copy_transposed<Word>(block.extent, out, in);
     }
+    if (fills_vector) return Rows<std::identity, Word, Strided<Word>>::run(block);
   }
 #endif
-  copy_one_by_one<Word>(block.extent, out, in);
+  copy_one_by_one<Word>(block);
 }
 
 }  // namespace exactops::HWY_NAMESPACE

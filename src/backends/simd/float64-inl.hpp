@@ -24,37 +24,23 @@ namespace exactops::HWY_NAMESPACE {
 using Doubles = Vector<double>;
 using Longs = Vector<std::uint64_t>;
 
-// Below this, a product's rounding error may underflow.
-inline constexpr double smallest_fast_product = 0x1p-968;
-
-// All ones where `error` is half an ULP with the sign of `product`: a tie that went toward zero.
-HWY_INLINE Longs fell_from_tie(Doubles product, Doubles error) {
-  using F = detail::Binary64;
-  const Longs power = hn::And(cast<std::uint64_t>(product), set(F::sign_bit | F::infinity));
-  const Longs half_ulp = hn::Sub(power, set(53 * F::hidden_bit));
-  return hn::VecFromMask(Tag<std::uint64_t>(), hn::Eq(cast<std::uint64_t>(error), half_ulp));
-}
-
+// Two forms of the same pair of functions: the product under the kernel's rule, but for F3, and
+// the lanes that are too small for that to be right, unless an operand is zero.
 #if HWY_NATIVE_FMA
 
-// Adding +0 changes nothing but -0, which line 3 makes +0.
-HWY_INLINE Doubles unsigned_zero_product(Doubles a, Doubles b) {
-  return hn::MulAdd(a, b, set(0.0));
+// A nudge away from zero decides a tie, and is too small to decide anything else, since the exact
+// product has 106 bits. Adding +0 to it makes a zero product +0, as line 3 does.
+HWY_INLINE Doubles nudge(Doubles a, Doubles b) {
+  return hn::MulAdd(hn::Mul(a, b), set(0x1p-108), set(0.0));
 }
 
-HWY_INLINE Longs ties(Doubles a, Doubles b, Doubles product) {
-  return fell_from_tie(product, hn::MulSub(a, b, product));
+HWY_INLINE Doubles product_with_ties_away(Doubles a, Doubles b) {
+  return hn::MulAdd(a, b, nudge(a, b));
 }
 
-HWY_INLINE Doubles smallest_involved(Doubles /*a*/, Doubles /*b*/, Doubles product) {
-  return hn::Abs(product);
-}
+HWY_INLINE auto is_tiny(Doubles a, Doubles b) { return hn::Eq(nudge(a, b), set(0.0)); }
 
 #else
-
-HWY_INLINE Doubles unsigned_zero_product(Doubles a, Doubles b) {
-  return hn::Add(hn::Mul(a, b), set(0.0));
-}
 
 HWY_INLINE Doubles significand(Doubles x) {
   return hn::OrAnd(set(1.0), x, cast<double>(set(detail::Binary64::hidden_bit - 1)));
@@ -66,33 +52,40 @@ HWY_INLINE Doubles high_half(Doubles x) {
   return hn::Sub(scaled, hn::Sub(scaled, x));
 }
 
-// Dekker's exact product. Ties depend on the significands alone, which cannot overflow in it.
-HWY_INLINE Longs ties(Doubles a, Doubles b, Doubles product) {
-  const Doubles x = significand(a);
-  const Doubles y = significand(b);
-  const Doubles x_high = high_half(x);
-  const Doubles y_high = high_half(y);
-  const Doubles x_low = hn::Sub(x, x_high);
-  const Doubles y_low = hn::Sub(y, y_high);
-  const Doubles rounded = hn::Mul(x, y);
-  Doubles error = hn::Sub(hn::Mul(x_high, y_high), rounded);
-  error = hn::Add(error, hn::Mul(x_high, y_low));
-  error = hn::Add(error, hn::Mul(x_low, y_high));
-  error = hn::Add(error, hn::Mul(x_low, y_low));
-  const auto finite = hn::RebindMask(Tag<std::uint64_t>(), hn::IsFinite(product));
-  return hn::IfThenElseZero(finite, fell_from_tie(rounded, error));
+// Whether a * b, for two significands, is a tie that went toward zero: by Dekker's exact product,
+// its error is then half an ULP.
+HWY_INLINE auto fell_from_tie(Doubles a, Doubles b) {
+  const Doubles a_high = high_half(a);
+  const Doubles b_high = high_half(b);
+  const Doubles a_low = hn::Sub(a, a_high);
+  const Doubles b_low = hn::Sub(b, b_high);
+  const Doubles product = hn::Mul(a, b);
+  Doubles error = hn::Sub(hn::Mul(a_high, b_high), product);
+  error = hn::Add(error, hn::Mul(a_high, b_low));
+  error = hn::Add(error, hn::Mul(a_low, b_high));
+  error = hn::Add(error, hn::Mul(a_low, b_low));
+  const Doubles power = hn::And(product, cast<double>(set(detail::Binary64::infinity)));
+  return hn::Eq(error, hn::Mul(power, set(0x1p-53)));
 }
 
-// `significand` is wrong for a subnormal operand, so those take the integer path too.
-HWY_INLINE Doubles smallest_involved(Doubles a, Doubles b, Doubles product) {
-  return hn::Min(hn::Abs(product), hn::Min(hn::Abs(a), hn::Abs(b)));
+HWY_INLINE Doubles product_with_ties_away(Doubles a, Doubles b) {
+  const Doubles product = hn::Add(hn::Mul(a, b), set(0.0));
+  const auto tie = hn::And(fell_from_tie(significand(a), significand(b)), hn::IsFinite(product));
+  const Doubles next = cast<double>(hn::Add(cast<std::uint64_t>(product), set<std::uint64_t>(1)));
+  return hn::IfThenElse(tie, next, product);
+}
+
+// Ties depend on the significands alone, unless an operand or the product is subnormal.
+HWY_INLINE auto is_tiny(Doubles a, Doubles b) {
+  const Doubles smallest = hn::Min(hn::Abs(hn::Mul(a, b)), hn::Min(hn::Abs(a), hn::Abs(b)));
+  return hn::Le(smallest, set(0x1p-1022));
 }
 
 #endif
 
 using LaneArray = std::array<std::uint64_t, HWY_MAX_BYTES / sizeof(double)>;
 
-// Out of line, so that the hot loop keeps its constants in registers.
+// Out of line, so that the hot loop stays small.
 HWY_NOINLINE inline void multiply_in_integers(LaneArray& a, const LaneArray& b) {
   for (std::size_t lane = 0; lane < hn::Lanes(Tag<double>()); ++lane) {
     a[lane] = detail::kernel_rule_product(a[lane], b[lane]);
@@ -100,10 +93,8 @@ HWY_NOINLINE inline void multiply_in_integers(LaneArray& a, const LaneArray& b) 
 }
 
 HWY_INLINE Longs kernel_rule_product(Doubles a, Doubles b) {
-  const Doubles product = unsigned_zero_product(a, b);
-  const auto tiny = hn::Lt(smallest_involved(a, b, product), set(smallest_fast_product));
   const auto zero = hn::Or(hn::Eq(a, set(0.0)), hn::Eq(b, set(0.0)));
-  if (HWY_UNLIKELY(!hn::AllFalse(Tag<double>(), hn::AndNot(zero, tiny)))) {
+  if (HWY_UNLIKELY(!hn::AllFalse(Tag<double>(), hn::AndNot(zero, is_tiny(a, b))))) {
     const Tag<std::uint64_t> d;
     LaneArray x;
     LaneArray y;
@@ -112,8 +103,7 @@ HWY_INLINE Longs kernel_rule_product(Doubles a, Doubles b) {
     multiply_in_integers(x, y);
     return hn::LoadU(d, x.data());
   }
-  // Subtracting all ones adds one ULP to the magnitude. No NaN's error is half an ULP.
-  return hn::Sub(canonical<detail::Binary64>(product), ties(a, b, product));
+  return canonical<detail::Binary64>(product_with_ties_away(a, b));
 }
 
 }  // namespace exactops::HWY_NAMESPACE

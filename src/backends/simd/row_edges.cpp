@@ -5,8 +5,7 @@
 namespace exactops {
 namespace {
 
-// The widest vector in use, which is SVE's.
-using VectorBytes = std::array<std::byte, 256>;
+using VectorBytes = std::array<std::byte, max_vector_bytes>;
 
 // Calls visit(Block&) on each row by itself.
 template <class Visitor>

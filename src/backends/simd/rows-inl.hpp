@@ -10,7 +10,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <tuple>
+#include <type_traits>
 #include <utility>
 
 #include <hwy/cache_control.h>
@@ -60,7 +60,8 @@ class Rows {
     const std::array<Operand, 1 + sizeof...(I)> at{block.operands[0], block.operands[I + 1]...};
     for (std::int64_t plane = 0; plane < extent[2]; ++plane) {
       for (std::int64_t index = 0; index < extent[1]; ++index) {
-        row(extent[0], streams, at[0].row(index, plane), Sources(at[I + 1].row(index, plane))...);
+        row(extent[0], streams, at[0].row(index, plane),
+            Sources(at[I + 1].row(index, plane), at[I + 1].stride[0])...);
       }
     }
   }
@@ -81,16 +82,49 @@ class Rows {
   }
 };
 
-// Picks the loop for the inputs that repeat a value along each row.
+// Picks the source for the one input of two whose columns are not adjacent.
+template <class Op, class Out, bool First, class A, class B>
+class WithSpecial {
+ public:
+  static HWY_INLINE void run(const Block& block) {
+    constexpr std::int64_t size = First ? sizeof(A) : sizeof(B);
+    const std::int64_t stride = block.operands[First ? 1 : 2].stride[0];
+    if (stride == 0) return through<Repeated>(block);
+    if constexpr (size >= narrowest_strided_input) {
+      if (stride != -size) return through<Strided>(block);
+    }
+    through<Reversed>(block);
+  }
+
+ private:
+  template <template <class> class Special>
+  static HWY_INLINE void through(const Block& block) {
+    Rows<Op, Out, std::conditional_t<First, Special<A>, Adjacent<A>>,
+         std::conditional_t<First, Adjacent<B>, Special<B>>>::run(block);
+  }
+};
+
+template <class Op, class Out, class A, class B>
+HWY_INLINE void run_with_special_first(const Block& block) {
+  if constexpr (std::is_same_v<Op, AtanGrad>) {
+    WithSpecial<Op, Out, true, A, B>::run(block);
+  } else {
+    // Every product is commutative to the bit, which saves compiling half of the loops.
+    Block swapped = block;
+    std::swap(swapped.operands[1], swapped.operands[2]);
+    WithSpecial<Op, Out, false, B, A>::run(swapped);
+  }
+}
+
+// Picks the loop for the inputs' column strides.
 template <class Op, class Out, class... In>
 HWY_INLINE void run_elementwise(const Block& block) {
   if constexpr (sizeof...(In) == 2) {
-    using A = std::tuple_element_t<0, std::tuple<In...>>;
-    using B = std::tuple_element_t<1, std::tuple<In...>>;
-    if (block.operands[1].stride[0] == 0)
-      return Rows<Op, Out, Repeated<A>, Adjacent<B>>::run(block);
-    if (block.operands[2].stride[0] == 0)
-      return Rows<Op, Out, Adjacent<A>, Repeated<B>>::run(block);
+    constexpr std::array<std::int64_t, 2> size{sizeof(In)...};
+    if (block.operands[1].stride[0] != size[0])
+      return run_with_special_first<Op, Out, In...>(block);
+    if (block.operands[2].stride[0] != size[1])
+      return WithSpecial<Op, Out, false, In...>::run(block);
   }
   Rows<Op, Out, Adjacent<In>...>::run(block);
 }

@@ -1,4 +1,4 @@
-// Vectors of raw bits, and the two ways in which a row of an input supplies them.
+// Vectors of raw bits, and the ways in which a row of an input supplies them.
 // Highway includes this file once for each target.
 #if defined(EXACTOPS_SIMD_SOURCES) == defined(HWY_TARGET_TOGGLE)
 #ifdef EXACTOPS_SIMD_SOURCES
@@ -7,6 +7,9 @@
 #define EXACTOPS_SIMD_SOURCES
 #endif
 
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -74,6 +77,14 @@ HWY_INLINE hn::Vec<D> repeat(D d, Word word) {
   return hn::BitCast(d, hn::Set(du, static_cast<hn::TFromD<decltype(du)>>(copies)));
 }
 
+template <class Word, class D>
+HWY_INLINE hn::Vec<D> reverse(D d, hn::Vec<D> v) {
+  auto words =
+      std::bit_cast<std::array<Word, sizeof(hn::TFromD<D>) / sizeof(Word)>>(hn::GetLane(v));
+  std::reverse(words.begin(), words.end());
+  return hn::Set(d, std::bit_cast<hn::TFromD<D>>(words));
+}
+
 #else
 
 template <class D>
@@ -100,25 +111,83 @@ HWY_INLINE hn::Vec<D> repeat(D d, Word word) {
   return hn::BitCast(d, hn::Set(hn::Repartition<Word, D>(), word));
 }
 
+template <class Word, class D>
+HWY_INLINE hn::Vec<D> reverse(D d, hn::Vec<D> v) {
+  if constexpr (sizeof(Word) == 1) {
+    // Highway 1.0.3 cannot reverse bytes.
+    const auto pairs =
+        hn::BitCast(hn::Repartition<std::uint16_t, D>(), reverse<std::uint16_t>(d, v));
+    return hn::BitCast(d, hn::Or(hn::ShiftLeft<8>(pairs), hn::ShiftRight<8>(pairs)));
+  } else {
+    const hn::Repartition<Word, D> words;
+    return hn::BitCast(d, hn::Reverse(words, hn::BitCast(words, v)));
+  }
+}
+
 #endif
 
-// Adjacent elements of type T.
-template <class T>
+// Adjacent elements of type T, at rising addresses or at falling ones.
+template <class T, std::int64_t Direction = 1>
 class Adjacent {
  public:
   using Element = T;
-  HWY_INLINE explicit Adjacent(const std::byte* data) : data_(data) {}
+  HWY_INLINE Adjacent(const std::byte* data, std::int64_t /*stride*/) : data_(data) {}
 
   [[nodiscard]] HWY_INLINE Adjacent from(std::int64_t index) const {
-    return Adjacent(data_ + index * std::int64_t{sizeof(T)});
+    return {data_ + index * Direction * size, 0};
   }
   template <class D>
   [[nodiscard]] HWY_INLINE hn::Vec<D> vector(D d, std::int64_t index = 0) const {
-    return load(d, data_ + index * bytes_in(d));
+    if constexpr (Direction == 1) {
+      return load(d, data_ + index * bytes_in(d));
+    } else {
+      return reverse<WordOf<T>>(d, load(d, data_ - ((index + 1) * bytes_in(d) - size)));
+    }
+  }
+
+ private:
+  static constexpr std::int64_t size = sizeof(T);
+  const std::byte* data_;
+};
+
+template <class T>
+using Reversed = Adjacent<T, -1>;
+
+// Elements any distance apart, each loaded by itself. That beats the gather instructions of most
+// processors, which have no 8-bit or 16-bit form either.
+template <class T>
+class Strided {
+ public:
+  using Element = T;
+  HWY_INLINE Strided(const std::byte* data, std::int64_t stride) : data_(data), stride_(stride) {}
+
+  [[nodiscard]] HWY_INLINE Strided from(std::int64_t index) const {
+    return {data_ + index * stride_, stride_};
+  }
+  template <class D>
+  [[nodiscard]] HWY_INLINE hn::Vec<D> vector(D d, std::int64_t index = 0) const {
+    constexpr std::int64_t size = sizeof(T);
+    const std::int64_t count = bytes_in(d) / size;
+    const Strided first = from(index * count);
+#if HWY_TARGET == HWY_SCALAR || HWY_HAVE_SCALABLE
+    std::array<std::byte, HWY_MAX_BYTES> packed;
+    for (std::int64_t i = 0; i < count; ++i)
+      std::memcpy(packed.data() + i * size, first.from(i).data_, sizeof(T));
+    return load(d, packed.data());
+#else
+    const hn::Repartition<WordOf<T>, D> words;
+    if constexpr (hn::MaxLanes(decltype(words)()) == 1) {
+      return load(d, first.data_);
+    } else {
+      const hn::Half<decltype(words)> half;
+      return hn::BitCast(d, hn::Combine(words, first.vector(half, 1), first.vector(half, 0)));
+    }
+#endif
   }
 
  private:
   const std::byte* data_;
+  std::int64_t stride_;
 };
 
 // One element of type T, repeated. The compiler lifts its vector, and its widening, out of the
@@ -127,7 +196,8 @@ template <class T>
 class Repeated {
  public:
   using Element = T;
-  HWY_INLINE explicit Repeated(const std::byte* data) : word_(read<WordOf<T>>(data)) {}
+  HWY_INLINE Repeated(const std::byte* data, std::int64_t /*stride*/)
+      : word_(read<WordOf<T>>(data)) {}
 
   [[nodiscard]] HWY_INLINE Repeated from(std::int64_t /*index*/) const { return *this; }
   template <class D>

@@ -12,6 +12,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 
 #include <hwy/highway.h>
@@ -28,52 +29,73 @@ inline constexpr std::int64_t square_side = 16 / sizeof(Word);
 
 #if HWY_TARGET != HWY_SCALAR
 
-// Row `Row` of the square after `Rounds` perfect shuffles. log2(side) of them transpose it. This is
-// recursion and not an array because scalable vectors cannot be put in one; the compiler shares
-// the common terms.
-template <class Word, int Rounds, int Row>
-HWY_INLINE auto shuffled(const std::byte* in, std::int64_t in_stride) {
-  const hn::Full128<Word> d;
-  if constexpr (Rounds == 0) {
-    return load(d, in + Row * in_stride);
+// One row of a square, or of two squares side by side.
+template <class D>
+HWY_INLINE hn::Vec<D> load_squares(D d, const std::byte* in, std::int64_t in_stride) {
+  using Word = hn::TFromD<D>;
+  if constexpr (std::is_same_v<D, hn::Full128<Word>>) {
+    return load(d, in);
   } else {
-    const auto upper = shuffled<Word, Rounds - 1, Row / 2>(in, in_stride);
-    const auto lower = shuffled<Word, Rounds - 1, (Row + square_side<Word>) / 2>(in, in_stride);
+    const hn::Half<D> half;
+    return hn::Combine(d, load(half, in + square_side<Word> * in_stride), load(half, in));
+  }
+}
+
+// Row `Row` after `Rounds` perfect shuffles. log2(side) of them transpose a square. This is
+// recursion and not an array because scalable vectors cannot be put in one; the compiler shares the
+// common terms.
+template <int Rounds, int Row, class D>
+HWY_INLINE hn::Vec<D> shuffled(D d, const std::byte* in, std::int64_t in_stride) {
+  if constexpr (Rounds == 0) {
+    return load_squares(d, in + Row * in_stride, in_stride);
+  } else {
+    const auto upper = shuffled<Rounds - 1, Row / 2>(d, in, in_stride);
+    const auto lower =
+        shuffled<Rounds - 1, (Row + square_side<hn::TFromD<D>>) / 2>(d, in, in_stride);
     return Row % 2 == 0 ? hn::InterleaveLower(d, upper, lower)
                         : hn::InterleaveUpper(d, upper, lower);
   }
 }
 
-template <class Word, class... Vectors>
-HWY_INLINE void store_rows(std::byte* out, std::int64_t out_stride, Vectors... rows) {
+template <class D, class... Vectors>
+HWY_INLINE void store_rows(D d, std::byte* out, std::int64_t out_stride, Vectors... rows) {
   std::int64_t row = 0;
-  (store(rows, hn::Full128<Word>(), out + row++ * out_stride), ...);
+  (store(rows, d, out + row++ * out_stride), ...);
 }
 
-template <class Word, int... Row>
-HWY_INLINE void transpose_square(std::byte* out, std::int64_t out_stride, const std::byte* in,
-                                 std::int64_t in_stride,
-                                 std::integer_sequence<int, Row...> /*rows*/) {
+// The last squares of each direction overlap the ones before.
+template <class D, int... Row>
+HWY_NOINLINE void transpose_squares(D d, Extents extent, Operand out, Operand in,
+                                    std::integer_sequence<int, Row...> /*rows*/) {
+  constexpr std::int64_t side = sizeof...(Row);
   constexpr int rounds = std::countr_zero(sizeof...(Row));
-  store_rows<Word>(out, out_stride, shuffled<Word, rounds, Row>(in, in_stride)...);
-}
-
-// Both extents are at least a square's side. The last squares overlap the ones before.
-template <class Word>
-HWY_NOINLINE void copy_transposed(Extents extent, Operand out, Operand in) {
-  constexpr std::int64_t side = square_side<Word>;
-  constexpr std::int64_t size = sizeof(Word);
+  constexpr std::int64_t size = sizeof(hn::TFromD<D>);
+  const std::int64_t width = bytes_in(d) / size;
   for (std::int64_t plane = 0; plane < extent[2]; ++plane) {
-    for (std::int64_t next_column = 0; next_column < extent[0]; next_column += side) {
-      const std::int64_t column = std::min(next_column, extent[0] - side);
+    for (std::int64_t next_column = 0; next_column < extent[0]; next_column += width) {
+      const std::int64_t column = std::min(next_column, extent[0] - width);
+      std::byte* const to = out.row(0, plane) + column * size;
+      const std::byte* const from = in.row(0, plane) + column * in.stride[0];
       for (std::int64_t next_row = 0; next_row < extent[1]; next_row += side) {
         const std::int64_t row = std::min(next_row, extent[1] - side);
-        transpose_square<Word>(out.row(row, plane) + column * size, out.stride[1],
-                               in.row(row, plane) + column * in.stride[0], in.stride[0],
-                               std::make_integer_sequence<int, side>());
+        store_rows(d, to + row * out.stride[1], out.stride[1],
+                   shuffled<rounds, Row>(d, from + row * size, in.stride[0])...);
       }
     }
   }
+}
+
+// Both extents are at least a square's side.
+template <class Word>
+HWY_INLINE void copy_transposed(const Extents& extent, const Operand& out, const Operand& in) {
+  constexpr auto rows = std::make_integer_sequence<int, square_side<Word>>();
+  // Two squares of bytes would not fit in the registers.
+  if constexpr (HWY_CAP_GE256 && sizeof(Word) > 1) {
+    if (extent[0] >= 2 * square_side<Word>) {
+      return transpose_squares(hn::CappedTag<Word, 2 * square_side<Word>>(), extent, out, in, rows);
+    }
+  }
+  transpose_squares(hn::Full128<Word>(), extent, out, in, rows);
 }
 
 #endif

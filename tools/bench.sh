@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Runs the benchmark suite beside libtorch and Eigen, and writes its tables and chart to build/bench.
+# Usage: tools/bench.sh [ROUNDS] [GOOGLE_BENCHMARK_OPTION...]
+source "$(dirname "$0")/common.sh"
+
+install_test_packages python3
+install_packages libeigen3-dev || echo "Going on without Eigen." >&2
+libtorch="$PWD/build/conda/libtorch"
+if ! conda_environment libtorch 'libtorch=*=cpu_*'; then
+  echo "Going on without libtorch." >&2
+  libtorch=""
+fi
+
+configure build/bench -DEXACTOPS_BENCH_PEERS=ON -DEXACTOPS_LIBTORCH="$libtorch"
+build build/bench exactops_bench
+
+echo "Measuring, which takes about ten minutes. Leave the machine idle." >&2
+build/bench/exactops_bench --suite="${1:-5}" "${@:2}" --benchmark_out=build/bench/suite.json \
+  >build/bench/suite.log
+build/bench/exactops_bench --benchmark_out=build/bench/paths.json >build/bench/paths.log
+python3 -m tools.bench_report build/bench | tee build/bench/report.md
+echo "The chart is build/bench/speed.svg, and every case is in build/bench/cases.md." >&2

@@ -1,0 +1,1 @@
+"""Turns the benchmark suite's JSON into tables and a chart."""

@@ -1,0 +1,126 @@
+"""Usage: python3 -m tools.bench_report DIR, where DIR holds suite.json and paths.json."""
+
+import platform
+import re
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from .chart import draw
+from .results import Case, geometric_mean, load
+from .targets import Target, compared, make_targets
+
+RATIO_COLUMNS = ["over libtorch", "on all threads", "over Eigen", "of the limit"]
+
+
+def table(header: list[str], rows: Iterable[list[str]]) -> str:
+    return (
+        "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows]) + "\n"
+    )
+
+
+def number(value: float | None) -> str:
+    return "-" if value is None else f"{value:.2f}"
+
+
+def ratios(case: Case) -> list[float | None]:
+    return [
+        case.speed_over("libtorch"),
+        case.speed_over("libtorch", threads="all"),
+        case.speed_over("eigen"),
+        case.share_of_limit(),
+    ]
+
+
+def groups_of(cases: list[Case]) -> dict[str, list[Case]]:
+    groups: dict[str, list[Case]] = {}
+    for case in compared(cases):
+        name = f"contiguous, in {case.detail}" if case.group == "contiguous" else case.group
+        groups.setdefault(name, []).append(case)
+    return {**dict(sorted(groups.items())), "whole suite": compared(cases)}
+
+
+def groups_table(cases: list[Case]) -> str:
+    rows = (
+        [
+            name,
+            str(len(members)),
+            *(number(geometric_mean(column)) for column in zip(*map(ratios, members))),
+        ]
+        for name, members in groups_of(cases).items()
+    )
+    return table(["group", "cases", *RATIO_COLUMNS], rows)
+
+
+def verdict(target: Target) -> str:
+    if target.measured is None:
+        return "not measured"
+    if target.measured >= target.goal:
+        return "met"
+    return (
+        f"**missed** in {len(target.misses)} of {len(target.ratios)}"
+        if target.each_case
+        else "**missed**"
+    )
+
+
+def differing_table(cases: list[Case]) -> str:
+    rows = (
+        [f"{case.operator} {case.dtypes}"]
+        + [
+            f"{case.differing[peer]:.2%}" if peer in case.differing else "-"
+            for peer in ("libtorch", "eigen")
+        ]
+        for case in cases
+        if (case.group, case.detail) == ("contiguous", "L2") and any(case.differing.values())
+    )
+    return table(["path", "libtorch", "Eigen"], rows)
+
+
+def processor() -> str:
+    cpuinfo = Path("/proc/cpuinfo")
+    match = re.search(r"model name\s*: (.*)", cpuinfo.read_text() if cpuinfo.exists() else "")
+    return match[1] if match else platform.machine()
+
+
+def main(directory: Path) -> None:
+    context, cases = load(directory / "suite.json")
+    _, paths = load(directory / "paths.json")
+    for case in paths:
+        case.times["exactops", "one"] = case.times[context["backend"], "one"]
+    targets = make_targets(cases + paths)
+
+    peers = ", ".join(
+        f"{peer} {context.get(peer, 'not measured')}" for peer in ("libtorch", "eigen")
+    )
+    print(f"{processor()}, {context['num_cpus']} cores, backend {context['backend']}; {peers}.\n")
+    print("### Geometric means\n", groups_table(cases), sep="\n")
+    rows = ([t.title, number(t.goal), number(t.measured), verdict(t)] for t in targets)
+    print("### Targets\n", table(["ratio of speeds", "target", "measured", ""], rows), sep="\n")
+    losses = (
+        [t.title, "; ".join(f"{name}: {number(ratio)}" for name, ratio in t.misses.items())]
+        for t in targets
+        if t.misses
+    )
+    print("### Cases below their target\n", table(["target", "cases"], losses), sep="\n")
+    print("### Results whose bits differ from ours\n", differing_table(cases), sep="\n")
+
+    every_case = (
+        [case.group, case.name, f"{case.time() or 0:.0f}", *map(number, ratios(case))]
+        for case in cases
+    )
+    (directory / "cases.md").write_text(table(["group", "case", "ns", *RATIO_COLUMNS], every_case))
+    bars = {
+        name: mean
+        for name, members in groups_of(cases).items()
+        if (mean := geometric_mean(case.speed_over("libtorch") for case in members))
+    }
+    (directory / "speed.svg").write_text(
+        draw("Speed as a multiple of libtorch's, on one thread (geometric means)", bars)
+    )
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    main(Path(sys.argv[1]))
