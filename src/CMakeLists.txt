@@ -85,6 +85,3 @@ target_link_libraries(exactops_verify PUBLIC exactops::exactops PRIVATE fmt::fmt
 if(NOT PROJECT_IS_TOP_LEVEL AND NOT EXACTOPS_INSTALL)
   set_target_properties(exactops_verify exactops_verify_objects PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
-if(TUNE)#TMP
-set_source_files_properties(backends/simd/simd.cpp PROPERTIES COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3)")#TMP
-endif()#TMP

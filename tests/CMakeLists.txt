@@ -56,11 +56,9 @@ if(EXACTOPS_COMMAND)
   add_test(NAME selftest COMMAND exactops_command selftest)
 endif()
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/verify/CMakeLists.txt AND NOT SKIP_VERIFY)#TMP
 add_subdirectory(verify)
-endif()#TMP
 
 find_path(MPFR_INCLUDE_DIR mpfr.h)
-if(MPFR_INCLUDE_DIR AND NOT CMAKE_CROSSCOMPILING AND NOT SKIP_VERIFY)
+if(MPFR_INCLUDE_DIR AND NOT CMAKE_CROSSCOMPILING )
   add_subdirectory(exhaustive EXCLUDE_FROM_ALL)
 endif()

@@ -7,3 +7,9 @@ install_test_packages libmpfr-dev
 configure build/release -DCMAKE_BUILD_TYPE=Release
 build build/release exactops_exhaustive
 build/release/exactops_exhaustive "$@"
+
+# The whole tier also has the tensors of more than 2^31 elements, which take about 7 GB.
+if [ $# = 0 ]; then
+  build build/release exactops_tests
+  build/release/exactops_tests --gtest_also_run_disabled_tests --gtest_filter='*Large*'
+fi

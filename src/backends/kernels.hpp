@@ -58,6 +58,8 @@ void finish_streaming();
 struct Path {
   Loop loop = nullptr;
   DType result{};
+  // 2 where arithmetic, not memory, sets the pace, so that threads pay sooner.
+  int cost = 1;
 };
 
 template <class T>
@@ -82,7 +84,12 @@ template <class Loops, class Definition, class... In>
 constexpr Path make_path() {
   if constexpr (std::is_invocable_v<Definition, In...>) {
     using Out = std::invoke_result_t<Definition, In...>;
-    return {&Loops::template elementwise<Definition, Out, In...>, detail::dtype_of<Out>()};
+    constexpr bool one_instruction =
+        std::is_integral_v<Out> || std::is_same_v<Definition, IeeeMul> ||
+        (std::is_same_v<Definition, Mul> && std::is_same_v<Out, float>) ||
+        std::is_same_v<Out, boolean>;
+    return {&Loops::template elementwise<Definition, Out, In...>, detail::dtype_of<Out>(),
+            one_instruction ? 1 : 2};
   } else {
     return {};
   }

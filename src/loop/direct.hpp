@@ -57,7 +57,7 @@ bool run_directly(const Path& path, const Context& context, const View& out,
   if (out.dtype() != path.result) return false;
   const std::int64_t elements = count_if_plain(out, inputs...);
   const std::int64_t bytes = elements * (size_of(out.dtype()) + ... + size_of(inputs.dtype()));
-  if (elements == 0 || !is_small(bytes, context)) return false;
+  if (elements == 0 || !is_small(bytes, context.with_cost(path.cost))) return false;
 
   const auto end = [&](const ConstView& view) {
     return address_of(view) + static_cast<std::uintptr_t>(elements * size_of(view.dtype()));

@@ -17,7 +17,7 @@ struct Job {
 };
 
 // Starting a thread costs about as much as moving this many bytes in vector code.
-inline constexpr std::int64_t bytes_per_thread = 128 << 10;
+inline constexpr std::int64_t bytes_per_thread = 224 << 10;
 
 // The nest is simplified, and `bytes` is how much it reads and writes.
 void run_in_threads(Nest& nest, const Job& job, std::int64_t bytes, const Context& context);

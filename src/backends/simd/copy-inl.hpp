@@ -43,11 +43,11 @@ HWY_INLINE void copy_run(std::int64_t count, std::byte* to, std::int64_t to_stri
 template <class Word>
 HWY_NOINLINE void copy_one_by_one(const Block& block) {
   const auto [columns, rows, planes] = block.extent;
-  const Operand& out = block.operands[0];
-  const Operand& in = block.operands[1];
+  const Operand out = block.operands[0];
+  const Operand in = block.operands[1];
   // A short inner loop would spend its time on starting, so short rows are copied a column at a
   // time, in bands that stay in cache.
-  const std::int64_t band = columns <= 4 && rows > columns ? 64 : 1;
+  const std::int64_t band = columns <= 8 && rows > columns ? 32 : 1;
   for (std::int64_t plane = 0; plane < planes; ++plane) {
     for (std::int64_t row = 0; row < rows; row += band) {
       std::byte* to = out.row(row, plane);

@@ -73,7 +73,14 @@ class Rows {
     const auto last_vector = body<Out>(Op(), in.from(last)...);
     std::int64_t i = 0;
     if (HWY_UNLIKELY(streams)) {
-      for (; i <= last; i += step()) stream(body<Out>(Op(), in.from(i)...), D(), out + i * size);
+      // In pairs, so that a line is complete soon after it is begun.
+      for (; i + step() <= last; i += 2 * step()) {
+        (in.from(i).prefetch(), ...);
+        const auto first = body<Out>(Op(), in.from(i)...);
+        const auto second = body<Out>(Op(), in.from(i + step())...);
+        stream(first, D(), out + i * size);
+        stream(second, D(), out + (i + step()) * size);
+      }
       if (i == columns) return;
     }
     HWY_UNROLL(2)

@@ -14,6 +14,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
@@ -126,6 +127,16 @@ HWY_INLINE hn::Vec<D> reverse(D d, hn::Vec<D> v) {
 
 #endif
 
+// The processor's own prefetcher stops at each page.
+inline constexpr std::int64_t prefetch_distance = 1024;
+
+// A prefetch never faults and changes nothing, so the address may lie past the tensor.
+HWY_INLINE void prefetch_at(const std::byte* data, std::int64_t ahead) {
+  const std::uintptr_t address =
+      reinterpret_cast<std::uintptr_t>(data) + static_cast<std::uintptr_t>(ahead);
+  hwy::Prefetch(reinterpret_cast<const std::byte*>(address));  // NOLINT(performance-no-int-to-ptr)
+}
+
 // Adjacent elements of type T, at rising addresses or at falling ones.
 template <class T, std::int64_t Direction = 1>
 class Adjacent {
@@ -144,6 +155,7 @@ class Adjacent {
       return reverse<WordOf<T>>(d, load(d, data_ - ((index + 1) * bytes_in(d) - size)));
     }
   }
+  HWY_INLINE void prefetch() const { prefetch_at(data_, Direction * prefetch_distance); }
 
  private:
   static constexpr std::int64_t size = sizeof(T);
@@ -184,6 +196,7 @@ class Strided {
     }
 #endif
   }
+  HWY_INLINE void prefetch() const {}
 
  private:
   const std::byte* data_;
@@ -204,6 +217,7 @@ class Repeated {
   [[nodiscard]] HWY_INLINE hn::Vec<D> vector(D d, std::int64_t /*index*/ = 0) const {
     return repeat(d, word_);
   }
+  HWY_INLINE void prefetch() const {}
 
  private:
   WordOf<T> word_;
