@@ -59,6 +59,6 @@ endif()
 add_subdirectory(verify)
 
 find_path(MPFR_INCLUDE_DIR mpfr.h)
-if(MPFR_INCLUDE_DIR AND NOT CMAKE_CROSSCOMPILING )
+if(MPFR_INCLUDE_DIR AND NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(exhaustive EXCLUDE_FROM_ALL)
 endif()

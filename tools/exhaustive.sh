@@ -4,7 +4,7 @@
 source "$(dirname "$0")/common.sh"
 
 install_test_packages libmpfr-dev
-configure build/release -DCMAKE_BUILD_TYPE=Release
+configure build/release -DBUILD_TESTING=ON
 build build/release exactops_exhaustive
 build/release/exactops_exhaustive "$@"
 

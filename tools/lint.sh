@@ -14,7 +14,7 @@ files() {
 files '*.cpp' '*.hpp' | xargs clang-format-14 --dry-run --Werror
 ruff check .
 ruff format --check .
-files '*.py' ':!tests' | xargs mypy --strict --explicit-package-bases
+files '*.py' ':!tests' | xargs mypy --strict
 
 # The analyzer's budget for a function is a tenth of its default, which would take most of an hour.
 configure build/lint -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DEXACTOPS_BENCH_PEERS=ON \

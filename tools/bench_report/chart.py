@@ -14,10 +14,10 @@ def draw(title: str, bars: dict[str, float]) -> str:
     width = LABEL_WIDTH + BARS_WIDTH + 70
     bottom = TOP + ROW_HEIGHT * len(bars)
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{bottom + 26}" '
-        'font-family="sans-serif" font-size="13">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{bottom + 26}">',
+        "<style>text { font: 13px sans-serif }</style>",
         '<rect width="100%" height="100%" fill="white"/>',
-        f'<text x="12" y="22" font-weight="bold">{escape(title)}</text>',
+        f'<text x="12" y="22" style="font-weight: bold">{escape(title)}</text>',
     ]
     for row, (label, ratio) in enumerate(bars.items()):
         y = TOP + ROW_HEIGHT * row

@@ -113,13 +113,13 @@ class WithSpecial {
 
 template <class Op, class Out, class A, class B>
 HWY_INLINE void run_with_special_first(const Block& block) {
-  if constexpr (std::is_same_v<Op, AtanGrad>) {
-    WithSpecial<Op, Out, true, A, B>::run(block);
-  } else {
+  if constexpr (OneOf<Op, Mul, IeeeMul>) {
     // Every product is commutative to the bit, which saves compiling half of the loops.
     Block swapped = block;
     std::swap(swapped.operands[1], swapped.operands[2]);
     WithSpecial<Op, Out, false, B, A>::run(swapped);
+  } else {
+    WithSpecial<Op, Out, true, A, B>::run(block);
   }
 }
 
