@@ -34,10 +34,9 @@ void measure(benchmark::State& state, const Workload& workload, const Runner& ru
 }
 
 template <class Body>
-void add(const Case& each, std::string_view contender, int threads, Body body) {
+void add(const Case& each, std::string_view contender, int threads, const Body& body) {
   const std::string name =
       fmt::format("{}/{}/{}", each.name, contender, threads == 1 ? "one" : "all");
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it
   benchmark::RegisterBenchmark(
       name.c_str(), [&each, body](benchmark::State& state) { body(state, workload_for(each)); })
       ->MinTime(seconds_each)

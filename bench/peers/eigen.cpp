@@ -32,6 +32,7 @@ std::vector<Runner> with_float_type(DType dtype, Make make) {
 template <class Make>
 std::vector<Runner> with_type(DType dtype, Make make) {
   switch (dtype) {
+    // NOLINTNEXTLINE(bugprone-branch-clone): the types differ
     case DType::boolean: return make(bool());
     case DType::int8:
     case DType::uint8: return make(std::uint8_t());

@@ -18,6 +18,9 @@ inline constexpr std::size_t max_operands = 5;
 // The widest vector in use, which is SVE's.
 inline constexpr std::int64_t max_vector_bytes = 256;
 
+// From this length on, an output row is worth aligning, and can be streamed.
+inline constexpr std::int64_t long_row_bytes = 2 << 10;
+
 // Columns, rows and planes.
 inline constexpr std::size_t block_rank = 3;
 using Extents = std::array<std::int64_t, block_rank>;

@@ -1,7 +1,5 @@
 #include "loop/tiles.hpp"
 
-#include <bit>
-
 #include "core/sizes.hpp"
 
 namespace exactops {
@@ -44,7 +42,8 @@ bool bring_transposed_rows_inward(Nest& nest) {
 }
 
 Extents square_tile(const Nest& nest, std::int64_t capacity) {
-  const std::int64_t side = std::int64_t{1} << (std::bit_width(magnitude(capacity)) - 1) / 2;
+  std::int64_t side = 1;
+  while (4 * side * side <= capacity) side *= 2;
   const std::int64_t rows = std::min(nest.dimensions[1].size, side);
   return tile_with_columns(nest, part_of(nest.dimensions[0].size, capacity / rows), capacity);
 }

@@ -105,7 +105,8 @@ TensorType result_type(const Operation& operation, const std::vector<TensorType>
   if (op == Operator::eye_diagonal) eye_diagonal(out);
   apply(operation, stand_ins, out, {});
 
-  validate_shape({operator_info(op).name.data(), "the result"}, dtype, shape.value_or(empty));
+  const std::string name(operator_info(op).name);
+  validate_shape({name.c_str(), "the result"}, dtype, shape.value_or(empty));
   return {dtype, shape.value_or(empty)};
 }
 

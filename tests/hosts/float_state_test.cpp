@@ -7,6 +7,10 @@
 #include <xmmintrin.h>
 #endif
 
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
 #include "support/scenario.hpp"
 
 namespace exactops::test {
@@ -49,11 +53,11 @@ const std::vector<Change>& hostile_changes() {
 
 // OpenMP keeps its workers between regions, so these are the threads that the library will get.
 template <class Action>
-void on_each_thread([[maybe_unused]] int threads, Action action) {
+void on_each_worker([[maybe_unused]] int threads, [[maybe_unused]] Action action) {
 #ifdef _OPENMP
 #pragma omp parallel num_threads(threads)
+  if (omp_get_thread_num() != 0) action();
 #endif
-  action();
 }
 
 void expect_no_effect(const Scenario& scenario, const Options& options) {
@@ -62,16 +66,23 @@ void expect_no_effect(const Scenario& scenario, const Options& options) {
   for (const Change change : hostile_changes()) {
     Tensor memory = expectation.fresh_memory();
     std::atomic<int> changed = 0;
-    on_each_thread(options.threads, [&] {
+    const auto prepare = [&] {
       std::fesetenv(FE_DFL_ENV);
       change();
       state = read_state();
-    });
-    scenario.run(bytes_of(memory), options);
-    on_each_thread(options.threads, [&] {
+    };
+    const auto inspect = [&] {
       if (read_state() != state) ++changed;
-      std::fesetenv(FE_DFL_ENV);
-    });
+    };
+    const auto reset = [] { std::fesetenv(FE_DFL_ENV); };
+    // The caller's steps are outside the regions, since LLVM's runtime undoes a change inside one.
+    prepare();
+    on_each_worker(options.threads, prepare);
+    scenario.run(bytes_of(memory), options);
+    inspect();
+    on_each_worker(options.threads, inspect);
+    reset();
+    on_each_worker(options.threads, reset);
     ASSERT_TRUE(expectation.is_met_by(memory, options));
     ASSERT_EQ(changed, 0) << scenario.describe();
   }

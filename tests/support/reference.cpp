@@ -94,7 +94,10 @@ void run_reference(const DTypePath& path, const Operation& operation,
     } else if (path.op == Operator::eye) {
       type.store(target, 0, 0);
     }
-    for (std::size_t axis = rank; axis-- > 0 && ++index[axis] == shape[axis];) index[axis] = 0;
+    for (std::size_t axis = rank; axis-- > 0;) {
+      if (++index[axis] < shape[axis]) break;
+      index[axis] = 0;
+    }
   }
 }
 

@@ -19,9 +19,6 @@ struct VectorLoop {
 // For rows shorter than one vector: runs the loop on a padded copy of each.
 void run_padded(const VectorLoop& vector, const Block& block);
 
-// From this length on, a row gains more from aligned stores than its head costs.
-inline constexpr std::int64_t long_row_bytes = 2 << 10;
-
 // For long rows: computes each one's head apart, so that the rest starts on a vector boundary.
 void run_aligned(const VectorLoop& vector, const Block& block);
 

@@ -15,6 +15,9 @@ static_assert(FLT_EVAL_METHOD == 0 || FLT_EVAL_METHOD == 16,
 #define HWY_COMPILE_ALL_ATTAINABLE
 #endif
 
+// The fallback is then SCALAR on every compiler. EMU128 takes Clang minutes to compile.
+#define HWY_BROKEN_EMU128 1
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "backends/simd/simd.cpp"
 #include <hwy/foreach_target.h>  // before highway.h

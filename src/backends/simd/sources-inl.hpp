@@ -80,8 +80,8 @@ HWY_INLINE hn::Vec<D> repeat(D d, Word word) {
 
 template <class Word, class D>
 HWY_INLINE hn::Vec<D> reverse(D d, hn::Vec<D> v) {
-  auto words =
-      std::bit_cast<std::array<Word, sizeof(hn::TFromD<D>) / sizeof(Word)>>(hn::GetLane(v));
+  constexpr std::size_t lane_bytes = sizeof(hn::TFromD<D>);
+  auto words = std::bit_cast<std::array<Word, lane_bytes / sizeof(Word)>>(hn::GetLane(v));
   std::reverse(words.begin(), words.end());
   return hn::Set(d, std::bit_cast<hn::TFromD<D>>(words));
 }
