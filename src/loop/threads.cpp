@@ -10,6 +10,8 @@
 #endif
 #endif
 
+#include "loop/float_state.hpp"
+
 namespace exactops {
 
 #ifdef _OPENMP
@@ -53,6 +55,15 @@ void run_part(Nest nest, const Job& job, std::int64_t part, std::int64_t parts) 
   job.walk(nest, job);
 }
 
+// Not inlined, since Clang starts the OpenMP runtime on entry to any function with a region in it.
+[[gnu::noinline]] void run_team(const Nest& nest, const Job& job, int threads) {
+  // LLVM's runtime may clear the caller's exception flags.
+  const DefaultFloatState float_state;
+  // The team may be smaller than asked for, as it is inside the host's own parallel region.
+#pragma omp parallel num_threads(threads)
+  run_part(nest, job, omp_get_thread_num(), omp_get_num_threads());
+}
+
 }  // namespace
 #endif
 
@@ -60,10 +71,7 @@ void run_in_threads(Nest& nest, const Job& job, [[maybe_unused]] std::int64_t by
                     [[maybe_unused]] const Context& context) {
 #ifdef _OPENMP
   if (const int threads = count_threads(bytes, context); threads > 1) {
-    // The team may be smaller than asked for, as it is inside the host's own parallel region.
-#pragma omp parallel num_threads(threads)
-    run_part(nest, job, omp_get_thread_num(), omp_get_num_threads());
-    return;
+    return run_team(nest, job, threads);
   }
 #endif
   job.walk(nest, job);

@@ -76,8 +76,8 @@ void expect_no_effect(const Scenario& scenario, const Options& options) {
     };
     const auto reset = [] { std::fesetenv(FE_DFL_ENV); };
     // The caller's steps are outside the regions, since LLVM's runtime undoes a change inside one.
-    prepare();
     on_each_worker(options.threads, prepare);
+    prepare();
     scenario.run(bytes_of(memory), options);
     inspect();
     on_each_worker(options.threads, inspect);
