@@ -50,7 +50,7 @@ conda_environment() {
 
 # configure DIR [CMAKE_ARGUMENT...]
 configure() {
-  cmake -S . -B "$1" -G Ninja --log-level=WARNING "${@:2}"
+  cmake -S "${source_dir:-.}" -B "$1" -G Ninja --log-level=WARNING "${@:2}"
 }
 
 # build DIR [TARGET...]

@@ -71,16 +71,16 @@ run_configuration() {
     no-avx2)
       install_packages qemu-user
       dir=build/matrix-gcc-release
-      prepare -DCMAKE_CXX_COMPILER=g++-12
+      prepare
       emulator=(qemu-x86_64)
       on_cpu Westmere sse4
       on_cpu qemu64 portable '*Golden*:Api.*'
       ;;
-    gcc-release) native -DCMAKE_CXX_COMPILER=g++-12 ;;
-    gcc-debug) native -DCMAKE_CXX_COMPILER=g++-12 -DCMAKE_BUILD_TYPE=Debug ;;
+    gcc-release) native ;;
+    gcc-debug) native -DCMAKE_BUILD_TYPE=Debug ;;
     clang-release) clang ;;
     clang-debug) clang -DCMAKE_BUILD_TYPE=Debug ;;
-    ofast-parent) native -S tests/install/parent -DCMAKE_BUILD_TYPE=Release -Wno-dev ;;
+    ofast-parent) source_dir=tests/install/parent native -DCMAKE_BUILD_TYPE=Release ;;
     highway-newest)
       conda_environment newest libhwy dlpack
       local prefix="$PWD/build/conda/newest"

@@ -54,11 +54,13 @@ inline void check_range_size(std::size_t range_size, const Shape& shape) {
     if (size > 0) left /= size;
   }
   if (fits && (empty ? range_size == 0 : left == 1)) return;
-  std::string sizes;
-  for (const std::int64_t size : shape) sizes += (sizes.empty() ? "" : ", ") + std::to_string(size);
-  throw Error(ErrorCode::shape, "view: the range has " + std::to_string(range_size) +
-                                    " elements; it must have exactly those of shape [" + sizes +
-                                    "]");
+  std::string message = "view: the range has ";
+  message.append(std::to_string(range_size));
+  message.append(" elements; it must have exactly those of shape [");
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    message.append(axis == 0 ? "" : ", ").append(std::to_string(shape[axis]));
+  }
+  throw Error(ErrorCode::shape, message.append("]"));
 }
 
 }  // namespace detail

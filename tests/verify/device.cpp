@@ -1,9 +1,12 @@
 #include "device.hpp"
 
 #include <algorithm>
+#include <cfenv>
 #include <cmath>
 #include <limits>
 #include <string_view>
+
+#include <gtest/gtest.h>
 
 #include <exactops/semantics/mul.hpp>
 
@@ -11,6 +14,13 @@
 
 namespace exactops::testing {
 namespace {
+
+// A program linked with -Ofast starts with flush-to-zero on, which would be one more fault.
+class DefaultFloatEnvironment : public ::testing::Environment {
+  void SetUp() override { std::fesetenv(FE_DFL_ENV); }
+};
+[[maybe_unused]] const auto* const environment =
+    ::testing::AddGlobalTestEnvironment(new DefaultFloatEnvironment);
 
 using verify::Operator;
 

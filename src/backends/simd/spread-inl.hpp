@@ -27,7 +27,7 @@ using SpreadTag = hn::CappedTag<std::uint8_t, 32>;
 
 // For each row length: which of 16 input bytes each output byte is.
 template <class Word>
-inline constexpr auto spread_tables = [] {
+static constexpr auto spread_tables = [] {
   std::array<std::array<std::uint8_t, 16 * (most_spread_columns + 1)>, most_spread_columns + 1>
       tables{};
   for (std::size_t columns = 1; columns < tables.size(); ++columns) {
