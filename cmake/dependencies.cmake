@@ -25,7 +25,7 @@ function(exactops_require_highway)
   if(NOT TARGET hwy)
     exactops_require(hwy 1.0.3 google/highway 1.0.3
       HWY_ENABLE_CONTRIB=OFF HWY_ENABLE_EXAMPLES=OFF HWY_ENABLE_TESTS=OFF
-      HWY_ENABLE_INSTALL=${EXACTOPS_INSTALL})
+      HWY_ENABLE_INSTALL=OFF)
   endif()
   # Built from source, the target has no namespace.
   if(NOT TARGET hwy::hwy)
