@@ -10,6 +10,7 @@ function(exactops_require package version project tag)
   endforeach()
   set(BUILD_TESTING OFF)
   set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
+  set(CMAKE_POLICY_DEFAULT_CMP0126 NEW)
   set(CMAKE_POLICY_VERSION_MINIMUM 3.5)
   set(CMAKE_POSITION_INDEPENDENT_CODE ON)
   FetchContent_Declare(${package}
