@@ -14,7 +14,7 @@ fi
 configure build/bench -DEXACTOPS_BENCH_PEERS=ON -DEXACTOPS_LIBTORCH="$libtorch"
 build build/bench exactops_bench
 
-echo "Measuring, which takes about ten minutes. Leave the machine idle." >&2
+echo "Measuring, which takes about two minutes a round. Leave the machine idle." >&2
 build/bench/exactops_bench --suite="${1:-5}" "${@:2}" --benchmark_out=build/bench/suite.json \
   >build/bench/suite.log
 build/bench/exactops_bench --benchmark_out=build/bench/paths.json >build/bench/paths.log
