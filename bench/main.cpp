@@ -1,5 +1,6 @@
 // exactops_bench: by default, every path on every backend. With --suite=ROUNDS, the whole suite on
 // the fastest backend beside the peers, taking turns within each case.
+#include <algorithm>
 #include <chrono>
 #include <memory>
 #include <string_view>
@@ -15,7 +16,9 @@
 namespace exactops::bench {
 namespace {
 
-constexpr double seconds_each = 0.02;
+// A shared machine changes its pace many times a second, so the contenders' turns are short.
+constexpr double seconds_a_turn = 0.003;
+constexpr double seconds_alone = 0.02;
 
 // One at a time, since the largest take gigabytes.
 const Workload& workload_for(const Case& wanted) {
@@ -28,43 +31,49 @@ const Workload& workload_for(const Case& wanted) {
 }
 
 void measure(benchmark::State& state, const Workload& workload, const Runner& run) {
+  // Untimed, to put the cache in the state that this contender leaves it in.
+  run();
   for ([[maybe_unused]] auto iteration : state) run();
   state.SetItemsProcessed(state.iterations() * workload.elements());
   state.SetBytesProcessed(state.iterations() * workload.bytes());
 }
 
+// A contender's place in the results.
+struct Entry {
+  const Case& of;
+  std::string_view contender;
+  std::string_view pass = "one";
+  double seconds = seconds_a_turn;
+};
+
 template <class Body>
-void add(const Case& each, std::string_view contender, int threads, const Body& body) {
-  const std::string name =
-      fmt::format("{}/{}/{}", each.name, contender, threads == 1 ? "one" : "all");
+void add(const Entry& entry, const Body& body) {
+  const std::string name = fmt::format("{}/{}/{}", entry.of.name, entry.contender, entry.pass);
   benchmark::RegisterBenchmark(
-      name.c_str(), [&each, body](benchmark::State& state) { body(state, workload_for(each)); })
-      ->MinTime(seconds_each)
+      name.c_str(),
+      [&of = entry.of, body](benchmark::State& state) { body(state, workload_for(of)); })
+      ->MinTime(entry.seconds)
       ->UseRealTime();
 }
 
-void add_ours(const Case& each, std::string_view contender, Backend backend, int threads) {
-  add(each, contender, threads, [=](benchmark::State& state, const Workload& workload) {
-    // An explicit count, because a peer changes OpenMP's default.
-    const int count =
-        threads == 0 ? static_cast<int>(std::thread::hardware_concurrency()) : threads;
-    measure(state, workload, workload.runner(backend, count));
+void add_ours(const Entry& entry, Backend backend, int threads) {
+  add(entry, [=](benchmark::State& state, const Workload& workload) {
+    measure(state, workload, workload.runner(backend, threads));
   });
 }
 
-// The quickest of a peer's formulations, by a short trial of each.
+// The quickest of a peer's formulations, by short trials of each.
 Runner quickest(const std::vector<Runner>& formulations) {
   using Clock = std::chrono::steady_clock;
   Runner best = formulations[0];
   auto best_time = Clock::duration::max();
-  const auto stop = Clock::now() + std::chrono::milliseconds(10);
-  for (int trial = 0; formulations.size() > 1 && (trial < 2 || Clock::now() < stop); ++trial) {
+  for (int trial = 0; formulations.size() > 1 && trial < 4; ++trial) {
     for (const Runner& run : formulations) {
-      // Once before, to put the cache in the state that this one leaves it in.
       run();
       const auto start = Clock::now();
-      run();
-      if (const auto time = Clock::now() - start; time < best_time) {
+      int calls = 0;
+      for (; Clock::now() - start < std::chrono::milliseconds(1); ++calls) run();
+      if (const auto time = (Clock::now() - start) / std::max(calls, 1); time < best_time) {
         best_time = time;
         best = run;
       }
@@ -80,37 +89,68 @@ struct Choice {
   double share_differing = -1;
 };
 
-void add_peer(const Case& each, const Peer& peer, int threads,
+void add_peer(const Entry& entry, const Peer& peer, int threads,
               const std::shared_ptr<Choice>& choice) {
-  add(each, peer.name, threads,
-      [&peer, threads, choice](benchmark::State& state, const Workload& workload) {
-        if (peer.set_threads != nullptr) peer.set_threads(threads);
-        if (!std::exchange(choice->made, true)) {
-          const std::vector<Runner> formulations = peer.formulations(workload);
-          if (!formulations.empty()) choice->run = quickest(formulations);
-          if (choice->run && peer.computes_result && workload.elements() <= 1 << 21) {
-            choice->share_differing = workload.share_differing(choice->run);
-          }
-        }
-        if (!choice->run) return state.SkipWithError("this peer has no such operation");
-        measure(state, workload, choice->run);
-        if (choice->share_differing >= 0) state.counters["differing"] = choice->share_differing;
-      });
+  add(entry, [&peer, threads, choice](benchmark::State& state, const Workload& workload) {
+    if (peer.set_threads != nullptr) peer.set_threads(threads);
+    if (!std::exchange(choice->made, true)) {
+      const std::vector<Runner> formulations = peer.formulations(workload);
+      if (!formulations.empty()) choice->run = quickest(formulations);
+      if (choice->run && peer.computes_result && workload.elements() <= 1 << 21) {
+        choice->share_differing = workload.share_differing(choice->run);
+      }
+    }
+    if (!choice->run) return state.SkipWithError("this peer has no such operation");
+    measure(state, workload, choice->run);
+    if (choice->share_differing >= 0) state.counters["differing"] = choice->share_differing;
+  });
 }
 
-void add_rounds(const Case& each, int rounds) {
-  const bool special = each.name.starts_with("special/");
-  const bool ours_alone = special || each.name.starts_with("scaling/");
-  std::vector<std::shared_ptr<Choice>> choices(2 * peers().size());
+void add_beside_peers(const Case& each, std::string_view pass, int threads, int rounds) {
+  std::vector<std::shared_ptr<Choice>> choices(peers().size());
   for (auto& choice : choices) choice = std::make_shared<Choice>();
   for (int round = 0; round < rounds; ++round) {
-    add_ours(each, "exactops", Backend(), 1);
-    if (special) add_ours(each, "scalar", backend("scalar"), 1);
-    if (ours_alone) continue;
-    for (std::size_t i = 0; i < peers().size(); ++i) add_peer(each, peers()[i], 1, choices[2 * i]);
-    add_ours(each, "exactops", Backend(), 0);
+    if (pass == "all") add_ours({each, "serial", pass}, Backend(), 1);
+    add_ours({each, "exactops", pass}, Backend(), threads);
     for (std::size_t i = 0; i < peers().size(); ++i) {
-      if (peers()[i].set_threads != nullptr) add_peer(each, peers()[i], 0, choices[2 * i + 1]);
+      const Peer& peer = peers()[i];
+      if (pass == "one" || peer.set_threads != nullptr) {
+        add_peer({each, peer.name, pass}, peer, threads, choices[i]);
+      }
+    }
+  }
+}
+
+bool is_held_to_peers(const Case& each) {
+  return !each.name.starts_with("special/") && !each.name.starts_with("scaling/");
+}
+
+void add_without_peers(const Case& each, int rounds) {
+  for (int round = 0; round < rounds; ++round) {
+    add_ours({each, "exactops"}, Backend(), 1);
+    if (each.name.starts_with("special/")) add_ours({each, "scalar"}, backend("scalar"), 1);
+  }
+}
+
+void add_suite(const std::vector<Case>& cases, int rounds) {
+  for (const Case& each : cases) {
+    if (is_held_to_peers(each)) {
+      add_beside_peers(each, "one", 1, rounds);
+    } else {
+      add_without_peers(each, rounds);
+    }
+  }
+  // Last, since idle threads spin. The count is explicit because a peer changes OpenMP's default.
+  const auto threads = static_cast<int>(std::thread::hardware_concurrency());
+  for (const Case& each : cases) {
+    if (is_held_to_peers(each)) add_beside_peers(each, "all", threads, rounds);
+  }
+}
+
+void add_backends(const std::vector<Case>& cases) {
+  for (const Case& each : cases) {
+    for (const Backend& backend : backends()) {
+      add_ours({each, backend.name(), "one", seconds_alone}, backend, 1);
     }
   }
 }
@@ -132,12 +172,10 @@ int run(int argc, char** argv) {
   if (rounds < 1 && benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
 
   const std::vector<Case> cases = rounds > 0 ? suite_cases() : path_cases();
-  for (const Case& each : cases) {
-    if (rounds > 0) {
-      add_rounds(each, rounds);
-    } else {
-      for (const Backend& backend : backends()) add_ours(each, backend.name(), backend, 1);
-    }
+  if (rounds > 0) {
+    add_suite(cases, rounds);
+  } else {
+    add_backends(cases);
   }
   benchmark::AddCustomContext("backend", std::string(Backend().name()));
   for (const Peer& peer : peers()) {

@@ -41,7 +41,7 @@ struct Peer {
   std::string version;
   // Its ordinary formulations of the workload, of which the fastest counts.
   std::vector<Runner> (*formulations)(const Workload&);
-  // Null if it has one thread only. 0 means all.
+  // Null if it has one thread only.
   void (*set_threads)(int) = nullptr;
   bool computes_result = true;
 };

@@ -1,6 +1,5 @@
 // libtorch, through its _out forms. Views and constants are made beforehand, outside the timing.
 #include <algorithm>
-#include <thread>
 
 #include <ATen/Parallel.h>
 #include <ATen/core/Tensor.h>
@@ -121,8 +120,7 @@ std::vector<Runner> formulations(const Workload& workload) {
 }
 
 void set_threads(int threads) {
-  const int wanted = threads == 0 ? static_cast<int>(std::thread::hardware_concurrency()) : threads;
-  if (at::get_num_threads() != wanted) at::set_num_threads(wanted);
+  if (at::get_num_threads() != threads) at::set_num_threads(threads);
 }
 
 [[maybe_unused]] const bool registered = [] {

@@ -67,18 +67,25 @@ std::pair<std::byte*, std::int64_t> extent_of(const View& view) {
   return {start, bytes};
 }
 
-// Only the elements on the diagonals.
+// One byte of each element on the diagonals.
+[[gnu::noinline]] void touch_diagonals(volatile char* data, std::int64_t matrices,
+                                       std::int64_t matrix_bytes, std::int64_t length,
+                                       std::int64_t step) {
+  for (std::int64_t matrix = 0; matrix < matrices; ++matrix) {
+#pragma GCC unroll 4
+    for (std::int64_t i = 0; i < length; ++i) data[matrix * matrix_bytes + i * step] = 1;
+  }
+}
+
 Runner diagonal(const Workload& workload) {
   const View& out = workload.out();
   const std::int64_t columns = *(out.shape().end() - 1);
   const std::int64_t rows = *(out.shape().end() - 2);
   const std::int64_t size = size_of(out.dtype());
-  return [=, data = static_cast<volatile char*>(out.data()),
+  return [=, data = static_cast<char*>(out.data()),
           matrices = workload.elements() / rows / columns] {
-    for (std::int64_t matrix = 0; matrix < matrices; ++matrix) {
-      for (std::int64_t i = 0; i < std::min(rows, columns); ++i)
-        data[((matrix * rows + i) * columns + i) * size] = 1;
-    }
+    touch_diagonals(data, matrices, rows * columns * size, std::min(rows, columns),
+                    (columns + 1) * size);
   };
 }
 

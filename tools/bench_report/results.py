@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import median
 
 
 @dataclass
@@ -15,8 +16,8 @@ class Case:
     detail: str
     elements: float = 0.0
     size: float = 0.0
-    # Nanoseconds a call in the best round, by contender and "one" or "all" threads.
-    times: dict[tuple[str, str], float] = field(default_factory=dict)
+    # Nanoseconds a call in each round, by contender and "one" or "all" threads.
+    times: dict[tuple[str, str], list[float]] = field(default_factory=dict)
     differing: dict[str, float] = field(default_factory=dict)
 
     @property
@@ -24,13 +25,21 @@ class Case:
         return f"{self.operator} {self.dtypes} {self.detail}"
 
     def time(self, contender: str = "exactops", threads: str = "one") -> float | None:
-        return self.times.get((contender, threads))
+        """That of the best round."""
+        return min(self.times.get((contender, threads), []), default=None)
 
     def speed_over(self, *contenders: str, threads: str = "one") -> float | None:
-        """Our speed as a multiple of the fastest contender's, or None without any."""
-        ours = self.time("exactops", threads)
-        theirs = [time for each in contenders if (time := self.time(each, threads))]
-        return min(theirs) / ours if ours and theirs else None
+        """Our speed as a multiple of the fastest contender's, or None without any.
+
+        Turns of one round meet the machine in the same state, so this is the median of their ratios.
+        """
+        ours = self.times.get(("exactops", threads), [])
+        medians = (
+            median(their / our for their, our in zip(theirs, ours))
+            for each in contenders
+            if ours and (theirs := self.times.get((each, threads)))
+        )
+        return min(medians, default=None)
 
     def share_of_limit(self) -> float | None:
         """The limit is the slower of moving the bytes and dividing."""
@@ -50,7 +59,7 @@ def load(path: Path) -> tuple[dict[str, str], list[Case]]:
         time = row["real_time"]
         case.elements = row["items_per_second"] * time * 1e-9
         case.size = row["bytes_per_second"] * time * 1e-9
-        case.times[contender, threads] = min(time, case.time(contender, threads) or math.inf)
+        case.times.setdefault((contender, threads), []).append(time)
         if "differing" in row and threads == "one":
             case.differing[contender] = row["differing"]
     return run["context"], list(cases.values())

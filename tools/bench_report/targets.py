@@ -60,10 +60,6 @@ def make_targets(cases: list[Case]) -> list[Target]:
 
         return ratio
 
-    def threads_gain(case: Case) -> float | None:
-        one, every = case.time(), case.time(threads="all")
-        return one / every if one and every else None
-
     def group(name: str, *words: str) -> list[Case]:
         return [c for c in cases if c.group == name and (not words or c.detail.split()[0] in words)]
 
@@ -127,7 +123,7 @@ def make_targets(cases: list[Case]) -> list[Target]:
         over_sibling("special", "ordinary"),
     )
     add("each case of subnormals, over scalar", 0.8, group("special", "subnormals"), over("scalar"))
-    add("each case on all threads, over one thread", 0.95, suite, threads_gain)
+    add("each case on all threads, over one thread", 0.95, suite, over("serial", threads="all"))
     add(
         "ten times the memory-sized case, an element",
         1 / 1.2,
