@@ -9,6 +9,7 @@ add_library(exactops
   core/tensor.cpp
   core/validate.cpp
   core/view.cpp
+  loop/direct.cpp
   loop/engine.cpp
   loop/nest.cpp
   loop/overlap.cpp
@@ -20,6 +21,8 @@ add_library(exactops
   ops/eye.cpp
   ops/interleaved_mrope.cpp
   ops/inv.cpp
+  ops/mrope_columns.cpp
+  ops/mrope_direct.cpp
   ops/mul.cpp)
 exactops_compile(exactops)
 exactops_publish(exactops exactops)
@@ -29,7 +32,7 @@ if(NOT MSVC)
   # GCC's vectoriser fuses a complex product whatever -ffp-contract says. Link-time optimisation
   # would compile this file again, with the program's flags.
   set_source_files_properties(backends/simd/simd.cpp PROPERTIES
-    COMPILE_OPTIONS "-fno-tree-vectorize;-fno-tree-slp-vectorize;-fno-lto")
+    COMPILE_OPTIONS "-fno-tree-vectorize;-fno-tree-slp-vectorize;-fno-lto;-falign-loops=32")
 endif()
 
 if(EXACTOPS_OPENMP)

@@ -6,6 +6,7 @@ add_executable(exactops_tests
   core/allocation_test.cpp
   core/api_test.cpp
   core/definitions_test.cpp
+  core/fast_paths_test.cpp
   core/golden_test.cpp
   core/limits_test.cpp
   core/property_test.cpp

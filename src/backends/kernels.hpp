@@ -1,6 +1,7 @@
 // A backend is a table of inner loops. It knows nothing of shapes.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
@@ -15,15 +16,15 @@ namespace exactops {
 // The output and up to four inputs.
 inline constexpr std::size_t max_operands = 5;
 
-// The widest vector in use, which is SVE's.
-inline constexpr std::int64_t max_vector_bytes = 256;
-
-// From this length on, an output row is worth aligning, and can be streamed.
-inline constexpr std::int64_t long_row_bytes = 2 << 10;
+inline constexpr std::int64_t cache_line = 64;
 
 // Columns, rows and planes.
 inline constexpr std::size_t block_rank = 3;
 using Extents = std::array<std::int64_t, block_rank>;
+
+constexpr Extents dense_strides(const Extents& extent, std::int64_t element_size) {
+  return {element_size, element_size * extent[0], element_size * extent[0] * extent[1]};
+}
 
 struct Operand {
   std::byte* data;
@@ -47,9 +48,8 @@ struct Block {
 // Gathering narrower elements is most of the work, so a copy beforehand adds little.
 inline constexpr std::int64_t narrowest_strided_input = 4;
 
-constexpr bool is_taken_as_it_is(std::int64_t stride, std::int64_t size, std::int64_t columns) {
-  return stride == 0 ||
-         (columns >= max_vector_bytes && (stride == -size || size >= narrowest_strided_input));
+constexpr bool is_taken_as_it_is(std::int64_t stride, std::int64_t size) {
+  return stride == 0 || stride == -size || size >= narrowest_strided_input;
 }
 
 using Loop = void (*)(const Block&);
@@ -61,8 +61,14 @@ void finish_streaming();
 struct Path {
   Loop loop = nullptr;
   DType result{};
-  // 2 where arithmetic, not memory, sets the pace, so that threads pay sooner.
-  int cost = 1;
+  // An element's arithmetic takes about as long as moving this many bytes in L2.
+  std::int64_t element_cost = 0;
+
+  // How long a call takes, as the bytes that could be moved in that time.
+  [[nodiscard]] constexpr std::int64_t work(std::int64_t bytes, std::int64_t elements) const {
+    constexpr std::int64_t plenty = std::int64_t{1} << 40;
+    return std::max(std::min(bytes, plenty), std::min(elements, plenty) * element_cost);
+  }
 };
 
 template <class T>
@@ -83,16 +89,20 @@ struct Kernels {
   PerSize copy{};
 };
 
+// As measured with 256-bit vectors. The other paths keep up with the cache.
+template <class Definition, class Out>
+constexpr std::int64_t element_cost() {
+  if (detail::OneOf<Definition, Inv, AtanGrad> && !std::is_integral_v<Out>) return 13;
+  if (detail::OneOf<Out, float16, bfloat16>) return 9;
+  return detail::OneOf<Out, complex32> ? 32 : 0;
+}
+
 template <class Loops, class Definition, class... In>
 constexpr Path make_path() {
   if constexpr (std::is_invocable_v<Definition, In...>) {
     using Out = std::invoke_result_t<Definition, In...>;
-    constexpr bool one_instruction =
-        std::is_integral_v<Out> || std::is_same_v<Definition, IeeeMul> ||
-        (std::is_same_v<Definition, Mul> && std::is_same_v<Out, float>) ||
-        std::is_same_v<Out, boolean>;
     return {&Loops::template elementwise<Definition, Out, In...>, detail::dtype_of<Out>(),
-            one_instruction ? 1 : 2};
+            element_cost<Definition, Out>()};
   } else {
     return {};
   }
@@ -111,15 +121,13 @@ constexpr Kernels make_kernels() {
       kernels.mul[a][index_of(detail::dtype_of<B>())] = make_path<Loops, Mul, A, B>();
     });
   });
-  const auto add_moves = [&]<class W>(W) {
-    kernels.select_plane[size_class(sizeof(W))] =
-        &Loops::template elementwise<SelectPlane, W, W, W, W, W>;
-    kernels.copy[size_class(sizeof(W))] = &Loops::template copy<W>;
-  };
-  add_moves(std::uint8_t{});
-  add_moves(std::uint16_t{});
-  add_moves(std::uint32_t{});
-  add_moves(std::uint64_t{});
+  for (const std::int64_t size : {1, 2, 4, 8}) {
+    visit_word(size, [&]<class W>(W) {
+      kernels.select_plane[size_class(size)] =
+          &Loops::template elementwise<SelectPlane, W, W, W, W, W>;
+      kernels.copy[size_class(size)] = &Loops::template copy<W>;
+    });
+  }
   return kernels;
 }
 

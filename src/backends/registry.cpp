@@ -21,7 +21,7 @@ std::span<const NamedKernels> available() {
 
 }  // namespace
 
-const NamedKernels& BackendAccess::fastest() { return available().back(); }
+const NamedKernels& BackendAccess::find_fastest() { return available().back(); }
 
 std::string_view Backend::name() const { return BackendAccess::resolve(*this).name.data(); }
 

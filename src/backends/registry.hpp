@@ -29,7 +29,11 @@ struct detail::BackendAccess {
     backend.kernels_ = &kernels;
     return backend;
   }
-  static const NamedKernels& fastest();
+  static const NamedKernels& find_fastest();
+  static const NamedKernels& fastest() {
+    static const NamedKernels& found = find_fastest();
+    return found;
+  }
   static const NamedKernels& resolve(const Backend& backend) {
     return backend.kernels_ != nullptr ? *backend.kernels_ : fastest();
   }

@@ -63,4 +63,13 @@ constexpr void visit_element_type(DType dtype, Visitor visit) {
   });
 }
 
+// Calls visit(Word{}) for the unsigned type of an element's size.
+template <class Visitor>
+constexpr void visit_word(std::int64_t element_size, Visitor visit) {
+  if (element_size == 1) return visit(std::uint8_t{});
+  if (element_size == 2) return visit(std::uint16_t{});
+  if (element_size == 4) return visit(std::uint32_t{});
+  visit(std::uint64_t{});
+}
+
 }  // namespace exactops

@@ -7,13 +7,9 @@ namespace exactops {
 // A call's Options, validated and resolved.
 struct Context {
   const Kernels& kernels;
-  // How many times slower than moving its bytes the work is.
+  // How many times slower than vector code the backend is.
   int cost;
   int max_threads;  // 0: automatic
-
-  [[nodiscard]] Context with_cost(int factor) const {
-    return {kernels, cost * factor, max_threads};
-  }
 };
 
 }  // namespace exactops

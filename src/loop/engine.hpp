@@ -8,9 +8,9 @@
 namespace exactops {
 
 // An output smaller than this may still be in cache when the caller reads it.
-inline constexpr std::int64_t streaming_bytes = 24 << 20;
+inline constexpr std::int64_t streaming_bytes = 16 << 20;
 
-void run_loop(Loop loop, Nest& nest, const Context& context);
+void run_loop(const Path& path, Nest& nest, const Context& context);
 
 // Copies operand 1 to operand 0.
 void run_copy(Nest& nest, const Context& context);

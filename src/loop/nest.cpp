@@ -80,6 +80,12 @@ void Nest::simplify() {
   while (rank < block_rank) dimensions[rank++] = {1, {}};
 }
 
+std::int64_t Nest::elements() const {
+  std::int64_t count = 1;
+  for (std::size_t d = 0; d < rank; ++d) count *= dimensions[d].size;
+  return count;
+}
+
 Nest Nest::with_only(std::size_t input) const {
   Nest pair;
   pair.operands = 2;

@@ -36,6 +36,8 @@ struct Nest {
   // forward. Pads to a Block's rank.
   void simplify();
 
+  [[nodiscard]] std::int64_t elements() const;
+
   // The output and one input.
   [[nodiscard]] Nest with_only(std::size_t input) const;
 

@@ -8,11 +8,6 @@
 namespace exactops {
 namespace {
 
-struct AddressRange {
-  std::uintptr_t begin;
-  std::uintptr_t end;
-};
-
 AddressRange addresses(const Nest& nest, std::size_t operand) {
   std::int64_t below = 0;
   std::int64_t above = nest.element_size[operand];
@@ -62,8 +57,7 @@ std::unique_ptr<std::byte[]> replace_with_copy(Nest& nest, std::size_t input,
 OverlapGuard::OverlapGuard(Nest& nest, const Context& context) {
   const AddressRange out = addresses(nest, 0);
   for (std::size_t input = 1; input < nest.operands; ++input) {
-    const AddressRange in = addresses(nest, input);
-    if (in.end <= out.begin || out.end <= in.begin) continue;
+    if (addresses(nest, input).is_apart_from(out)) continue;
     if (nest.is_in_place(input) || are_interleaved(nest, input)) continue;
     copies_[input] = replace_with_copy(nest, input, context);
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/sizes.hpp"
 #include "loop/tiles.hpp"
 
 namespace exactops {
@@ -10,21 +11,25 @@ namespace {
 
 // A tile of each operand is this small, so that all of them stay in L1.
 constexpr std::int64_t tile_bytes = 8 << 10;
-// Transposed tiles take this much all together, for longer runs in memory.
+// Transposed tiles take this much all together, for long runs in both directions.
 constexpr std::int64_t transposed_bytes = 64 << 10;
-// On the stack. Padding adds at most a quarter.
-constexpr std::int64_t arena_bytes = transposed_bytes * 5 / 4;
+// Work that is about the size of L2 needs no long runs, and gains from tiles that stay in L1.
+constexpr std::int64_t near_cache_bytes = 1 << 20;
+constexpr std::int64_t transposed_in_cache_bytes = 16 << 10;
+// On the stack. Padding adds less than a third.
+constexpr std::int64_t arena_bytes = transposed_bytes * 4 / 3;
 static_assert(max_operands * tile_bytes <= transposed_bytes);
-constexpr std::int64_t cache_line = 64;
-// Rows below this are worth copying to get full vectors.
-constexpr std::int64_t short_row_bytes = 64;
 
 std::int64_t widest_element(const Nest& nest) {
   return *std::max_element(nest.element_size.begin(), nest.element_size.end());
 }
 
-Extents dense_strides(const Extents& tile, std::int64_t element_size) {
-  return {element_size, element_size * tile[0], element_size * tile[0] * tile[1]};
+// How far apart a buffer's rows are. Long ones are aligned, but not a power of two apart, at which
+// they would compete for a few of the cache's sets.
+std::int64_t pitch(std::int64_t row_bytes) {
+  if (row_bytes < 4 * cache_line) return row_bytes;
+  const std::int64_t lines = divide_up(row_bytes, cache_line);
+  return (lines % 4 == 0 ? lines + 1 : lines) * cache_line;
 }
 
 bool is_dense(const Nest& nest, std::size_t operand, const Extents& tile) {
@@ -42,6 +47,20 @@ StagingPlan plan_folding(const Nest& nest) {
   return plan;
 }
 
+// See Block. Transposing in registers is quicker than strided loads, given the rows for it.
+void take_one_input_as_it_is(const Nest& nest, bool transposed, StagingPlan& plan) {
+  for (std::size_t i = 1; i < nest.operands; ++i) {
+    const std::int64_t stride = nest.dimensions[0].stride[i];
+    const std::int64_t size = nest.element_size[i];
+    const bool needs_transposing =
+        transposed && stride != 0 && nest.dimensions[1].size * size >= 16;
+    if (plan.staged[i] && is_taken_as_it_is(stride, size) && !needs_transposing) {
+      plan.staged[i] = false;
+      return;
+    }
+  }
+}
+
 class Stager {
  public:
   Stager(const Nest& nest, const StagingPlan& plan, const Job& job)
@@ -50,10 +69,7 @@ class Stager {
     for (std::size_t i = 0; i < nest.operands; ++i) {
       if (!plan.staged[i]) continue;
       Extents padded = plan.tile;
-      // Rows that are a power of two apart would compete for a few of the cache's sets.
-      if (!plan.folded && padded[0] * nest.element_size[i] % (4 * cache_line) == 0) {
-        padded[0] += cache_line / nest.element_size[i];
-      }
+      if (!plan.folded) padded[0] = pitch(padded[0] * nest.element_size[i]) / nest.element_size[i];
       buffers_[i] = {next, dense_strides(padded, nest.element_size[i])};
       const std::int64_t bytes = buffers_[i].stride[2] * plan.tile[2];
       next += (bytes + cache_line - 1) / cache_line * cache_line;
@@ -107,32 +123,30 @@ class Stager {
 
 }  // namespace
 
-StagingPlan plan_staging(Nest& nest) {
-  const Dimension& columns = nest.dimensions[0];
-  if (columns.size * nest.element_size[0] < short_row_bytes && nest.dimensions[1].size > 1) {
-    return plan_folding(nest);
-  }
+StagingPlan plan_staging(Nest& nest, std::int64_t bytes) {
+  const std::int64_t columns = nest.dimensions[0].size;
+  if (is_worth_folding(columns, nest.elements(), nest.element_size[0])) return plan_folding(nest);
   StagingPlan plan;
-  for (std::size_t i = 0; i < nest.operands; ++i)
-    plan.staged[i] = columns.stride[i] != nest.element_size[i];
-  const bool transposed = bring_transposed_rows_inward(nest);
-  // One input of two may go without staging (see Block). Tiles, which a transposed one needs, may
-  // have rows of any length.
-  const std::int64_t shortest_row = plan.staged.count() == 1 && !transposed ? columns.size : 1;
-  for (std::size_t i = 1; nest.operands == 3 && i < nest.operands; ++i) {
-    if (plan.staged[i] &&
-        is_taken_as_it_is(columns.stride[i], nest.element_size[i], shortest_row)) {
-      plan.staged[i] = false;
-      break;
-    }
+  for (std::size_t i = 0; i < nest.operands; ++i) {
+    plan.staged[i] = nest.dimensions[0].stride[i] != nest.element_size[i];
   }
-  std::int64_t staged_bytes = 0;
-  for (std::size_t i = 0; i < nest.operands; ++i)
-    staged_bytes += plan.staged[i] ? nest.element_size[i] : 0;
-  if (staged_bytes == 0) {
+  if (plan.staged.none()) {
     plan.tile = inner_extents(nest);
-  } else if (transposed) {
-    plan.tile = square_tile(nest, transposed_bytes / staged_bytes);
+    return plan;
+  }
+  const bool transposed = bring_transposed_rows_inward(nest);
+  if (nest.operands == 3) take_one_input_as_it_is(nest, transposed, plan);
+  std::int64_t staged_bytes = 0;
+  for (std::size_t i = 0; i < nest.operands; ++i) {
+    staged_bytes += plan.staged[i] ? nest.element_size[i] : 0;
+  }
+  if (transposed) {
+    staged_bytes = std::max(staged_bytes, widest_element(nest));
+    plan.tile = bytes > near_cache_bytes ? square_tile(nest, transposed_bytes / staged_bytes)
+                                         : tile_with_rows(nest, cache_line / widest_element(nest),
+                                                          transposed_in_cache_bytes / staged_bytes);
+  } else if (staged_bytes == 0) {
+    plan.tile = inner_extents(nest);
   } else {
     plan.tile = fill_tile(nest, tile_bytes / widest_element(nest));
   }

@@ -16,8 +16,14 @@ struct StagingPlan {
   Extents tile{};
 };
 
+// Whether rows are so short and so many that it pays to copy them into full vectors.
+constexpr bool is_worth_folding(std::int64_t columns, std::int64_t elements,
+                                std::int64_t element_size) {
+  return columns * element_size < 64 && elements > 4 * columns;
+}
+
 // May reorder the simplified nest's outer dimensions.
-StagingPlan plan_staging(Nest& nest);
+StagingPlan plan_staging(Nest& nest, std::int64_t bytes);
 
 void run_staged(const Nest& nest, const StagingPlan& plan, const Job& job);
 

@@ -25,9 +25,9 @@ std::atomic<bool> in_forked_child = false;
     pthread_atfork(nullptr, nullptr, [] { in_forked_child = true; });
 #endif
 
-int count_threads(std::int64_t bytes, const Context& context) {
+int count_threads(std::int64_t work, const Context& context) {
   if (context.max_threads == 1 || in_forked_child) return 1;
-  const std::int64_t worthwhile = bytes / (bytes_per_thread / context.cost);
+  const std::int64_t worthwhile = threads_worth(work, context);
   if (worthwhile < 2) return 1;
   static const int processors = omp_get_num_procs();
   const int allowed = context.max_threads == 0 ? omp_get_max_threads() : context.max_threads;
@@ -67,10 +67,10 @@ void run_part(Nest nest, const Job& job, std::int64_t part, std::int64_t parts) 
 }  // namespace
 #endif
 
-void run_in_threads(Nest& nest, const Job& job, [[maybe_unused]] std::int64_t bytes,
+void run_in_threads(Nest& nest, const Job& job, [[maybe_unused]] std::int64_t work,
                     [[maybe_unused]] const Context& context) {
 #ifdef _OPENMP
-  if (const int threads = count_threads(bytes, context); threads > 1) {
+  if (const int threads = count_threads(work, context); threads > 1) {
     return run_team(nest, job, threads);
   }
 #endif

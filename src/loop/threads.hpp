@@ -13,13 +13,18 @@ struct Job {
   void (*walk)(Nest&, const Job&);
   Loop loop;
   const Kernels& kernels;
+  std::int64_t bytes;  // that the whole nest reads and writes
   bool stream;
 };
 
-// Starting a thread costs about as much as moving this many bytes in vector code.
-inline constexpr std::int64_t bytes_per_thread = 224 << 10;
+// Work is as in Path::work. Starting a thread costs about half of this much.
+inline constexpr std::int64_t work_per_thread = 192 << 10;
 
-// The nest is simplified, and `bytes` is how much it reads and writes.
-void run_in_threads(Nest& nest, const Job& job, std::int64_t bytes, const Context& context);
+inline std::int64_t threads_worth(std::int64_t work, const Context& context) {
+  return work * context.cost / work_per_thread;
+}
+
+// The nest is simplified.
+void run_in_threads(Nest& nest, const Job& job, std::int64_t work, const Context& context);
 
 }  // namespace exactops

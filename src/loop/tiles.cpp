@@ -41,11 +41,15 @@ bool bring_transposed_rows_inward(Nest& nest) {
   return false;
 }
 
+Extents tile_with_rows(const Nest& nest, std::int64_t rows, std::int64_t capacity) {
+  const std::int64_t widest = capacity / std::min(nest.dimensions[1].size, rows);
+  return tile_with_columns(nest, part_of(nest.dimensions[0].size, widest), capacity);
+}
+
 Extents square_tile(const Nest& nest, std::int64_t capacity) {
   std::int64_t side = 1;
   while (4 * side * side <= capacity) side *= 2;
-  const std::int64_t rows = std::min(nest.dimensions[1].size, side);
-  return tile_with_columns(nest, part_of(nest.dimensions[0].size, capacity / rows), capacity);
+  return tile_with_rows(nest, side, capacity);
 }
 
 }  // namespace exactops

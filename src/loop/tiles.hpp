@@ -21,6 +21,9 @@ Extents fill_tile(const Nest& nest, std::int64_t capacity);
 // dimension the rows and returns true.
 bool bring_transposed_rows_inward(Nest& nest);
 
+// A tile of at most `capacity` elements, as wide as leaves room for `rows` rows.
+Extents tile_with_rows(const Nest& nest, std::int64_t rows, std::int64_t capacity);
+
 // A tile with long runs in both directions, of at most `capacity` elements.
 Extents square_tile(const Nest& nest, std::int64_t capacity);
 

@@ -43,7 +43,7 @@ void run_elementwise(const char* operation, const Path& path, const Context& con
   Nest nest(out);
   (nest.add_input(inputs), ...);
   const OverlapGuard guard(nest, context);
-  run_loop(path.loop, nest, context.with_cost(path.cost));
+  run_loop(path, nest, context);
 }
 
 }  // namespace exactops

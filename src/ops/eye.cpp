@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstring>
 
+#include "core/fill.hpp"
 #include "core/sizes.hpp"
 #include "core/text.hpp"
-#include "loop/direct.hpp"
+#include "loop/glance.hpp"
 #include "ops/call.hpp"
 
 namespace exactops {
@@ -68,28 +70,31 @@ Diagonal find_diagonal(std::int64_t rows, std::int64_t columns, std::int64_t off
   return {row, column, std::min(rows - row, columns - column)};
 }
 
-// The short way for one small row-major matrix (see loop/direct.hpp). Returns false for any other.
+// The short way for a small row-major output (see loop/direct.hpp). Returns false for any other.
 bool write_directly(const View& out, std::int64_t offset, bool with_zeros, const Context& context) {
-  if (out.shape().size() != 2 || !is_known(out.dtype())) return false;
+  const std::size_t rank = out.shape().size();
+  if (rank < 2 || !is_known(out.dtype())) return false;
   const std::int64_t elements = count_if_plain(out);
-  if (elements == 0) return false;
+  const AddressRange written = addresses_if_good(out, 0, elements);
+  if (written.empty()) return false;
   const std::int64_t size = size_of(out.dtype());
-  const std::int64_t columns = out.shape()[1];
-  const Diagonal diagonal = find_diagonal(out.shape()[0], columns, offset);
-  if (!is_small((with_zeros ? elements : diagonal.length) * size, context)) return false;
+  const std::int64_t rows = out.shape()[rank - 2];
+  const std::int64_t columns = out.shape()[rank - 1];
+  const Diagonal diagonal = find_diagonal(rows, columns, offset);
+  const bool is_batch = rows * columns != elements;
+  const bool whole = with_zeros || is_batch;
+  if (!is_small(whole ? written.bytes() : diagonal.length * cache_line, context)) return false;
+  // Two passes over a batch are quicker than the engine's one only while it stays in L1.
+  if (with_zeros && is_batch && written.bytes() > small_matrix_bytes) return false;
 
-  const auto fill = [&](std::int64_t first, std::int64_t count, std::int64_t step,
-                        const ElementBytes& value) {
-    Block block;
-    block.extent = {count, 1, 1};
-    block.stream = false;
-    block.operands[0] = {static_cast<std::byte*>(out.data()) + first * size, {step * size, 0, 0}};
-    block.operands[1] = {const_cast<std::byte*>(value.data()), {}};
-    context.kernels.copy[size_class(size)](block);
-  };
-  if (with_zeros) fill(0, elements, 1, zero);
-  fill(diagonal.row * columns + diagonal.column, diagonal.length, columns + 1,
-       ones[index_of(out.dtype())]);
+  if (with_zeros) std::memset(out.data(), 0, static_cast<std::size_t>(written.bytes()));
+  std::byte* const first = start_of(out) + (diagonal.row * columns + diagonal.column) * size;
+  visit_word(size, [&]<class Word>(Word one) {
+    std::memcpy(&one, ones[index_of(out.dtype())].data(), sizeof(Word));
+    for (std::int64_t matrix = 0; matrix < elements; matrix += rows * columns) {
+      fill_strided(first + matrix * size, diagonal.length, (columns + 1) * size, one);
+    }
+  });
   return true;
 }
 

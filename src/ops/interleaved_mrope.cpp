@@ -1,19 +1,19 @@
 #include <exactops/operators.hpp>
 
 #include <algorithm>
-#include <array>
-#include <cstring>
 #include <span>
 
 #include "core/sizes.hpp"
 #include "core/text.hpp"
 #include "ops/call.hpp"
+#include "ops/mrope_columns.hpp"
+#include "ops/mrope_direct.hpp"
 
 namespace exactops {
 namespace {
 
 constexpr const char* name = "interleaved_mrope";
-constexpr std::int64_t planes = 3;
+constexpr std::int64_t planes = mrope_planes;
 
 // Returns the output's shape.
 Shape validate_inputs(const ConstView& x, const Sections& sections) {
@@ -52,52 +52,25 @@ void copy_columns(const Nest& all, std::size_t plane, std::int64_t first, std::i
 
 // Where a column's elements are the adjacent ones, as in Transformers, whole columns are copied.
 void gather_by_columns(const Nest& nest, const Sections& sections, const Context& context) {
-  for (std::size_t plane = 0; plane < planes; ++plane) {
-    const auto first = static_cast<std::int64_t>(plane);
-    const std::int64_t columns = divide_up(nest.dimensions[0].size - first, planes);
-    const std::int64_t own = plane == 0 ? columns : std::min(columns, sections[plane]);
-    copy_columns(nest, plane, first, own, planes, context);
-    copy_columns(nest, 0, first + planes * own, columns - own, planes, context);
-  }
+  const auto copy = [&](std::size_t plane, std::int64_t first, std::int64_t count) {
+    copy_columns(nest, plane, first, count, planes, context);
+  };
+  for_each_column_run(nest.dimensions[0].size, sections, copy);
 }
-
-// A selector holds each column's plane in every byte of an element. This size is a multiple of 3
-// elements for any dtype, so every piece of a long row starts at plane 0.
-constexpr std::size_t selector_bytes = planes << 10;
-using Selector = std::array<std::byte, selector_bytes>;
-
-constexpr std::array<Selector, 4> unbounded_selectors = [] {
-  std::array<Selector, 4> selectors{};
-  for (std::size_t shift = 0; shift < selectors.size(); ++shift) {
-    for (std::size_t i = 0; i < selector_bytes; ++i) {
-      selectors[shift][i] = static_cast<std::byte>((i >> shift) % planes);
-    }
-  }
-  return selectors;
-}();
 
 // Where a row's elements are the adjacent ones, vectors of the three planes are blended.
 void select_columns(Nest& nest, std::int64_t first, const Sections& sections,
                     const Context& context) {
   const std::int64_t size = nest.element_size[0];
-  const std::int64_t columns = nest.dimensions[0].size;
-  alignas(64) Selector selector;
-  std::copy_n(unbounded_selectors[size_class(size)].begin(), columns * size, selector.begin());
-  for (std::size_t plane = 1; plane < planes; ++plane) {
-    const std::int64_t own = std::clamp<std::int64_t>(sections[plane] - first / planes, 0, columns);
-    for (auto column = planes * own + static_cast<std::int64_t>(plane); column < columns;
-         column += planes) {
-      std::fill_n(selector.begin() + column * size, size, std::byte{0});
-    }
-  }
+  Selector selector(first, nest.dimensions[0].size, sections, size);
   nest.dimensions[0].stride[nest.operands] = size;
   nest.add_input(selector.data(), size);
-  run_loop(context.kernels.select_plane[size_class(size)], nest, context);
+  run_loop({context.kernels.select_plane[size_class(size)]}, nest, context);
 }
 
 void gather_by_rows(Nest& nest, const Sections& sections, const Context& context) {
   const std::int64_t columns = nest.dimensions[0].size;
-  const auto piece = static_cast<std::int64_t>(selector_bytes >> size_class(nest.element_size[0]));
+  const std::int64_t piece = Selector::capacity_bytes >> size_class(nest.element_size[0]);
   if (columns <= piece) return select_columns(nest, 0, sections, context);
   std::int64_t first = 0;
   for (; first < columns && first / planes < std::max(sections[1], sections[2]); first += piece) {
@@ -122,6 +95,7 @@ bool has_adjacent_rows(const Nest& nest) {
 void interleaved_mrope(const ConstView& x, const Sections& sections, const View& out,
                        const Options& options) {
   const Context context = make_context(name, options);
+  if (gather_directly(x, sections, out, context)) return;
   require_dtype_and_shape({name, "out"}, out, x.dtype(), validate_inputs(x, sections),
                           "one plane of x");
   if (validate_output({name, "out"}, out) == 0) return;

@@ -61,7 +61,8 @@ std::optional<DType> mul_result_type(DType a, DType b) {
 void mul(const ConstView& a, const ConstView& b, const View& out, const Options& options) {
   const Context context = make_context("mul", options);
   const Path& path = find_mul_path(context.kernels, a.dtype(), b.dtype(), options.float64);
-  if (run_directly(path, context, out, a, b)) return;
+  if (run_directly(path, context, out, a, b) || run_broadcast_directly(path, context, out, a, b))
+    return;
   run_elementwise("mul", path, context, validate_inputs(a, b), out, a, b);
 }
 

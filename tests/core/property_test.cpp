@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "loop/engine.hpp"
+#include "core/sizes.hpp"
 #include "support/scenario.hpp"
 #include "verify/values.hpp"
 
@@ -171,29 +171,6 @@ TEST(Property, GatherInTheLayoutsOfVllmAndTransformers) {
         transposed.out.start = transposed.inputs[0].start;
         ASSERT_TRUE(Expectation(transposed).holds_everywhere(1));
       }
-    }
-  }
-}
-
-// One path for each element size, and each way in which a large output is written.
-TEST(Property, F4_OutputsBeyondTheCache) {
-  int variant = 0;
-  for (const DTypePath& path : all_paths()) {
-    const bool chosen = path.op == Operator::mul
-                            ? path.result == DType::int16 || path.result == DType::complex64
-                            : path.result == DType::int64 && path.op != Operator::eye_diagonal;
-    if (!chosen) continue;
-    const std::int64_t streams = path.op == Operator::eye ? 1 : path.op == Operator::mul ? 3 : 4;
-    for (const std::int64_t columns : {3, 40, 5003}) {
-      Scenario scenario(path,
-                        {streaming_bytes / streams / size_of(path.result) / columns + 1, columns});
-      if (columns != 3 && !scenario.inputs.empty()) {
-        Strides& strides = scenario.inputs[0].strides;
-        for (std::size_t axis = 0; axis + 1 < strides.size(); ++axis)
-          strides[axis] += strides[axis] / columns;
-      }
-      scenario.place_apart(variant % 3);
-      ASSERT_TRUE(Expectation(scenario).holds_on({{}, 1 + variant++ % 2}));
     }
   }
 }

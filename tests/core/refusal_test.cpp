@@ -74,6 +74,14 @@ TEST_F(Refusal, T3_Shape) {
     mul(in({2, 3}), in({2}), out({2, 3}));
   });
   expect(code, {"mul: out has shape [2, 3]", "[3]"}, [&] { mul(in({3}), in({3}), out({2, 3})); });
+  expect(code, {"mul: out has shape [1, 3]", "[3]"}, [&] { mul(in({3}), in({1}), out({1, 3})); });
+  expect(code, {"mul: out has shape [2, 3]", "[1, 3]"}, [&] {
+    mul(in({1, 3}), in({3}), out({2, 3}));
+  });
+  expect(code, {"mul: a has shape [2]", "[3]"}, [&] { mul(in({2}), in({3}), out({3})); });
+  expect(code, {"interleaved_mrope: out has shape [2, 2]"}, [&] {
+    interleaved_mrope(in({3, 1, 2}), {}, out({2, 2}));
+  });
   expect(code, {"inv: out has shape [3, 2]", "[2, 3]"}, [&] { inv(in({2, 3}), out({3, 2})); });
   expect(code, {"inv: out has shape [3]", "[4]"}, [&] { inv(in({4}), out({3})); });
   expect(code, {"atan_grad: dy has shape [1]", "[4]"},
@@ -108,6 +116,11 @@ TEST_F(Refusal, T1_Overflow) {
   for (const std::int64_t stride : {INT64_MAX, INT64_MIN, INT64_MAX / 4, -(INT64_MAX / 8)}) {
     expect(ErrorCode::layout, {"inv: x", "overflow"},
            [&] { inv(View(in_at(0), f32, {2}, {stride}), out({2})); });
+    expect(ErrorCode::layout, {"mul: b", "overflow"},
+           [&] { mul(in({2}), View(in_at(0), f32, {2}, {stride}), out({2})); });
+    expect(ErrorCode::layout, {"interleaved_mrope: x", "overflow"}, [&] {
+      interleaved_mrope(View(in_at(0), f32, {3, 1, 2}, {stride, 2, 1}), {}, out({1, 2}));
+    });
   }
 }
 
@@ -120,6 +133,14 @@ TEST_F(Refusal, Pointer) {
          [&] { inv(View(in_at(2), f32, {2}), out({2})); });
   expect(ErrorCode::layout, {"inv: out is misaligned"},
          [&] { inv(in({2}), View(out_at(1), f32, {2})); });
+  expect(ErrorCode::layout, {"mul: b is misaligned"},
+         [&] { mul(in({2}), View(in_at(2), f32, {1}), out({2})); });
+  expect(ErrorCode::argument, {"interleaved_mrope: x has a null"}, [&] {
+    interleaved_mrope(View(nullptr, f32, {3, 1, 2}), {}, out({1, 2}));
+  });
+  expect(ErrorCode::layout, {"interleaved_mrope: out is misaligned"}, [&] {
+    interleaved_mrope(in({3, 1, 2}), {}, View(out_at(2), f32, {1, 2}));
+  });
   expect(ErrorCode::layout, {"eye: out is misaligned", "8 bytes"}, [&] {
     eye(View(out_at(4), DType::int64, {1, 1}));
   });
@@ -133,6 +154,10 @@ TEST_F(Refusal, T4_OutputThatMayOverlapItself) {
       inv(in({2, 3}), overlapping);
     });
     expect(ErrorCode::layout, {"eye_diagonal: out"}, [&] { eye_diagonal(overlapping); });
+    expect(ErrorCode::layout, {"mul: out"}, [&] { mul(in({2, 3}), in({3}), overlapping); });
+    expect(ErrorCode::layout, {"interleaved_mrope: out"}, [&] {
+      interleaved_mrope(in({3, 2, 3}), {}, overlapping);
+    });
   }
 }
 

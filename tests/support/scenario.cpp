@@ -1,6 +1,7 @@
 #include "support/scenario.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "core/text.hpp"
@@ -32,6 +33,19 @@ void fill(std::byte* memory, std::int64_t bytes, DType dtype, std::uint64_t seed
   for (std::int64_t i = period; i < elements; i += period) {
     std::copy_n(memory, std::min(period, elements - i) * size_of(dtype),
                 memory + i * size_of(dtype));
+  }
+}
+
+// Each input draws the same pairs, and keeps its own side of them.
+void fill_with_lone_hard_pairs(std::byte* memory, const Scenario& scenario, std::size_t input,
+                               std::uint64_t seed) {
+  constexpr std::int64_t period = 331;
+  const std::array types{verify::ElementType(scenario.inputs.front().dtype),
+                         verify::ElementType(scenario.inputs.back().dtype)};
+  verify::Random random(seed, 0);
+  for (std::int64_t i = 0; i < scenario.inputs[input].bytes() / size_of(types[input].dtype); ++i) {
+    const auto data = i % period == 0 ? verify::Data::hard : verify::Data::ordinary;
+    types[input].store(memory, i, verify::draw_pair(types[0], types[1], data, random)[input]);
   }
 }
 
@@ -93,12 +107,17 @@ void Scenario::run(std::byte* memory, const Options& options) const {
   run_library(operation, views, out.view_in(memory), {options.backend, options.threads, path.rule});
 }
 
-Expectation::Expectation(const Scenario& scenario, std::uint64_t seed)
+Expectation::Expectation(const Scenario& scenario, std::uint64_t seed, Filling filling)
     : scenario_(scenario), before_(DType::uint8, {scenario.bytes()}), after_(DType::uint8, {0}) {
   std::memset(before_.data(), 0xA5, static_cast<std::size_t>(scenario.bytes()));
   std::vector<ConstView> inputs;
   for (const Placement& input : scenario.inputs) {
-    fill(bytes_of(before_) + input.start, input.bytes(), input.dtype, seed + 2 * inputs.size());
+    std::byte* const memory = bytes_of(before_) + input.start;
+    if (filling == Filling::hard) {
+      fill(memory, input.bytes(), input.dtype, seed + 2 * inputs.size());
+    } else {
+      fill_with_lone_hard_pairs(memory, scenario, inputs.size(), seed);
+    }
     inputs.push_back(input.view_in(bytes_of(before_)));
   }
   // Reading from one copy and writing to another is T4's "as if all inputs were read first".

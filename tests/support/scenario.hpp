@@ -44,10 +44,17 @@ struct Scenario {
   Placement out;
 };
 
+enum class Filling {
+  hard,
+  // A hard pair of values now and then, among ordinary ones.
+  lone_hard_pairs,
+};
+
 // A scenario's memory before the call, and what it must be afterwards.
 class Expectation {
  public:
-  explicit Expectation(const Scenario& scenario, std::uint64_t seed = 1);
+  explicit Expectation(const Scenario& scenario, std::uint64_t seed = 1,
+                       Filling filling = Filling::hard);
 
   [[nodiscard]] testing::AssertionResult holds_on(const Options& options) const;
   [[nodiscard]] testing::AssertionResult holds_everywhere(int threads) const;

@@ -35,9 +35,15 @@ HWY_INLINE Floats steps(AtanGrad /*op*/, Floats y, Floats dy) {
   return hn::Div(dy, hn::Add(hn::Mul(y, y), set(1.0F)));
 }
 
+// `result` is a float32 or float64 body, short of F3.
+template <OneOf<float> Out, class Op, class... Sources>
+HWY_INLINE Floats result(Op op, Sources... sources) {
+  return steps(op, widen<typename Sources::Element>(sources)...);
+}
+
 template <OneOf<float> Out, class Op, class... Sources>
 HWY_INLINE Words body(Op op, Sources... sources) {
-  return canonical<detail::Binary32>(steps(op, widen<typename Sources::Element>(sources)...));
+  return canonical<detail::Binary32>(result<Out>(op, sources...));
 }
 
 template <OneOf<float16, bfloat16> Out, class Op, class... Sources>
@@ -52,8 +58,13 @@ HWY_INLINE Longs body(Mul /*op*/, A a, B b) {
 }
 
 template <OneOf<double> Out, class A, class B>
-HWY_INLINE Longs body(IeeeMul /*op*/, A a, B b) {
-  return canonical<detail::Binary64>(hn::Mul(a.vector(Tag<double>()), b.vector(Tag<double>())));
+HWY_INLINE Doubles result(IeeeMul /*op*/, A a, B b) {
+  return hn::Mul(a.vector(Tag<double>()), b.vector(Tag<double>()));
+}
+
+template <OneOf<double> Out, class A, class B>
+HWY_INLINE Longs body(IeeeMul op, A a, B b) {
+  return canonical<detail::Binary64>(result<Out>(op, a, b));
 }
 
 // Complex numbers.
@@ -63,7 +74,13 @@ HWY_INLINE Longs body(IeeeMul /*op*/, A a, B b) {
 HWY_INLINE Floats complex_product(Floats a, Floats b) {
   const Floats by_real = hn::Mul(a, hn::DupEven(b));
   const Floats by_imag = hn::Mul(hn::Reverse2(Tag<float>(), a), hn::DupOdd(b));
-  return hn::Add(by_real, hn::Xor(by_imag, hn::OddEven(set(0.0F), hn::SignBit(Tag<float>()))));
+  // A product with 1 or -1 is exact, so it does not matter whether this is fused.
+  return hn::MulAdd(by_imag, hn::OddEven(set(1.0F), set(-1.0F)), by_real);
+}
+
+template <OneOf<complex64> Out, class A, class B>
+HWY_INLINE Floats result(Mul /*op*/, A a, B b) {
+  return complex_product(a.vector(Tag<float>()), b.vector(Tag<float>()));
 }
 #endif
 
@@ -78,8 +95,7 @@ HWY_INLINE Floats imag_of_product(Floats ar, Floats ai, Floats br, Floats bi) {
 template <OneOf<complex64> Out, class A, class B>
 HWY_INLINE auto body(Mul /*op*/, A a, B b) {
 #if HWY_TARGET != HWY_SCALAR
-  return canonical<detail::Binary32>(
-      complex_product(a.vector(Tag<float>()), b.vector(Tag<float>())));
+  return canonical<detail::Binary32>(result<Out>(Mul(), a, b));
 #else
   // The only lane holds both parts.
   const Tag<std::uint64_t> d;

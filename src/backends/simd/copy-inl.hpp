@@ -21,6 +21,7 @@
 #include "backends/simd/rows-inl.hpp"
 #include "backends/simd/spread-inl.hpp"
 #include "backends/simd/transpose-inl.hpp"
+#include "core/fill.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace exactops::HWY_NAMESPACE {
@@ -28,12 +29,7 @@ namespace exactops::HWY_NAMESPACE {
 template <class Word>
 HWY_INLINE void copy_run(std::int64_t count, std::byte* to, std::int64_t to_stride,
                          const std::byte* from, std::int64_t from_stride) {
-  if (from_stride == 0) {
-    const auto word = read<Word>(from);
-    HWY_UNROLL(4)
-    for (std::int64_t i = 0; i < count; ++i) std::memcpy(to + i * to_stride, &word, sizeof(Word));
-    return;
-  }
+  if (from_stride == 0) return fill_strided(to, count, to_stride, read<Word>(from));
   HWY_UNROLL(4)
   for (std::int64_t i = 0; i < count; ++i) {
     std::memcpy(to + i * to_stride, from + i * from_stride, sizeof(Word));

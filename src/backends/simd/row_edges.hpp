@@ -1,5 +1,4 @@
-// Rows that a vector loop cannot take as they are. This is ordinary code around calls to the loop,
-// shared by every target and dtype.
+// Ordinary code around the vector loops, shared by every target and dtype.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +8,7 @@
 namespace exactops {
 
 struct VectorLoop {
-  // Needs rows of at least `step` elements, and aligned ones to stream.
+  // Needs rows of at least `step` elements.
   Loop loop;
   std::int64_t step;
   // 0 past the last operand.
@@ -19,7 +18,12 @@ struct VectorLoop {
 // For rows shorter than one vector: runs the loop on a padded copy of each.
 void run_padded(const VectorLoop& vector, const Block& block);
 
-// For long rows: computes each one's head apart, so that the rest starts on a vector boundary.
-void run_aligned(const VectorLoop& vector, const Block& block);
+// Whether nearly every cache line of the output would be streamed whole. One that is only partly
+// streamed costs more than streaming saves.
+bool is_worth_streaming(const Block& block, std::int64_t element_size, std::int64_t vector_bytes);
+
+// For each input, how many bytes past an element lies the one to prefetch, modulo 2^64.
+std::array<std::uint64_t, max_operands> prefetch_offsets(const Block& block, std::size_t inputs,
+                                                         std::int64_t element_size);
 
 }  // namespace exactops

@@ -14,7 +14,7 @@
 #include <hwy/highway.h>
 
 #include "backends/kernels.hpp"
-#include "backends/simd/sources-inl.hpp"
+#include "backends/simd/memory-inl.hpp"
 
 #if HWY_TARGET != HWY_SCALAR
 

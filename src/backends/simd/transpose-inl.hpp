@@ -18,7 +18,7 @@
 #include <hwy/highway.h>
 
 #include "backends/kernels.hpp"
-#include "backends/simd/sources-inl.hpp"
+#include "backends/simd/memory-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace exactops::HWY_NAMESPACE {

@@ -1,0 +1,125 @@
+// F4 for the mechanisms that random layouts and hard values seldom reach.
+#include <algorithm>
+
+#include "loop/engine.hpp"
+#include "support/scenario.hpp"
+
+namespace exactops::test {
+namespace {
+
+const DTypePath& path_of(Operator op, DType dtype) {
+  return *std::find_if(all_paths().begin(), all_paths().end(), [&](const DTypePath& each) {
+    return each.op == op && each.result == dtype &&
+           std::all_of(each.inputs.begin(), each.inputs.end(),
+                       [&](DType in) { return in == dtype; });
+  });
+}
+
+// Every row starts with drafts, and meets about one hard pair, each time in another lane.
+TEST(Drafts, F3_ALoneSpecialValueInALongRow) {
+  for (const DTypePath& path : all_paths()) {
+    const bool has_draft = path.result == DType::float32 || path.result == DType::float64 ||
+                           path.result == DType::complex64;
+    if (path.element == nullptr || !has_draft) continue;
+    for (const bool in_place : {false, true}) {
+      Scenario scenario(path, {in_place ? 100 : 600, 301});
+      // The gaps keep the rows apart.
+      for (Placement& input : scenario.inputs) input.strides = {302, 1};
+      scenario.out.strides = {302, 1};
+      scenario.place_apart();
+      if (in_place && path.inputs[0] == path.result) scenario.out.start = scenario.inputs[0].start;
+      ASSERT_TRUE(Expectation(scenario, 1, Filling::lone_hard_pairs).holds_everywhere(1));
+    }
+  }
+}
+
+TEST(Rows, T4_InPlaceAtEveryAlignment) {
+  for (const DType dtype : {DType::int8, DType::float32, DType::complex64}) {
+    const std::int64_t widest_vector = 64 / size_of(dtype);
+    for (std::int64_t gap = 0; gap < 64 / info(dtype).part_size; ++gap) {
+      for (const std::int64_t vectors : {1, 6, 16, 19}) {
+        Scenario scenario(path_of(Operator::mul, dtype), {vectors * widest_vector + gap % 5});
+        scenario.place_apart(gap);
+        scenario.out.start = scenario.inputs[1].start;
+        ASSERT_TRUE(Expectation(scenario).holds_everywhere(1));
+      }
+    }
+  }
+}
+
+// Their last tile, or their only one, is shorter than a vector.
+TEST(Rows, T2_ShortStridedAndReversedRows) {
+  for (const DType dtype : {DType::int8, DType::float16, DType::float32, DType::float64}) {
+    for (const std::int64_t columns : {2, 3, 7, 1361, 2049}) {
+      for (const Strides& strides : {Strides{1, 3}, Strides{columns, -1}, Strides{1, -3}}) {
+        for (const std::int64_t rows : {1, 3}) {
+          Scenario scenario(path_of(Operator::mul, dtype), {rows, columns});
+          scenario.inputs[1].strides = strides;
+          scenario.place_apart();
+          ASSERT_TRUE(Expectation(scenario).holds_everywhere(1));
+        }
+      }
+    }
+  }
+}
+
+// The widths whose buffers have the most padding, in the large kind of tile.
+TEST(Tiles, T2_NarrowTransposedInputs) {
+  for (const std::int64_t columns : {65, 81, 113, 128}) {
+    Scenario scenario(path_of(Operator::mul, DType::int32), {1500, columns});
+    scenario.inputs[1].strides = {1, 1500};
+    ASSERT_TRUE(Expectation(scenario).holds_on({}));
+  }
+}
+
+struct StreamedLayout {
+  Operator op;
+  DType dtype;
+  std::int64_t columns;
+  std::int64_t gap_after_out_row;
+  std::int64_t misalignment;  // in parts of an element
+};
+
+TEST(Streaming, F4_OutputsBeyondTheCache) {
+  constexpr Operator gather = Operator::interleaved_mrope;
+  constexpr std::array layouts{
+      // Folded.
+      StreamedLayout{Operator::mul, DType::int16, 3, 0, 1},
+      // Rows that are neighbours share a vector.
+      StreamedLayout{Operator::mul, DType::int16, 77, 0, 3},
+      StreamedLayout{Operator::mul, DType::int64, 19, 0, 0},
+      StreamedLayout{gather, DType::int64, 40, 0, 1},
+      // Rows that are apart: whole lines, long and ragged, and too short to stream.
+      StreamedLayout{gather, DType::int32, 32, 16, 0},
+      StreamedLayout{Operator::mul, DType::int32, 5003, 2, 1},
+      StreamedLayout{Operator::mul, DType::int64, 41, 1, 0},
+      // Elements that straddle every vector boundary, and that do not.
+      StreamedLayout{Operator::mul, DType::complex64, 5003, 0, 1},
+      StreamedLayout{Operator::mul, DType::complex64, 5003, 0, 2},
+      StreamedLayout{Operator::eye, DType::int64, 5003, 0, 1},
+      StreamedLayout{Operator::eye, DType::int64, 3, 0, 0},
+  };
+  for (const StreamedLayout& layout : layouts) {
+    const DTypePath& path = path_of(layout.op, layout.dtype);
+    const std::int64_t tensors = layout.op == Operator::eye ? 1 : layout.op == gather ? 4 : 3;
+    const std::int64_t rows =
+        streaming_bytes / tensors / size_of(layout.dtype) / layout.columns + 1;
+    Scenario scenario(path, {rows, layout.columns});
+    scenario.out.strides[0] += layout.gap_after_out_row;
+    if (!scenario.inputs.empty()) {
+      // A gap in an input keeps the rows from merging.
+      Strides& strides = scenario.inputs[0].strides;
+      for (std::size_t axis = 0; axis + 1 < strides.size(); ++axis) {
+        strides[axis] += strides[axis] / layout.columns;
+      }
+    }
+    scenario.place_apart(layout.misalignment);
+    const Expectation expectation(scenario);
+    ASSERT_TRUE(expectation.holds_on({{}, 1}));
+    // The backend before the fastest often has narrower vectors.
+    ASSERT_TRUE(expectation.holds_on({backends()[backends().size() - 2], 2}));
+  }
+}
+
+}  // namespace
+}  // namespace exactops::test
