@@ -2,7 +2,9 @@
 // the fastest backend beside the peers, taking turns within each case.
 #include <algorithm>
 #include <chrono>
+#include <functional>
 #include <memory>
+#include <random>
 #include <string_view>
 #include <thread>
 #include <utility>
@@ -107,17 +109,21 @@ void add_peer(const Entry& entry, const Peer& peer, int threads,
 }
 
 void add_beside_peers(const Case& each, std::string_view pass, int threads, int rounds) {
-  std::vector<std::shared_ptr<Choice>> choices(peers().size());
-  for (auto& choice : choices) choice = std::make_shared<Choice>();
-  for (int round = 0; round < rounds; ++round) {
-    if (pass == "all") add_ours({each, "serial", pass}, Backend(), 1);
+  std::vector<std::function<void()>> turns{[&] {
     add_ours({each, "exactops", pass}, Backend(), threads);
-    for (std::size_t i = 0; i < peers().size(); ++i) {
-      const Peer& peer = peers()[i];
-      if (pass == "one" || peer.set_threads != nullptr) {
-        add_peer({each, peer.name, pass}, peer, threads, choices[i]);
-      }
-    }
+  }};
+  if (pass == "all") turns.emplace_back([&] { add_ours({each, "serial", pass}, Backend(), 1); });
+  for (const Peer& peer : peers()) {
+    if (pass == "all" && peer.set_threads == nullptr) continue;
+    turns.emplace_back([&, choice = std::make_shared<Choice>()] {
+      add_peer({each, peer.name, pass}, peer, threads, choice);
+    });
+  }
+  // Shuffled, since a turn is slower after one that filled the cache with other lines.
+  std::minstd_rand order;
+  for (int round = 0; round < rounds; ++round) {
+    std::shuffle(turns.begin(), turns.end(), order);
+    for (const auto& add_turn : turns) add_turn();
   }
 }
 

@@ -14,6 +14,7 @@ add_library(exactops
   loop/nest.cpp
   loop/overlap.cpp
   loop/staging.cpp
+  loop/staging_plan.cpp
   loop/threads.cpp
   loop/tiles.cpp
   ops/atan_grad.cpp

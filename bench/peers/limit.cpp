@@ -82,11 +82,11 @@ Runner diagonal(const Workload& workload) {
   const std::int64_t columns = *(out.shape().end() - 1);
   const std::int64_t rows = *(out.shape().end() - 2);
   const std::int64_t size = size_of(out.dtype());
-  return [=, data = static_cast<char*>(out.data()),
-          matrices = workload.elements() / rows / columns] {
-    touch_diagonals(data, matrices, rows * columns * size, std::min(rows, columns),
-                    (columns + 1) * size);
-  };
+  return
+      [=, data = static_cast<char*>(out.data()), matrices = workload.elements() / rows / columns] {
+        touch_diagonals(data, matrices, rows * columns * size, std::min(rows, columns),
+                        (columns + 1) * size);
+      };
 }
 
 std::vector<Runner> move_formulations(const Workload& workload) {

@@ -37,13 +37,24 @@ struct Operand {
 
 // The work of one call to an inner loop. An input is the output itself or lies apart from it.
 //
-// A copy takes any strides. For every other loop the columns are adjacent, except that one input of
-// two may have a column stride for which `is_taken_as_it_is` holds.
+// A copy takes any strides. For every other loop the columns are adjacent, with two exceptions. One
+// input of two may have a column stride for which `is_taken_as_it_is` holds. And where a loop has
+// one or two inputs, none narrower than `narrowest_strided_input`, all may have gaps.
 struct Block {
   Extents extent;
   std::array<Operand, max_operands> operands;  // the output first
   bool stream;                                 // the output may bypass the cache
 };
+
+// The other operands stay unset, since clearing them would take a small call a while.
+inline Block block_for_copy(const Extents& extent, const Operand& to, const Operand& from) {
+  Block block;
+  block.extent = extent;
+  block.operands[0] = to;
+  block.operands[1] = from;
+  block.stream = false;
+  return block;
+}
 
 // Gathering narrower elements is most of the work, so a copy beforehand adds little.
 inline constexpr std::int64_t narrowest_strided_input = 4;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "loop/staging.hpp"
+#include "loop/staging_plan.hpp"
 
 namespace exactops {
 namespace {

@@ -1,6 +1,5 @@
 #include "loop/staging.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "core/sizes.hpp"
@@ -9,20 +8,8 @@
 namespace exactops {
 namespace {
 
-// A tile of each operand is this small, so that all of them stay in L1.
-constexpr std::int64_t tile_bytes = 8 << 10;
-// Transposed tiles take this much all together, for long runs in both directions.
-constexpr std::int64_t transposed_bytes = 64 << 10;
-// Work that is about the size of L2 needs no long runs, and gains from tiles that stay in L1.
-constexpr std::int64_t near_cache_bytes = 1 << 20;
-constexpr std::int64_t transposed_in_cache_bytes = 16 << 10;
 // On the stack. Padding adds less than a third.
-constexpr std::int64_t arena_bytes = transposed_bytes * 4 / 3;
-static_assert(max_operands * tile_bytes <= transposed_bytes);
-
-std::int64_t widest_element(const Nest& nest) {
-  return *std::max_element(nest.element_size.begin(), nest.element_size.end());
-}
+constexpr std::int64_t arena_bytes = most_staged_bytes * 4 / 3;
 
 // How far apart a buffer's rows are. Long ones are aligned, but not a power of two apart, at which
 // they would compete for a few of the cache's sets.
@@ -30,35 +17,6 @@ std::int64_t pitch(std::int64_t row_bytes) {
   if (row_bytes < 4 * cache_line) return row_bytes;
   const std::int64_t lines = divide_up(row_bytes, cache_line);
   return (lines % 4 == 0 ? lines + 1 : lines) * cache_line;
-}
-
-bool is_dense(const Nest& nest, std::size_t operand, const Extents& tile) {
-  const Extents dense = dense_strides(tile, nest.element_size[operand]);
-  for (std::size_t d = 0; d < block_rank; ++d) {
-    if (tile[d] > 1 && nest.dimensions[d].stride[operand] != dense[d]) return false;
-  }
-  return true;
-}
-
-StagingPlan plan_folding(const Nest& nest) {
-  StagingPlan plan{
-      .staged = {}, .folded = true, .tile = fill_tile(nest, tile_bytes / widest_element(nest))};
-  for (std::size_t i = 0; i < nest.operands; ++i) plan.staged[i] = !is_dense(nest, i, plan.tile);
-  return plan;
-}
-
-// See Block. Transposing in registers is quicker than strided loads, given the rows for it.
-void take_one_input_as_it_is(const Nest& nest, bool transposed, StagingPlan& plan) {
-  for (std::size_t i = 1; i < nest.operands; ++i) {
-    const std::int64_t stride = nest.dimensions[0].stride[i];
-    const std::int64_t size = nest.element_size[i];
-    const bool needs_transposing =
-        transposed && stride != 0 && nest.dimensions[1].size * size >= 16;
-    if (plan.staged[i] && is_taken_as_it_is(stride, size) && !needs_transposing) {
-      plan.staged[i] = false;
-      return;
-    }
-  }
 }
 
 class Stager {
@@ -100,11 +58,13 @@ class Stager {
   }
 
   void copy(std::size_t operand, const Extents& extent, const Operand& to, const Operand& from) {
-    Block block;
-    block.extent = extent;
-    block.operands[0] = to;
-    block.operands[1] = from;
-    block.stream = false;
+    Block block = block_for_copy(extent, to, from);
+    // A copy is quick along the elements that are adjacent in its output.
+    if (to.stride[1] < to.stride[0] && extent[1] > 1) {
+      for (Extents* each : {&block.extent, &block.operands[0].stride, &block.operands[1].stride}) {
+        std::swap((*each)[0], (*each)[1]);
+      }
+    }
     job_.kernels.copy[size_class(nest_.element_size[operand])](block);
   }
 
@@ -122,36 +82,6 @@ class Stager {
 };
 
 }  // namespace
-
-StagingPlan plan_staging(Nest& nest, std::int64_t bytes) {
-  const std::int64_t columns = nest.dimensions[0].size;
-  if (is_worth_folding(columns, nest.elements(), nest.element_size[0])) return plan_folding(nest);
-  StagingPlan plan;
-  for (std::size_t i = 0; i < nest.operands; ++i) {
-    plan.staged[i] = nest.dimensions[0].stride[i] != nest.element_size[i];
-  }
-  if (plan.staged.none()) {
-    plan.tile = inner_extents(nest);
-    return plan;
-  }
-  const bool transposed = bring_transposed_rows_inward(nest);
-  if (nest.operands == 3) take_one_input_as_it_is(nest, transposed, plan);
-  std::int64_t staged_bytes = 0;
-  for (std::size_t i = 0; i < nest.operands; ++i) {
-    staged_bytes += plan.staged[i] ? nest.element_size[i] : 0;
-  }
-  if (transposed) {
-    staged_bytes = std::max(staged_bytes, widest_element(nest));
-    plan.tile = bytes > near_cache_bytes ? square_tile(nest, transposed_bytes / staged_bytes)
-                                         : tile_with_rows(nest, cache_line / widest_element(nest),
-                                                          transposed_in_cache_bytes / staged_bytes);
-  } else if (staged_bytes == 0) {
-    plan.tile = inner_extents(nest);
-  } else {
-    plan.tile = fill_tile(nest, tile_bytes / widest_element(nest));
-  }
-  return plan;
-}
 
 void run_staged(const Nest& nest, const StagingPlan& plan, const Job& job) {
   for_each_tile(nest, plan.tile, job.stream, Stager(nest, plan, job));

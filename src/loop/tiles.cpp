@@ -41,6 +41,18 @@ bool bring_transposed_rows_inward(Nest& nest) {
   return false;
 }
 
+void bring_long_dimension_inward(Nest& nest) {
+  // With more, the passes over memory would cost more than the small tiles do.
+  constexpr std::int64_t few = 32;
+  const auto [columns, rows, planes] = inner_extents(nest);
+  if (columns * rows * planes > few) return;
+  Dimension* const third = nest.dimensions.data() + 2;
+  Dimension* const longest =
+      std::max_element(third, nest.dimensions.data() + nest.rank,
+                       [](const Dimension& a, const Dimension& b) { return a.size < b.size; });
+  std::rotate(third, longest, longest + 1);
+}
+
 Extents tile_with_rows(const Nest& nest, std::int64_t rows, std::int64_t capacity) {
   const std::int64_t widest = capacity / std::min(nest.dimensions[1].size, rows);
   return tile_with_columns(nest, part_of(nest.dimensions[0].size, widest), capacity);

@@ -21,6 +21,10 @@ Extents fill_tile(const Nest& nest, std::int64_t capacity);
 // dimension the rows and returns true.
 bool bring_transposed_rows_inward(Nest& nest);
 
+// If the inner three dimensions hold only a few elements, makes the longest of the others the
+// planes.
+void bring_long_dimension_inward(Nest& nest);
+
 // A tile of at most `capacity` elements, as wide as leaves room for `rows` rows.
 Extents tile_with_rows(const Nest& nest, std::int64_t rows, std::int64_t capacity);
 

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "loop/glance.hpp"
-#include "loop/staging.hpp"
+#include "loop/staging_plan.hpp"
 #include "ops/mrope_columns.hpp"
 
 namespace exactops {
@@ -52,12 +52,9 @@ bool copy_along_columns(const Gather& gather, const Sections& sections, const Ke
       return Operand{all.row(first, 0),
                      {all.stride[0], mrope_planes * all.stride[1], all.stride[2]}};
     };
-    Block block;
-    block.extent = {gather.extent[0], count, gather.extent[2]};
-    block.operands[0] = every_third(gather.out);
-    block.operands[1] = every_third(gather.plane(plane));
-    block.stream = false;
-    kernels.copy[size_class(gather.element_size)](block);
+    kernels.copy[size_class(gather.element_size)](
+        block_for_copy({gather.extent[0], count, gather.extent[2]}, every_third(gather.out),
+                       every_third(gather.plane(plane))));
   };
   for_each_column_run(gather.extent[1], sections, copy);
   return true;

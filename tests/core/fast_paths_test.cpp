@@ -33,6 +33,18 @@ TEST(Drafts, F3_ALoneSpecialValueInALongRow) {
   }
 }
 
+// The first hard pair that a draft gets wrong ends the drafts, so each call has few rows.
+TEST(Drafts, F3_ALoneSpecialValueInShortRows) {
+  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+    const auto columns = static_cast<std::int64_t>(8 + seed % 37);
+    Scenario scenario(path_of(Operator::mul, DType::float64), {400 / columns, columns});
+    scenario.inputs[1].strides = {columns + 1, 1};
+    scenario.place_apart();
+    if (seed % 3 == 0) scenario.out.start = scenario.inputs[0].start;
+    ASSERT_TRUE(Expectation(scenario, seed, Filling::lone_hard_pairs).holds_everywhere(1));
+  }
+}
+
 TEST(Rows, T4_InPlaceAtEveryAlignment) {
   for (const DType dtype : {DType::int8, DType::float32, DType::complex64}) {
     const std::int64_t widest_vector = 64 / size_of(dtype);
@@ -70,6 +82,26 @@ TEST(Tiles, T2_NarrowTransposedInputs) {
     scenario.inputs[1].strides = {1, 1500};
     ASSERT_TRUE(Expectation(scenario).holds_on({}));
   }
+}
+
+TEST(Tiles, T2_AllInputsTransposedOrStrided) {
+  for (const DTypePath& path : all_paths()) {
+    if (path.inputs.empty() || verify::is_eye(path.op)) continue;
+    for (const Strides& strides : {Strides{1, 70}, Strides{600, 2}, Strides{-900, -3}}) {
+      Scenario scenario(path, {70, 299});
+      for (Placement& input : scenario.inputs) {
+        std::copy(strides.begin(), strides.end(), input.strides.end() - 2);
+      }
+      scenario.place_apart();
+      ASSERT_TRUE(Expectation(scenario).holds_everywhere(1));
+    }
+  }
+}
+
+TEST(Tiles, T2_ManyShortDimensionsInsideALongOne) {
+  Scenario scenario(path_of(Operator::mul, DType::int16), {2, 700, 3, 2, 2, 3});
+  scenario.inputs[1] = {DType::int16, {700, 3, 1, 2, 1}};
+  ASSERT_TRUE(Expectation(scenario).holds_everywhere(1));
 }
 
 struct StreamedLayout {

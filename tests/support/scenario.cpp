@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 
+#include "core/sizes.hpp"
 #include "core/text.hpp"
 #include "verify/values.hpp"
 
@@ -39,12 +40,13 @@ void fill(std::byte* memory, std::int64_t bytes, DType dtype, std::uint64_t seed
 // Each input draws the same pairs, and keeps its own side of them.
 void fill_with_lone_hard_pairs(std::byte* memory, const Scenario& scenario, std::size_t input,
                                std::uint64_t seed) {
-  constexpr std::int64_t period = 331;
+  constexpr std::uint64_t period = 331;
   const std::array types{verify::ElementType(scenario.inputs.front().dtype),
                          verify::ElementType(scenario.inputs.back().dtype)};
   verify::Random random(seed, 0);
   for (std::int64_t i = 0; i < scenario.inputs[input].bytes() / size_of(types[input].dtype); ++i) {
-    const auto data = i % period == 0 ? verify::Data::hard : verify::Data::ordinary;
+    const auto data =
+        (magnitude(i) + seed) % period == 0 ? verify::Data::hard : verify::Data::ordinary;
     types[input].store(memory, i, verify::draw_pair(types[0], types[1], data, random)[input]);
   }
 }

@@ -18,7 +18,7 @@
 #include <hwy/highway.h>
 
 #include "backends/kernels.hpp"
-#include "backends/simd/rows-inl.hpp"
+#include "backends/simd/loops-inl.hpp"
 #include "backends/simd/spread-inl.hpp"
 #include "backends/simd/transpose-inl.hpp"
 #include "core/fill.hpp"
@@ -84,8 +84,10 @@ HWY_NOINLINE void copy_short_rows(Extents extent, Operand out, Operand in) {
 
 template <class Source>
 HWY_INLINE void copy_rows(const Block& block) {
-  using Copy = Rows<std::identity, typename Source::Element, Source>;
-  if (block.extent[0] >= Copy::step()) return Copy::run(block);
+  using Word = typename Source::Element;
+  if (block.extent[0] >= Rows<std::identity, Word, Source>::step()) {
+    return run_rows<std::identity, Word, Source>(block);
+  }
   Extents extent = block.extent;
   Operand out = block.operands[0];
   Operand in = block.operands[1];
@@ -112,12 +114,12 @@ HWY_INLINE void copy_block(const Block& block) {
       return can_spread<Word>(block) ? spread<Word>(block) : copy_rows<Repeated<Word>>(block);
     }
     if (in.stride[0] == -size && fills_vector) {
-      return Rows<std::identity, Word, Reversed<Word>>::run(block);
+      return run_rows<std::identity, Word, Reversed<Word>>(block);
     }
     if (in.stride[1] == size && columns >= square_side<Word> && rows >= square_side<Word>) {
       return copy_transposed<Word>(block.extent, out, in);
     }
-    if (fills_vector) return Rows<std::identity, Word, Strided<Word>>::run(block);
+    if (fills_vector) return run_rows<std::identity, Word, Strided<Word>>(block);
   }
 #endif
   copy_one_by_one<Word>(block);

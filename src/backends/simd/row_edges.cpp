@@ -85,13 +85,13 @@ bool is_worth_streaming(const Block& block, std::int64_t element_size, std::int6
   return run_bytes >= long_run_bytes || (run_starts | run_bytes) % cache_line == 0;
 }
 
-std::array<std::uint64_t, max_operands> prefetch_offsets(const Block& block, std::size_t inputs,
-                                                         std::int64_t element_size) {
+PrefetchOffsets prefetch_offsets(const Block& block, std::size_t inputs,
+                                 std::int64_t element_size) {
   const std::int64_t row_bytes = block.extent[0] * element_size;
   // Past the end of a short row there may be a gap that nothing reads.
   const std::size_t d = row_bytes < 2 * prefetch_bytes && block.extent[1] > 1 ? 1 : 0;
   const std::int64_t steps = divide_up(prefetch_bytes, d == 0 ? element_size : row_bytes);
-  std::array<std::uint64_t, max_operands> offsets{};
+  PrefetchOffsets offsets{};
   for (std::size_t i = 0; i < inputs; ++i) {
     offsets[i] = magnitude(steps) * static_cast<std::uint64_t>(block.operands[1 + i].stride[d]);
   }

@@ -23,7 +23,7 @@ void run_padded(const VectorLoop& vector, const Block& block);
 bool is_worth_streaming(const Block& block, std::int64_t element_size, std::int64_t vector_bytes);
 
 // For each input, how many bytes past an element lies the one to prefetch, modulo 2^64.
-std::array<std::uint64_t, max_operands> prefetch_offsets(const Block& block, std::size_t inputs,
-                                                         std::int64_t element_size);
+using PrefetchOffsets = std::array<std::uint64_t, max_operands>;
+PrefetchOffsets prefetch_offsets(const Block& block, std::size_t inputs, std::int64_t element_size);
 
 }  // namespace exactops

@@ -27,7 +27,7 @@ static_assert(FLT_EVAL_METHOD == 0 || FLT_EVAL_METHOD == 16,
 #include "backends/kernels.hpp"
 #include "backends/registry.hpp"
 #include "backends/simd/copy-inl.hpp"
-#include "backends/simd/strides-inl.hpp"
+#include "backends/simd/loops-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace exactops::HWY_NAMESPACE {

@@ -1,4 +1,4 @@
-// The ends of rows that are stored past the cache, where only whole, aligned vectors can go.
+// The loop that stores past the cache, where only whole, aligned vectors can go.
 // Highway includes this file once for each target.
 #if defined(EXACTOPS_SIMD_STREAMING) == defined(HWY_TARGET_TOGGLE)
 #ifdef EXACTOPS_SIMD_STREAMING
@@ -13,7 +13,9 @@
 
 #include <hwy/highway.h>
 
-#include "backends/simd/memory-inl.hpp"
+#include "backends/kernels.hpp"
+#include "backends/simd/row_edges.hpp"
+#include "backends/simd/rows-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace exactops::HWY_NAMESPACE {
@@ -53,6 +55,41 @@ class Seams {
   // A row's last vector, then the next row's first.
   HWY_ALIGN std::array<std::byte, 2 * HWY_MAX_BYTES> both_{};
   std::byte* tail_end_ = nullptr;
+};
+
+// The output is not an input, and its elements are aligned to their size.
+template <class Op, class Out, class... Sources>
+class StreamedRows {
+ public:
+  static HWY_NOINLINE void run(const Block& block) {
+    const PrefetchOffsets ahead = prefetch_offsets(block, sizeof...(Sources), size);
+    Seams<D> seams;
+    Plain::template for_each<&row>(block, seams, ahead);
+    seams.finish();
+  }
+
+ private:
+  using Plain = Rows<Op, Out, Sources...>;
+  using D = typename Plain::D;
+  static constexpr std::int64_t size = sizeof(Out);
+
+  static HWY_INLINE void prefetch(const PrefetchOffsets& ahead, Sources... in) {
+    std::size_t input = 0;
+    (in.prefetch(ahead[input++]), ...);
+  }
+
+  static HWY_INLINE void row(Seams<D>& seams, const PrefetchOffsets& ahead, std::int64_t last,
+                             std::byte* out, Sources... in) {
+    const std::int64_t columns = last + Plain::step();
+    std::int64_t i = Plain::next_boundary(out);
+    prefetch(ahead, in...);
+    seams.begin_row(Plain::at(0, in...), out, i * size);
+    for (; i <= last; i += Plain::step()) {
+      prefetch(ahead, in.from(i)...);
+      stream(Plain::at(i, in...), D(), out + i * size);
+    }
+    if (i != columns) seams.end_row(Plain::at(last, in...), out + columns * size);
+  }
 };
 
 }  // namespace exactops::HWY_NAMESPACE
