@@ -3,7 +3,8 @@ exactops_require_fmt()
 
 add_library(exactops
   backends/simd/simd.cpp
-  backends/simd/row_edges.cpp
+  backends/simd/padded_rows.cpp
+  backends/simd/streaming_plan.cpp
   backends/registry.cpp
   backends/scalar/scalar.cpp
   core/tensor.cpp
@@ -31,7 +32,8 @@ target_link_libraries(exactops PUBLIC exactops::semantics PRIVATE hwy::hwy fmt::
 
 if(NOT MSVC)
   # GCC's vectoriser fuses a complex product whatever -ffp-contract says. Link-time optimisation
-  # would compile this file again, with the program's flags.
+  # would compile this file again, with the program's flags. The speed of a short loop depends on
+  # where it starts.
   set_source_files_properties(backends/simd/simd.cpp PROPERTIES
     COMPILE_OPTIONS "-fno-tree-vectorize;-fno-tree-slp-vectorize;-fno-lto;-falign-loops=32")
 endif()

@@ -59,7 +59,7 @@ run_configuration() {
       cross aarch64 arm64
       QEMU_CPU=neoverse-n1 run_tests
       # The rest does not depend on the vector length, and emulated SVE is slow.
-      local by_length='*Golden*sve*:Property.F4_Small*:Property.*ManyVectors:Property.*BeyondTheCache:Property.Gather*:GuardPages.T5_At*:GuardPages.T5_In*:FloatState.F4_On*'
+      local by_length='*Golden*sve*:Property.F4_Small*:Property.*ManyVectors:Streaming.*:Drafts.*:Rows.*:Property.Gather*:GuardPages.T5_At*:GuardPages.T5_In*:FloatState.F4_On*'
       on_cpu max,sve-max-vq=1 sve2_128 "$by_length"
       on_cpu max,sve-max-vq=2 sve_256 "$by_length"
       on_cpu max,sve-max-vq=4 sve2 "$by_length"

@@ -35,7 +35,7 @@ struct Operand {
   }
 };
 
-// The work of one call to an inner loop. An input is the output itself or lies apart from it.
+// The work of one call to an inner loop. An input is the output itself or shares no byte with it.
 //
 // A copy takes any strides. For every other loop the columns are adjacent, with two exceptions. One
 // input of two may have a column stride for which `is_taken_as_it_is` holds. And where a loop has

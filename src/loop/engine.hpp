@@ -7,7 +7,7 @@
 
 namespace exactops {
 
-// An output smaller than this may still be in cache when the caller reads it.
+// If all tensors together are smaller, the output may still be in cache when the caller reads it.
 inline constexpr std::int64_t streaming_bytes = 16 << 20;
 
 void run_loop(const Path& path, Nest& nest, const Context& context);

@@ -1,5 +1,5 @@
-// Quick tests for the short ways, which skip full validation and the engine. A view that passes
-// is valid, and one that fails may be valid too. The dtypes are known ones.
+// Quick tests for the short ways, which skip full validation and the engine. A view that fails one
+// may still be valid. The dtypes are known ones.
 #pragma once
 
 #include <cstddef>
@@ -23,7 +23,8 @@ inline std::byte* start_of(const ConstView& view) {
   return static_cast<std::byte*>(const_cast<void*>(view.data()));
 }
 
-// For a view that reaches this many elements each way. Empty unless its pointer is good.
+// For a view whose offsets, in elements, are from `below` to before `above`. Empty unless its
+// pointer is good.
 inline AddressRange addresses_if_good(const ConstView& view, std::int64_t below,
                                       std::int64_t above) {
   const DTypeInfo& type = info(view.dtype());
@@ -34,7 +35,8 @@ inline AddressRange addresses_if_good(const ConstView& view, std::int64_t below,
   return {static_cast<std::uintptr_t>(start - before), static_cast<std::uintptr_t>(start + after)};
 }
 
-// Empty unless the view is modest and has elements.
+// Empty unless each size and stride is modest and the view has elements. It may still overlap
+// itself, and so have too many elements to count.
 inline AddressRange addresses_if_modest(const ConstView& view) {
   std::int64_t below = 0;
   std::int64_t above = 1;

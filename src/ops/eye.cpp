@@ -84,7 +84,7 @@ bool write_directly(const View& out, std::int64_t offset, bool with_zeros, const
   const bool is_batch = rows * columns != elements;
   const bool whole = with_zeros || is_batch;
   if (!is_small(whole ? written.bytes() : diagonal.length * cache_line, context)) return false;
-  // Two passes over a batch are quicker than the engine's one only while it stays in L1.
+  // The engine writes a larger batch in one pass.
   if (with_zeros && is_batch && written.bytes() > small_matrix_bytes) return false;
 
   if (with_zeros) std::memset(out.data(), 0, static_cast<std::size_t>(written.bytes()));

@@ -32,9 +32,9 @@ bool agree(const Extents& extent, const Extents& a, const Extents& b) {
 
 bool select_along_rows(const Gather& gather, const Sections& sections, const Kernels& kernels) {
   const std::int64_t size = gather.element_size;
-  const auto [columns, rows, planes] = gather.extent;
+  const auto [columns, rows, batch] = gather.extent;
   if (gather.time.stride[0] != size || columns * size > Selector::capacity_bytes ||
-      is_worth_folding(columns, columns * rows * planes, size)) {
+      is_worth_folding(columns, columns * rows * batch, size)) {
     return false;
   }
   Selector selector(0, columns, sections, size);

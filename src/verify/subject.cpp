@@ -40,7 +40,7 @@ Operation moved_to(Operation operation, const io::Chunk& chunk) {
 Subject::Subject(const ConstView& expected_output, const ConstView& actual_output)
     : actual(actual_output),
       type(actual.dtype()),
-      elements(count_elements(actual.dtype(), actual.shape()).value_or(0)),
+      elements(io::count_of(type_of(actual))),
       chunks(actual.shape(), chunk_capacity),
       expected(&expected_output) {}
 

@@ -66,7 +66,8 @@ struct Draft<Mul, double, A, B> : NanWitness<double> {
   static HWY_INLINE Longs make(Doubles& witness, A a, B b) {
     const Doubles x = a.vector(Tag<double>());
     const Doubles y = b.vector(Tag<double>());
-    // An infinity survives every factor but a NaN and a zero, which is the nudge of a tiny lane.
+    // An infinity survives every factor but a NaN and a zero. The nudge is zero in a tiny lane, and
+    // where an operand is zero, which only the exact body tells apart.
     witness = hn::Mul(witness, nudge(x, y));
     return cast<std::uint64_t>(product_with_ties_away(x, y));
   }

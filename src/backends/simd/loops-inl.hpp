@@ -10,13 +10,12 @@
 #include <array>
 #include <cstdint>
 #include <type_traits>
-#include <utility>
 
 #include <hwy/highway.h>
 
 #include "backends/kernels.hpp"
 #include "backends/simd/drafted_rows-inl.hpp"
-#include "backends/simd/row_edges.hpp"
+#include "backends/simd/padded_rows.hpp"
 #include "backends/simd/rows-inl.hpp"
 #include "backends/simd/streaming-inl.hpp"
 
@@ -73,9 +72,8 @@ template <class Op, class Out, class A, class B>
 HWY_INLINE void run_with_special_first(const Block& block) {
   if constexpr (OneOf<Op, Mul, IeeeMul>) {
     // Every product is commutative to the bit, which saves compiling half of the loops.
-    Block swapped = block;
-    std::swap(swapped.operands[1], swapped.operands[2]);
-    WithSpecial<Op, Out, false, B, A>::run(swapped);
+    const auto& of = block.operands;
+    WithSpecial<Op, Out, false, B, A>::run({block.extent, {of[0], of[2], of[1]}, block.stream});
   } else {
     WithSpecial<Op, Out, true, A, B>::run(block);
   }

@@ -8,7 +8,7 @@ static_assert(FLT_EVAL_METHOD == 0 || FLT_EVAL_METHOD == 16,
 // 32-bit NEON flushes subnormals, and its divide is an estimate.
 #define HWY_COMPILE_ONLY_SCALAR
 #elif defined(__riscv)
-// Its vectors may be wider than row_edges.cpp has room for.
+// Its vectors may be wider than padded_rows.cpp has room for.
 #define HWY_COMPILE_ONLY_SCALAR
 #else
 // Even the targets that the compiler's flags make redundant are backends.

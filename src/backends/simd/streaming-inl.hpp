@@ -14,8 +14,8 @@
 #include <hwy/highway.h>
 
 #include "backends/kernels.hpp"
-#include "backends/simd/row_edges.hpp"
 #include "backends/simd/rows-inl.hpp"
+#include "backends/simd/streaming_plan.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace exactops::HWY_NAMESPACE {

@@ -1,22 +1,13 @@
-// Ordinary code around the vector loops, shared by every target and dtype.
+// When a Block's stores bypass the cache, and how far ahead its inputs are then fetched.
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
 
 #include "backends/kernels.hpp"
 
 namespace exactops {
-
-struct VectorLoop {
-  // Needs rows of at least `step` elements.
-  Loop loop;
-  std::int64_t step;
-  // 0 past the last operand.
-  std::array<std::int64_t, max_operands> element_size;
-};
-
-// For rows shorter than one vector: runs the loop on a padded copy of each.
-void run_padded(const VectorLoop& vector, const Block& block);
 
 // Whether nearly every cache line of the output would be streamed whole. One that is only partly
 // streamed costs more than streaming saves.
