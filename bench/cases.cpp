@@ -106,6 +106,10 @@ void add_awkward_layouts(Cases& cases) {
       cases.push_back(make("awkward", mul, fmt::format("inner {} by a column", inner),
                            {{rows, inner}, {rows, 1}}));
     }
+    for (const Shape& shape : {Shape{3529, 17}, Shape{85, 700}, Shape{17142, 700}}) {
+      cases.push_back(make("awkward", mul, fmt::format("ragged {}x{} by a row", shape[0], shape[1]),
+                           {shape, {shape[1]}}));
+    }
     const auto add = [&](std::string_view detail, const Shape& shape, const Strides& strides) {
       cases.push_back(make("awkward", mul, detail, {shape}));
       cases.back().inputs[1].strides = strides;
@@ -118,6 +122,8 @@ void add_awkward_layouts(Cases& cases) {
       add(fmt::format("every second of {}", elements), {elements}, {2});
       add(fmt::format("reversed {}", elements), {elements}, {-1});
     }
+    add("every second of 40000 in all three", {40000}, {2});
+    cases.back().inputs[0].strides = cases.back().out.strides = {2};
   }
 }
 

@@ -110,6 +110,14 @@ std::vector<Runner> multiply(const Workload& workload) {
     if (b_step == 0)
       return each_run([=](A* a, B* b) { return run(a).template cast<Out>() * Out(*b); });
     if constexpr (std::is_same_v<A, B>) {
+      if (workload.out().shape().size() == 1 && workload.out().strides()[0] != 1) {
+        const auto strided = [n](const View& view) {
+          return StridedRun<Out>(static_cast<Out*>(view.data()), n,
+                                 Eigen::InnerStride<>(view.strides()[0]));
+        };
+        return {[out = strided(workload.out()), a = strided(workload.input(0)),
+                 b = strided(workload.input(1))]() mutable { out = a * b; }};
+      }
       if (a_step == 0) return each_run([=](A* a, B* b) { return *a * run(b); });
       if (b_step == -1)
         return each_run([=](A* a, B* b) { return run(a) * run(b - (n - 1)).reverse(); });

@@ -104,6 +104,20 @@ TEST(Tiles, T2_ManyShortDimensionsInsideALongOne) {
   ASSERT_TRUE(Expectation(scenario).holds_everywhere(1));
 }
 
+TEST(ShortWays, T4_GatherOverPlanesThatOverlap) {
+  constexpr std::int64_t s = 9;
+  constexpr std::int64_t d = 64;
+  for (const Strides& strides : {Strides{d, 1}, Strides{1, s}}) {
+    for (const std::int64_t apart : {std::int64_t{0}, std::int64_t{1}, s, s * d - 1, s * d}) {
+      Scenario scenario(path_of(Operator::interleaved_mrope, DType::int32), {s, d});
+      scenario.inputs[0].strides = {apart, strides[0], strides[1]};
+      scenario.out.strides = strides;
+      scenario.out.start = scenario.inputs[0].start;
+      ASSERT_TRUE(Expectation(scenario).holds_everywhere(1));
+    }
+  }
+}
+
 struct StreamedLayout {
   Operator op;
   DType dtype;

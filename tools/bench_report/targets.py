@@ -83,9 +83,10 @@ def make_targets(cases: list[Case]) -> list[Target]:
     )
     add("each such kernel-rule float64 case, over libtorch", 0.9, doubles, torch)
     add("each case in L1, over libtorch", 1, in_l1, torch)
-    sized_for_l1 = group("contiguous", "L1")
+    # A 16-element call has a target of its own.
+    sized_for_l1 = [case for case in in_l1 if case.group != "small"]
     others = [case for case in sized_for_l1 if not is_soft_double(case)]
-    add("each contiguous case sized for L1, over Eigen", 0.7, others, over("eigen"))
+    add("each case in L1 above 16 elements, over Eigen", 0.7, others, over("eigen"))
     doubles = [case for case in sized_for_l1 if is_soft_double(case)]
     add("each such kernel-rule float64 case, over Eigen", 0.3, doubles, over("eigen"))
     large = [case for case in suite if case.elements >= 32767.5]
