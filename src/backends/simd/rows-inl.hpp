@@ -63,12 +63,12 @@ struct Rows {
 
   static HWY_INLINE void row(std::int64_t last, std::byte* out, Sources... in) {
     const auto last_vector = at(last, in...);
-    for (std::int64_t i = 0; put_before(last, i, out, in...); i += step()) {
+    // Unrolled by hand, since a compiler's own way costs a short row more than it saves.
+    for (std::int64_t i = 0; put_before(last, i, out, in...); i += (is_light ? 4 : 1) * step()) {
       if constexpr (is_light) {
-        // Unrolled by hand, since a compiler's own way costs a short row more than it saves.
-        if (!put_before(last, i += step(), out, in...)) break;
-        if (!put_before(last, i += step(), out, in...)) break;
-        if (!put_before(last, i += step(), out, in...)) break;
+        if (!put_before(last, i + step(), out, in...)) break;
+        if (!put_before(last, i + 2 * step(), out, in...)) break;
+        if (!put_before(last, i + 3 * step(), out, in...)) break;
       }
     }
     put(last_vector, last, out);

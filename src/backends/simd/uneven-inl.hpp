@@ -26,7 +26,8 @@ namespace exactops::HWY_NAMESPACE {
 
 template <class Word, class D>
 HWY_INLINE hn::Vec<D> load_reversed(D d, const std::byte* from) {
-  auto words = read<std::array<Word, sizeof(hn::TFromD<D>) / sizeof(Word)>>(from);
+  constexpr std::size_t lane_bytes = sizeof(hn::TFromD<D>);
+  auto words = read<std::array<Word, lane_bytes / sizeof(Word)>>(from);
   std::reverse(words.begin(), words.end());
   return hn::Set(d, std::bit_cast<hn::TFromD<D>>(words));
 }
