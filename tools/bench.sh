@@ -14,8 +14,8 @@ fi
 configure build/bench -DEXACTOPS_BENCH_PEERS=ON -DEXACTOPS_LIBTORCH="$libtorch"
 build build/bench exactops_bench
 
-echo "Measuring, which takes about 45 seconds a round. Leave the machine idle." >&2
-build/bench/exactops_bench --suite="${1:-13}" "${@:2}" --benchmark_out=build/bench/suite.json \
+echo "Measuring, which takes about a minute a round. Leave the machine idle." >&2
+build/bench/exactops_bench --suite="${1:-9}" "${@:2}" --benchmark_out=build/bench/suite.json \
   >build/bench/suite.log
 build/bench/exactops_bench --benchmark_out=build/bench/paths.json >build/bench/paths.log
 python3 -m tools.bench_report build/bench | tee build/bench/report.md

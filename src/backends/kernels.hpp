@@ -100,11 +100,12 @@ struct Kernels {
   PerSize copy{};
 };
 
-// As measured with 256-bit vectors. The other paths keep up with the cache.
+// Fitted to where a second thread starts to pay with 256-bit vectors. The other paths keep up with
+// the cache.
 template <class Definition, class Out>
 constexpr std::int64_t element_cost() {
   if (detail::OneOf<Definition, Inv, AtanGrad> && !std::is_integral_v<Out>) return 13;
-  if (detail::OneOf<Out, float16, bfloat16>) return 9;
+  if (detail::OneOf<Out, float16, bfloat16>) return 6;
   return detail::OneOf<Out, complex32> ? 32 : 0;
 }
 

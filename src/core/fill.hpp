@@ -11,13 +11,16 @@ namespace exactops {
 template <class Word>
 void fill_strided(std::byte* to, std::int64_t count, std::int64_t step, Word word) {
   const auto put = [&](std::int64_t i) { std::memcpy(to + i * step, &word, sizeof(Word)); };
-  std::int64_t i = 0;
-  // In pairs, since a processor stores twice in the time that a turn of the loop takes.
-  for (; i + 1 < count; i += 2) {
-    put(i);
-    put(i + 1);
+  // Unrolled, since a processor stores twice in the time that a turn of the loop takes.
+  if (count % 2 != 0) put(0);
+  std::int64_t i = count % 2;
+  if ((count & 2) != 0) {
+    put(i++);
+    put(i++);
   }
-  if (i < count) put(i);
+  for (; i < count; i += 4) {
+    for (std::int64_t k = 0; k < 4; ++k) put(i + k);
+  }
 }
 
 }  // namespace exactops

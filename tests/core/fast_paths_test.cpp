@@ -35,9 +35,10 @@ TEST(Drafts, F3_ALoneSpecialValueInALongRow) {
 
 // The first hard pair that a draft gets wrong ends the drafts, so each call has few rows.
 TEST(Drafts, F3_ALoneSpecialValueInShortRows) {
-  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+  for (std::uint64_t seed = 0; seed < 1000; ++seed) {
     const auto columns = static_cast<std::int64_t>(8 + seed % 37);
-    Scenario scenario(path_of(Operator::mul, DType::float64), {400 / columns, columns});
+    const DType dtype = seed % 2 == 0 ? DType::float64 : DType::float32;
+    Scenario scenario(path_of(Operator::mul, dtype), {400 / columns, columns});
     scenario.inputs[1].strides = {columns + 1, 1};
     scenario.place_apart();
     if (seed % 3 == 0) scenario.out.start = scenario.inputs[0].start;

@@ -26,6 +26,10 @@ class DraftedRows {
   // Aligning costs a row one more vector, which a shorter one does not earn back.
   static constexpr std::int64_t long_row_vectors = 16;
 
+  // Only in these products is the exact body several times the draft's length.
+  static constexpr bool suits_short_rows =
+      is_tuned_target && OneOf<Op, Mul> && (OneOf<typename Sources::Element, float, double> && ...);
+
   // With aligned stores, and one test for every four vectors.
   static HWY_NOINLINE void run_long(const Block& block) {
     Exact::template for_each<&long_row>(block);
@@ -73,12 +77,23 @@ class DraftedRows {
     Exact::put(last_vector, last, out);
   }
 
+  template <class Witness>
+  static HWY_INLINE bool draft_before(std::int64_t end, std::int64_t column, Witness& witness,
+                                      std::byte* out, Sources... in) {
+    if (column >= end) return false;
+    Exact::put(Quick::make(witness, in.from(column)...), column, out);
+    return true;
+  }
+
   static HWY_INLINE void short_row(bool& has_failed, std::int64_t last, std::byte* out,
                                    Sources... in) {
     if (HWY_LIKELY(!has_failed)) {
       auto witness = Quick::clean_witness();
-      for (std::int64_t i = 0; i < last; i += Exact::step()) {
-        Exact::put(Quick::make(witness, in.from(i)...), i, out);
+      const std::int64_t step = Exact::step();
+      for (std::int64_t i = 0; draft_before(last, i, witness, out, in...); i += 4 * step) {
+        if (!draft_before(last, i + step, witness, out, in...)) break;
+        if (!draft_before(last, i + 2 * step, witness, out, in...)) break;
+        if (!draft_before(last, i + 3 * step, witness, out, in...)) break;
       }
       Exact::put(Quick::make(witness, in.from(last)...), last, out);
       has_failed = Quick::may_be_wrong(witness);

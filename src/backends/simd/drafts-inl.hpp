@@ -19,10 +19,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace exactops::HWY_NAMESPACE {
 
-// Whether the exact body is so much longer that even a short row is better drafted.
-template <class Op, class Out>
-inline constexpr bool drafts_short_rows = HWY_NATIVE_FMA&& OneOf<Op, Mul>&& OneOf<Out, double>;
-
 // A body that is as short as it gets is its own draft.
 template <class Op, class Out, class... Sources>
 struct Draft {

@@ -39,7 +39,7 @@ HWY_INLINE void run_rows(const Block& block) {
   if constexpr (Plain::is_light) {
     if (block.extent[0] >= Drafted::long_row_vectors * step) return Drafted::run_long(block);
   }
-  if constexpr (drafts_short_rows<Op, Out>) {
+  if constexpr (Drafted::suits_short_rows) {
     const auto& of = block.operands;
     if (of[0].data != of[1].data && of[0].data != of[2].data) return Drafted::run_short(block);
   }
