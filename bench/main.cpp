@@ -18,7 +18,7 @@
 namespace exactops::bench {
 namespace {
 
-// A shared machine changes its pace many times a second, so the contenders' turns are short.
+// A shared machine keeps changing its pace, so the contenders' turns are short.
 constexpr double seconds_a_turn = 0.003;
 constexpr double seconds_alone = 0.02;
 
