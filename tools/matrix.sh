@@ -89,7 +89,9 @@ run_configuration() {
     no-openmp) native -DEXACTOPS_OPENMP=OFF ;;
     sanitizers)
       install_packages libclang-rt-19-dev
-      clang -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined -fno-sanitize-recover=all"
+      # Each target takes minutes and gigabytes to instrument. sse4 and avx2 stand for these two.
+      local skipped=-DHWY_DISABLED_TARGETS=HWY_SSSE3+HWY_AVX3
+      clang -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="$skipped -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined -fno-sanitize-recover=all"
       ;;
     install) tools/test_install.sh ;;
     *)
