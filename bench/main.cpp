@@ -10,7 +10,7 @@
 #include <utility>
 
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/parse.hpp"
 #include "workload.hpp"

@@ -1,6 +1,6 @@
 #include "verify/element.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "loop/float_state.hpp"
 

@@ -5,7 +5,7 @@
 #include <exception>
 #include <new>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
 #include "commands.hpp"

@@ -9,7 +9,7 @@
 #include <unistd.h>
 #endif
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace exactops::cli {
 namespace {
