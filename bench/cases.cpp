@@ -32,11 +32,10 @@ struct Path {
 Case make(std::string_view group, const Path& path, std::string_view detail,
           const std::vector<Shape>& shapes) {
   Case made{{}, {path.op, {24, 20, 20}}, path.rule, {}, {}};
-  std::vector<io::TensorType> types;
+  std::vector<TensorType> types;
   if (!verify::is_eye(path.op)) types = verify::input_types(path.op, path.dtypes, shapes);
-  for (const io::TensorType& type : types) made.inputs.push_back(dense(type.dtype, type.shape));
-  const io::TensorType result =
-      verify::result_type(made.operation, types, {path.dtypes[0], shapes[0]});
+  for (const TensorType& type : types) made.inputs.push_back(dense(type.dtype, type.shape));
+  const TensorType result = verify::result_type(made.operation, types, {path.dtypes[0], shapes[0]});
   made.out = dense(result.dtype, result.shape);
   made.name = fmt::format("{}/{}/{}{}/{}", group, verify::operator_info(path.op).name,
                           join(path.dtypes, name_of, ","),
@@ -46,9 +45,9 @@ Case make(std::string_view group, const Path& path, std::string_view detail,
 
 std::vector<Path> all_paths() {
   std::vector<Path> paths;
-  for (const DTypeInfo& a : all_dtypes) {
+  for (const DTypeInfo& a : detail::dtype_table) {
     paths.push_back({Operator::mul, {a.dtype}});
-    for (const DTypeInfo& b : all_dtypes) {
+    for (const DTypeInfo& b : detail::dtype_table) {
       if (a.dtype != b.dtype && mul_result_type(a.dtype, b.dtype))
         paths.push_back({Operator::mul, {a.dtype, b.dtype}});
     }
@@ -59,7 +58,7 @@ std::vector<Path> all_paths() {
     for (const DType dtype : float_types) paths.push_back({op, {dtype}});
   }
   for (const Operator op : {Operator::interleaved_mrope, Operator::eye, Operator::eye_diagonal}) {
-    for (const DTypeInfo& each : all_dtypes) paths.push_back({op, {each.dtype}});
+    for (const DTypeInfo& each : detail::dtype_table) paths.push_back({op, {each.dtype}});
   }
   return paths;
 }

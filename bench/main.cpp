@@ -12,7 +12,7 @@
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
-#include "io/parse.hpp"
+#include "core/parse.hpp"
 #include "workload.hpp"
 
 namespace exactops::bench {
@@ -172,9 +172,8 @@ int run(int argc, char** argv) {
   benchmark::Initialize(&argc, argv, print_help);
   constexpr std::string_view flag = "--suite=";
   const std::string_view argument = argc == 2 ? argv[1] : "";
-  const int rounds = argument.starts_with(flag)
-                         ? io::parse_number<int>(argument.substr(flag.size())).value_or(0)
-                         : 0;
+  const int rounds =
+      argument.starts_with(flag) ? parse_number<int>(argument.substr(flag.size())).value_or(0) : 0;
   if (rounds < 1 && benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
 
   const std::vector<Case> cases = rounds > 0 ? suite_cases() : path_cases();

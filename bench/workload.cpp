@@ -4,7 +4,6 @@
 
 #include <exactops/verify/check.hpp>
 
-#include "io/chunks.hpp"
 #include "verify/operations.hpp"
 #include "verify/values.hpp"
 
@@ -86,7 +85,7 @@ double Workload::share_differing(const Runner& other) const {
   const auto result_of = [&](const Runner& run) {
     run();
     Tensor result(out().dtype(), out().shape());
-    io::copy_bits(out(), result);
+    exactops::copy(out(), result);
     return result;
   };
   const Tensor theirs = result_of(other);
@@ -95,11 +94,11 @@ double Workload::share_differing(const Runner& other) const {
          static_cast<double>(elements());
 }
 
-std::int64_t Workload::elements() const { return count_of(verify::type_of(out())); }
+std::int64_t Workload::elements() const { return count_of(type_of(out())); }
 
 std::int64_t Workload::bytes() const {
   std::int64_t total = 0;
-  for (const View& view : views_) total += count_of(verify::type_of(view)) * size_of(view.dtype());
+  for (const View& view : views_) total += count_of(type_of(view)) * size_of(view.dtype());
   return total;
 }
 

@@ -20,6 +20,7 @@ add_library(exactops
   loop/tiles.cpp
   ops/atan_grad.cpp
   ops/call.cpp
+  ops/copy.cpp
   ops/eye.cpp
   ops/interleaved_mrope.cpp
   ops/inv.cpp
@@ -54,35 +55,20 @@ find_package(Threads REQUIRED)
 
 # The command and the tests link these objects, since they use more than the library exports.
 add_library(exactops_verify_objects OBJECT
-  io/chunks.cpp
-  io/formats.cpp
-  io/input_file.cpp
-  io/npy.cpp
-  io/output_file.cpp
-  io/parse.cpp
-  io/safetensors.cpp
-  verify/acceptance.cpp
-  verify/causes.cpp
-  verify/check.cpp
-  verify/diagnosis.cpp
-  verify/element.cpp
-  verify/faults.cpp
-  verify/generate.cpp
-  verify/golden.cpp
-  verify/operations.cpp
-  verify/pattern.cpp
-  verify/report.cpp
-  verify/rule.cpp
-  verify/subject.cpp
-  verify/survey.cpp
-  verify/values.cpp
-  verify/witnesses.cpp
+  core/chunks.cpp
+  core/inference.cpp
+  core/parse.cpp
+  core/threads.cpp
   # A shared exactops hides its own copy.
   $<$<STREQUAL:$<TARGET_PROPERTY:exactops,TYPE>,SHARED_LIBRARY>:core/validate.cpp>)
 exactops_compile(exactops_verify_objects)
 set_target_properties(exactops_verify_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(exactops_verify_objects
   PUBLIC exactops::exactops fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+
+target_link_libraries(exactops_verify_objects PRIVATE $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
+include(io/sources.cmake)
+include(verify/sources.cmake)
 
 add_library(exactops_verify $<TARGET_OBJECTS:exactops_verify_objects>)
 exactops_publish(exactops_verify verify)

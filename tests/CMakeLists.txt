@@ -57,6 +57,7 @@ if(EXACTOPS_COMMAND)
   add_test(NAME selftest COMMAND exactops_command selftest)
 endif()
 
+add_subdirectory(io)
 add_subdirectory(verify)
 
 find_path(MPFR_INCLUDE_DIR mpfr.h)

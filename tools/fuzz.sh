@@ -27,7 +27,7 @@ done
 clang++-19 "${flags[@]}" "${objects[@]}" "$library" -lhwy -lfmt -l:libgomp.so.1 \
   -o "$out/parsers_fuzz"
 
-seed() { { cat "tests/verify/files/$1" && printf '@%s' "$2"; } >"$out/corpus/$1-$2"; }
+seed() { { cat "tests/io/files/$1" && printf '@%s' "$2"; } >"$out/corpus/$1-$2"; }
 seed float16.bin half:2x3
 seed float16.bin close:1e-3,0
 seed bfloat16_as_uint16.npy bf16
@@ -35,4 +35,4 @@ seed several.safetensors scalar
 
 "$out/parsers_fuzz" -max_total_time="${1:-60}" -max_len=2048 -timeout=10 -malloc_limit_mb=64 \
   -dict=tests/fuzz/parsers.dict -artifact_prefix="$out/" -verbosity=0 -print_funcs=0 \
-  -print_final_stats=1 "$out/corpus" tests/verify/files
+  -print_final_stats=1 "$out/corpus" tests/io/files

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Writes tests/verify/files/ with NumPy, ml_dtypes and safetensors themselves.
+"""Writes tests/io/files/ with NumPy, ml_dtypes and safetensors themselves.
 
-Every file of shape [2, 3] holds 1, -2, 3, -4, 5, -6, which tests/verify/files_test.cpp expects.
+Every file of shape [2, 3] holds 1, -2, 3, -4, 5, -6, which tests/io/files_test.cpp expects.
 """
 
 from pathlib import Path

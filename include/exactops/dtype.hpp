@@ -1,6 +1,9 @@
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
+#include <string_view>
 #include <type_traits>
 
 #include <exactops/semantics/elements.hpp>
@@ -32,6 +35,31 @@ enum class DType {
 
 namespace detail {
 
+struct DTypeInfo {
+  DType dtype;
+  std::string_view name;
+  std::int64_t size;
+  // 2 for a complex number. An element is aligned for one part.
+  std::int64_t parts;
+  std::int64_t part_size;
+};
+
+// In DType's order.
+inline constexpr std::array<DTypeInfo, 12> dtype_table{{
+    {DType::boolean, "bool", 1, 1, 1},
+    {DType::int8, "int8", 1, 1, 1},
+    {DType::uint8, "uint8", 1, 1, 1},
+    {DType::int16, "int16", 2, 1, 2},
+    {DType::int32, "int32", 4, 1, 4},
+    {DType::int64, "int64", 8, 1, 8},
+    {DType::float16, "float16", 2, 1, 2},
+    {DType::bfloat16, "bfloat16", 2, 1, 2},
+    {DType::float32, "float32", 4, 1, 4},
+    {DType::float64, "float64", 8, 1, 8},
+    {DType::complex32, "complex32", 4, 2, 2},
+    {DType::complex64, "complex64", 8, 2, 4},
+}};
+
 template <class Element>
 constexpr DType dtype_of() {
   using T = std::remove_cv_t<Element>;
@@ -62,4 +90,23 @@ constexpr DType dtype_of() {
 }
 
 }  // namespace detail
+
+inline constexpr auto all_dtypes = [] {
+  std::array<DType, detail::dtype_table.size()> list{};
+  for (std::size_t i = 0; i < list.size(); ++i) list[i] = detail::dtype_table[i].dtype;
+  return list;
+}();
+
+// As NumPy spells it: "bool", "float16". A value that is no DType is "unknown".
+constexpr std::string_view name_of(DType dtype) {
+  const auto index = static_cast<std::size_t>(dtype);
+  return index < all_dtypes.size() ? detail::dtype_table[index].name : "unknown";
+}
+
+// The bytes of one element. A value that is no DType has none.
+constexpr std::int64_t size_of(DType dtype) {
+  const auto index = static_cast<std::size_t>(dtype);
+  return index < all_dtypes.size() ? detail::dtype_table[index].size : 0;
+}
+
 }  // namespace exactops

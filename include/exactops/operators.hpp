@@ -46,4 +46,8 @@ EXACTOPS_API Tensor eye(DType dtype, const Shape& shape, std::int64_t offset = 0
 EXACTOPS_API void eye_diagonal(const View& out, std::int64_t offset = 0,
                                const Options& options = {});
 
+// Copies bits between two layouts of one dtype and shape.
+EXACTOPS_API void copy(const ConstView& from, const View& out, const Options& options = {});
+EXACTOPS_API Tensor copy(const ConstView& from, const Options& options = {});
+
 }  // namespace exactops

@@ -21,6 +21,8 @@ class EXACTOPS_API Tensor {
 
   [[nodiscard]] DType dtype() const { return view_.dtype(); }
   [[nodiscard]] const Shape& shape() const { return view_.shape(); }
+  [[nodiscard]] std::int64_t element_count() const { return view_.element_count(); }
+  [[nodiscard]] std::int64_t byte_count() const { return view_.byte_count(); }
   [[nodiscard]] void* data() { return view_.data(); }
   [[nodiscard]] const void* data() const { return view_.data(); }
 

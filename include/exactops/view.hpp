@@ -24,6 +24,11 @@ class EXACTOPS_API ConstView {
   [[nodiscard]] const Shape& shape() const { return shape_; }
   [[nodiscard]] const Strides& strides() const { return strides_; }
 
+  // Both throw Error for a dtype or a shape that no tensor has. The bytes are those of the elements
+  // alone, whatever the strides.
+  [[nodiscard]] std::int64_t element_count() const;
+  [[nodiscard]] std::int64_t byte_count() const { return element_count() * size_of(dtype_); }
+
  private:
   const void* data_;
   DType dtype_;

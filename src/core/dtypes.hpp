@@ -23,37 +23,11 @@ constexpr void for_each_element_type(Visitor visit) {
   std::apply([&](auto... elements) { (visit(elements), ...); }, ElementTypes{});
 }
 
-struct DTypeInfo {
-  DType dtype;
-  std::string_view name;
-  std::int64_t size;
-  // 2 for a complex number. An element is aligned for one part.
-  std::int64_t parts;
-  std::int64_t part_size;
-};
-
-inline constexpr std::array<DTypeInfo, dtype_count> all_dtypes{{
-    {DType::boolean, "bool", 1, 1, 1},
-    {DType::int8, "int8", 1, 1, 1},
-    {DType::uint8, "uint8", 1, 1, 1},
-    {DType::int16, "int16", 2, 1, 2},
-    {DType::int32, "int32", 4, 1, 4},
-    {DType::int64, "int64", 8, 1, 8},
-    {DType::float16, "float16", 2, 1, 2},
-    {DType::bfloat16, "bfloat16", 2, 1, 2},
-    {DType::float32, "float32", 4, 1, 4},
-    {DType::float64, "float64", 8, 1, 8},
-    {DType::complex32, "complex32", 4, 2, 2},
-    {DType::complex64, "complex64", 8, 2, 4},
-}};
+using detail::DTypeInfo;
 
 constexpr std::size_t index_of(DType dtype) { return static_cast<std::size_t>(dtype); }
 constexpr bool is_known(DType dtype) { return index_of(dtype) < dtype_count; }
-constexpr const DTypeInfo& info(DType dtype) { return all_dtypes[index_of(dtype)]; }
-constexpr std::int64_t size_of(DType dtype) { return info(dtype).size; }
-constexpr std::string_view name_of(DType dtype) {
-  return is_known(dtype) ? info(dtype).name : "unknown";
-}
+constexpr const DTypeInfo& info(DType dtype) { return detail::dtype_table[index_of(dtype)]; }
 
 // Calls visit(T{}) for the element type of `dtype`.
 template <class Visitor>

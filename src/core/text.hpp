@@ -38,7 +38,7 @@ std::string join(const Range& items) {
 }
 
 inline std::string dtype_names() {
-  return join(all_dtypes, [](const DTypeInfo& each) { return each.name; });
+  return join(detail::dtype_table, [](const DTypeInfo& each) { return each.name; });
 }
 
 inline std::string bracketed(const Shape& list) { return fmt::format("[{}]", join(list)); }

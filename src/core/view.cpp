@@ -1,6 +1,7 @@
 #include <exactops/view.hpp>
 
 #include "core/text.hpp"
+#include "core/validate.hpp"
 
 namespace exactops {
 
@@ -20,6 +21,10 @@ ConstView::ConstView(const void* data, DType dtype, const Shape& shape, const St
     refuse(ErrorCode::layout, "view: strides are {}; shape {} needs one for each of its {} sizes",
            bracketed(strides), bracketed(shape), shape.size());
   }
+}
+
+std::int64_t ConstView::element_count() const {
+  return validate_shape({"element_count", "the view"}, dtype_, shape_);
 }
 
 }  // namespace exactops

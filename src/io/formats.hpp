@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "io/parse.hpp"
+#include "core/parse.hpp"
 
 namespace exactops::io {
 

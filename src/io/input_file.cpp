@@ -5,9 +5,10 @@
 #include <vector>
 
 #include <exactops/io/files.hpp>
+#include <exactops/operators.hpp>
 
+#include "core/chunks.hpp"
 #include "io/bytes.hpp"
-#include "io/chunks.hpp"
 
 namespace exactops::io {
 namespace {
@@ -60,11 +61,11 @@ InputFile::InputFile(const fs::path& as_typed, const std::optional<TensorType>& 
   });
 }
 
-Tensor InputFile::read(const verify::Progress& progress) {
+Tensor InputFile::read(const Progress& progress) {
   return about_file(path_, [&] { return read_elements(stream_, stored_, progress); });
 }
 
-Tensor read_elements(std::istream& stream, const Stored& stored, const verify::Progress& progress) {
+Tensor read_elements(std::istream& stream, const Stored& stored, const Progress& progress) {
   const auto& [dtype, shape] = stored.type;
   Tensor tensor(dtype, shape);
   const View in_memory = tensor;
@@ -89,7 +90,7 @@ Tensor read_elements(std::istream& stream, const Stored& stored, const verify::P
     }
     reverse_each_word(data, bytes, stored.big_endian_word);
     reverse_each_word(data, bytes, native_big_endian_word(dtype));
-    if (transposed) copy_bits({data, dtype, chunk.shape}, target);
+    if (transposed) exactops::copy({data, dtype, chunk.shape}, target);
     if (progress)
       progress("reading", static_cast<double>(i + 1) / static_cast<double>(chunks.count()));
   }

@@ -5,8 +5,8 @@
 #include <optional>
 
 #include <exactops/tensor.hpp>
-#include <exactops/verify/operation.hpp>
 
+#include "core/progress.hpp"
 #include "io/formats.hpp"
 
 namespace exactops::io {
@@ -19,7 +19,7 @@ class InputFile {
                      const std::optional<TensorType>& expected = std::nullopt);
 
   [[nodiscard]] const TensorType& type() const { return stored_.type; }
-  Tensor read(const verify::Progress& progress = {});
+  Tensor read(const Progress& progress = {});
 
  private:
   std::filesystem::path path_;
@@ -27,6 +27,6 @@ class InputFile {
   Stored stored_;
 };
 
-Tensor read_elements(std::istream& stream, const Stored& stored, const verify::Progress& progress);
+Tensor read_elements(std::istream& stream, const Stored& stored, const Progress& progress);
 
 }  // namespace exactops::io

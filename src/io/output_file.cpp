@@ -8,9 +8,9 @@
 
 #include <exactops/io/files.hpp>
 
+#include "core/chunks.hpp"
 #include "core/validate.hpp"
 #include "io/bytes.hpp"
-#include "io/chunks.hpp"
 #include "io/formats.hpp"
 
 namespace exactops::io {
@@ -62,7 +62,7 @@ void OutputFile::write_text(std::string_view text) {
   require_written();
 }
 
-void OutputFile::write_tensor(const ConstView& tensor, const verify::Progress& progress) {
+void OutputFile::write_tensor(const ConstView& tensor, const Progress& progress) {
   const DType dtype = tensor.dtype();
   stream_ << header_for(path_, {dtype, tensor.shape()});
   std::vector<std::byte> buffer;

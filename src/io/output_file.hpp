@@ -5,10 +5,10 @@
 #include <string>
 #include <string_view>
 
-#include <exactops/verify/operation.hpp>
 #include <exactops/view.hpp>
 
-#include "io/parse.hpp"
+#include "core/progress.hpp"
+#include "core/tensor_type.hpp"
 
 namespace exactops::io {
 
@@ -26,7 +26,7 @@ class OutputFile {
 
   // Each writes the file's whole contents.
   void write_text(std::string_view text);
-  void write_tensor(const ConstView& tensor, const verify::Progress& progress = {});
+  void write_tensor(const ConstView& tensor, const Progress& progress = {});
 
   void commit();
 

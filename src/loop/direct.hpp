@@ -9,8 +9,8 @@
 #include <exactops/view.hpp>
 
 #include "backends/kernels.hpp"
+#include "core/float_state.hpp"
 #include "loop/context.hpp"
-#include "loop/float_state.hpp"
 #include "loop/glance.hpp"
 
 namespace exactops {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "core/float_state.hpp"
 #include "core/sizes.hpp"
-#include "loop/float_state.hpp"
 #include "loop/staging.hpp"
 #include "loop/threads.hpp"
 #include "loop/tiles.hpp"

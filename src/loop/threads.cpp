@@ -10,7 +10,7 @@
 #endif
 #endif
 
-#include "loop/float_state.hpp"
+#include "core/float_state.hpp"
 
 namespace exactops {
 

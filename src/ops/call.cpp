@@ -17,7 +17,7 @@ void refuse_options(const char* operation, const Options& options) {
 
 void refuse_dtype(Argument argument, DType dtype, const PerDType<Path>& paths) {
   std::vector<std::string_view> accepted;
-  for (const DTypeInfo& each : all_dtypes) {
+  for (const DTypeInfo& each : detail::dtype_table) {
     if (paths[index_of(each.dtype)].loop != nullptr) accepted.push_back(each.name);
   }
   refuse(ErrorCode::dtype, "{}: {} has dtype {}; accepted are {}", argument.operation,

@@ -1,7 +1,7 @@
 #include "verify/causes.hpp"
 
+#include "core/parse.hpp"
 #include "core/text.hpp"
-#include "io/parse.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -147,7 +147,7 @@ const std::vector<Cause>& all_causes() {
 
 const Cause& find_cause(std::string_view id) {
   for (const Cause& cause : all_causes()) {
-    if (io::name_key(cause.id) == io::name_key(id)) return cause;
+    if (name_key(cause.id) == name_key(id)) return cause;
   }
   refuse(ErrorCode::argument, "unknown cause '{}'; accepted are {}", id,
          join(all_causes(), [](const Cause& cause) { return cause.id; }));

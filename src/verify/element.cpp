@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "loop/float_state.hpp"
+#include "core/float_state.hpp"
 
 namespace exactops::verify {
 

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/parse.hpp"
 #include "core/sizes.hpp"
 #include "core/text.hpp"
 #include "verify/element.hpp"
@@ -20,10 +21,10 @@ Tensor make_tensor(const TensorType& type, const Words& values) {
   const ElementType element(type.dtype);
   std::int64_t index = 0;
   for (const std::string_view value : values) {
-    const Words parts = io::split(value, ":");
+    const Words parts = split(value, ":");
     Bits bits = 0;
     for (std::size_t i = 0; i < parts.size(); ++i) {
-      const auto part = io::parse_number<Bits>(parts[i], 16);
+      const auto part = parse_number<Bits>(parts[i], 16);
       if (!part || std::ssize(parts) != element.parts ||
           std::ssize(parts[i]) * 4 != element.part_bits) {
         refuse(ErrorCode::argument, "golden: '{}' is no {}", value, name_of(type.dtype));
@@ -41,8 +42,8 @@ GoldenCase make_case(std::string_view name, std::string_view dtypes, const Shape
   operation.op = ieee ? Operator::mul : parse_operator(name);
   std::vector<TensorType> types;
   std::vector<Tensor> inputs;
-  for (const std::string_view dtype : io::split(dtypes, ",")) {
-    types.push_back({io::parse_dtype(dtype), shape});
+  for (const std::string_view dtype : split(dtypes, ",")) {
+    types.push_back({parse_dtype(dtype), shape});
     if (inputs.size() + 1 < columns.size())
       inputs.push_back(make_tensor(types.back(), columns[inputs.size()]));
   }
@@ -57,13 +58,13 @@ GoldenCase make_case(std::string_view name, std::string_view dtypes, const Shape
 GoldenCase whole_tensor_case(const Words& fields) {
   Operation operation;
   if (is_eye(parse_operator(fields[0]))) {
-    operation.offset = io::parse_number<std::int64_t>(fields[3]).value();
+    operation.offset = parse_number<std::int64_t>(fields[3]).value();
   } else {
     operation.sections = parse_sections(fields[3]);
   }
   std::vector<Words> columns;
-  for (std::size_t i = 4; i < fields.size(); ++i) columns.push_back(io::split(fields[i], ","));
-  return make_case(fields[0], fields[1], io::parse_shape(fields[2]), operation, columns);
+  for (std::size_t i = 4; i < fields.size(); ++i) columns.push_back(split(fields[i], ","));
+  return make_case(fields[0], fields[1], parse_shape(fields[2]), operation, columns);
 }
 
 }  // namespace
@@ -76,20 +77,20 @@ std::vector<GoldenCase> parse_golden(std::string_view text) {
     columns.resize(values.size());
     for (std::size_t i = 0; i < values.size(); ++i) columns[i].push_back(values[i]);
   };
-  for (const std::string_view line : io::split(text, "\n")) {
-    Words fields = io::split(line.substr(0, line.find('#')), " ");
+  for (const std::string_view line : split(text, "\n")) {
+    Words fields = split(line.substr(0, line.find('#')), " ");
     std::erase(fields, "");
     if (fields.empty()) continue;
     if (fields.size() < 4) refuse(ErrorCode::argument, "golden: '{}' has too few fields", line);
     if (fields.size() > 4) {
       cases.push_back(whole_tensor_case(fields));
-    } else if (io::parse_number<Bits>(fields[0], 16)) {
+    } else if (parse_number<Bits>(fields[0], 16)) {
       // A B KERNEL IEEE
       add("mul", "float64,float64", {fields[0], fields[1], fields[2]});
       add("mul-ieee", "float64,float64", {fields[0], fields[1], fields[3]});
     } else {
       // OPERATOR DTYPE,... INPUT,... RESULT
-      Words values = io::split(fields[2], ",");
+      Words values = split(fields[2], ",");
       values.push_back(fields[3]);
       add(fields[0], fields[1], values);
     }

@@ -1,59 +1,99 @@
 #include "verify/operations.hpp"
 
-#include <span>
+#include <algorithm>
+#include <array>
 
-#include <exactops/operators.hpp>
-
+#include "core/parse.hpp"
 #include "core/text.hpp"
-#include "core/validate.hpp"
-#include "io/chunks.hpp"
 
 namespace exactops::verify {
 namespace {
 
-// Valid for any type, because every element is the same one.
-alignas(8) constexpr std::array<std::byte, 8> one_element{};
+using Unary = void (*)(const ConstView&, const View&, const Options&);
+using Binary = void (*)(const ConstView&, const ConstView&, const View&, const Options&);
 
-ConstView stand_in(const TensorType& type) {
-  Strides zeros = type.shape;
-  std::fill(zeros.begin(), zeros.end(), 0);
-  return {one_element.data(), type.dtype, type.shape, zeros};
-}
+// Each elementwise description's public function.
+Binary function_of(detail::Mul /*description*/) { return mul; }
+Unary function_of(detail::Inv /*description*/) { return inv; }
+Binary function_of(detail::AtanGrad /*description*/) { return atan_grad; }
 
-// Nothing where the shapes do not suit the operator.
-std::optional<Shape> result_shape(Operator op, const Shape& first, const Shape& last) {
-  switch (op) {
-    case Operator::mul: return broadcast_shape(first, last);
-    case Operator::inv:
-    case Operator::atan_grad: return first == last ? std::optional(first) : std::nullopt;
-    case Operator::eye:
-    case Operator::eye_diagonal: return first.size() >= 2 ? std::optional(first) : std::nullopt;
-    case Operator::interleaved_mrope:
-      if (first.size() >= 3 && first[0] == 3) return std::span(first).subspan(1);
+// Operator has an enumerator for each description, in the same order.
+static_assert(static_cast<std::size_t>(Operator::interleaved_mrope) + 1 ==
+              std::tuple_size_v<Descriptions>);
+
+struct Call {
+  const Operation& operation;
+  const std::vector<ConstView>& inputs;
+  const View& out;
+  const Options& options;
+
+  template <detail::Elementwise D>
+  void operator()(D description) const {
+    if constexpr (D::operands.size() == 1) {
+      function_of(description)(inputs[0], out, options);
+    } else {
+      function_of(description)(inputs[0], inputs[1], out, options);
+    }
   }
-  return std::nullopt;
+
+  void operator()(detail::InterleavedMrope /*description*/) const {
+    interleaved_mrope(inputs[0], operation.sections, out, options);
+  }
+
+  void operator()(detail::Eye /*description*/) const { eye(out, operation.offset, options); }
+
+  void operator()(detail::EyeDiagonal /*description*/) const {
+    if (inputs.empty()) return eye(out, operation.offset, options);
+    exactops::copy(inputs[0], out, options);
+    eye_diagonal(out, operation.offset, options);
+  }
+};
+
+void require_taken(const OperatorInfo& info, Attribute attribute, std::string_view prefix,
+                   std::string_view name) {
+  if (info.attribute == attribute) return;
+  std::vector<std::string_view> users;
+  for (const OperatorInfo& each : all_operators()) {
+    if (each.attribute == attribute) users.push_back(each.name);
+  }
+  refuse(ErrorCode::argument, "{} does not take {}{}, which is for {}", info.name, prefix, name,
+         join(users, std::identity(), " and "));
 }
 
 }  // namespace
 
+const std::vector<OperatorInfo>& all_operators() {
+  static const std::vector<OperatorInfo> table = [] {
+    std::vector<OperatorInfo> rows;
+    for_each_description([&]<class D>(D) {
+      std::string name(D::name);
+      std::replace(name.begin(), name.end(), '_', '-');
+      rows.push_back({static_cast<Operator>(rows.size()), name, signature_of<D>, D::attribute,
+                      D::divides, detail::Elementwise<D>});
+    });
+    return rows;
+  }();
+  return table;
+}
+
 const OperatorInfo& operator_info(Operator op) {
   const auto index = static_cast<std::size_t>(op);
-  if (index >= all_operators.size()) refuse(ErrorCode::argument, "unknown Operator {}", index);
-  return all_operators[index];
+  if (index >= all_operators().size()) refuse(ErrorCode::argument, "unknown Operator {}", index);
+  return all_operators()[index];
 }
 
 Operator parse_operator(std::string_view name) {
-  const std::string key = io::name_key(name);
+  const std::string key = name_key(name);
   if (key == "eyev2") return Operator::eye_diagonal;
-  for (const OperatorInfo& each : all_operators) {
-    if (io::name_key(each.name) == key) return each.op;
+  for (const OperatorInfo& each : all_operators()) {
+    if (name_key(each.name) == key) return each.op;
   }
   refuse(ErrorCode::argument, "unknown operator '{}'; accepted are {}", name,
-         join(all_operators, [](const OperatorInfo& each) { return each.name; }));
+         join(all_operators(), [](const OperatorInfo& each) { return each.name; }));
 }
 
 Sections parse_sections(std::string_view text) {
-  const auto values = io::parse_integers(text);
+  const auto values = parse_integers(text);
   if (!values || values->size() != 3) {
     refuse(ErrorCode::argument,
            "sections are '{}'; accepted are three whole numbers, as in 24,20,20", text);
@@ -61,76 +101,91 @@ Sections parse_sections(std::string_view text) {
   return {(*values)[0], (*values)[1], (*values)[2]};
 }
 
+Operation make_operation(Operator op, const Attributes& attributes) {
+  const OperatorInfo& info = operator_info(op);
+  if (attributes.offset) require_taken(info, Attribute::offset, attributes.prefix, "offset");
+  if (attributes.sections) {
+    require_taken(info, Attribute::sections, attributes.prefix, "sections");
+    validate_sections(*attributes.sections);
+  } else if (info.attribute == Attribute::sections && !attributes.may_omit_sections) {
+    refuse(ErrorCode::argument, "{} needs {}sections, such as 24,20,20", info.name,
+           attributes.prefix);
+  }
+  Operation operation{op, attributes.sections.value_or(Sections{}), attributes.offset.value_or(0)};
+  // To a sweep, three zeros mean that none were given. The first section changes no result.
+  if (attributes.may_omit_sections && attributes.sections == Sections{}) operation.sections[0] = 1;
+  return operation;
+}
+
 void require_input_count(Operator op, std::size_t count) {
   const OperatorInfo& info = operator_info(op);
-  if (count >= info.min_inputs && count <= info.max_inputs) return;
+  if (count >= info.min_inputs() && count <= info.max_inputs()) return;
   refuse(ErrorCode::argument, "{} takes {}{} input{}, and got {}", info.name,
-         info.min_inputs < info.max_inputs ? "at most " : "", info.max_inputs,
-         info.max_inputs == 1 ? "" : "s", count);
+         info.min_inputs() < info.max_inputs() ? "at most " : "", info.max_inputs(),
+         info.max_inputs() == 1 ? "" : "s", count);
 }
 
 std::vector<TensorType> input_types(Operator op, const std::vector<DType>& dtypes,
                                     const std::vector<Shape>& shapes) {
   const OperatorInfo& info = operator_info(op);
-  const auto fits = [&](std::size_t count) {
-    return count == 1 || (count == 2 && info.max_inputs == 2);
-  };
+  const bool binary = info.max_inputs() == 2;
+  const auto fits = [&](std::size_t count) { return count == 1 || (count == 2 && binary); };
   if (!fits(dtypes.size()) || !fits(shapes.size())) {
     refuse(ErrorCode::argument, "{} takes {} and {}; {} and {} were given", info.name,
-           info.max_inputs == 2 ? "one or two dtypes" : "one dtype",
-           info.max_inputs == 2 ? "one or two shapes" : "one shape", dtypes.size(), shapes.size());
+           binary ? "one or two dtypes" : "one dtype", binary ? "one or two shapes" : "one shape",
+           dtypes.size(), shapes.size());
   }
   std::vector<TensorType> types{{dtypes.front(), shapes.front()}, {dtypes.back(), shapes.back()}};
-  types.resize(info.max_inputs);
+  types.resize(info.max_inputs());
   return types;
+}
+
+TensorType eye_type(Operator op, const std::vector<DType>& dtypes, const std::vector<Shape>& shapes,
+                    const std::optional<TensorType>& fallback) {
+  const std::size_t least = fallback ? 0 : 1;
+  if (dtypes.size() < least || shapes.size() < least || dtypes.size() > 1 || shapes.size() > 1) {
+    refuse(ErrorCode::argument,
+           "{} needs one --dtype and one --shape, as in --dtype float32 --shape 3,4",
+           operator_info(op).name);
+  }
+  TensorType type = fallback.value_or(TensorType());
+  if (!dtypes.empty()) type.dtype = dtypes[0];
+  if (!shapes.empty()) type.shape = shapes[0];
+  return type;
 }
 
 TensorType result_type(const Operation& operation, const std::vector<TensorType>& inputs,
                        const TensorType& requested) {
-  const Operator op = operation.op;
-  require_input_count(op, inputs.size());
-  const TensorType& first = inputs.empty() ? requested : inputs.front();
-  const TensorType& last = inputs.empty() ? requested : inputs.back();
-  const std::optional<Shape> shape = result_shape(op, first.shape, last.shape);
-  const DType dtype = mul_result_type(first.dtype, last.dtype).value_or(first.dtype);
-
-  // A dry run has the operator word any refusal: on the real shapes if they are at fault, and
-  // otherwise on empty ones.
-  const Shape empty = op == Operator::interleaved_mrope ? Shape{3, 0, 0} : Shape{0, 0};
-  std::vector<ConstView> stand_ins;
-  for (const TensorType& input : inputs) {
-    if (!is_eye(op)) stand_ins.push_back(stand_in({input.dtype, shape ? empty : input.shape}));
-  }
-  const View out(nullptr, dtype, shape ? Shape{0, 0} : first.shape);
-  if (op == Operator::eye_diagonal) eye_diagonal(out);
-  apply(operation, stand_ins, out, {});
-
-  const std::string name(operator_info(op).name);
-  validate_shape({name.c_str(), "the result"}, dtype, shape.value_or(empty));
-  return {dtype, shape.value_or(empty)};
+  const OperatorInfo& info = operator_info(operation.op);
+  require_input_count(operation.op, inputs.size());
+  const TensorType result =
+      infer_result(info.signature, inputs.empty() ? requested : inputs.front(),
+                   inputs.empty() ? requested : inputs.back());
+  if (info.attribute == Attribute::sections) validate_sections(operation.sections);
+  return result;
 }
 
 void apply(const Operation& operation, const std::vector<ConstView>& inputs, const View& out,
            const Options& options) {
-  switch (operation.op) {
-    case Operator::mul: return mul(inputs[0], inputs[1], out, options);
-    case Operator::inv: return inv(inputs[0], out, options);
-    case Operator::atan_grad: return atan_grad(inputs[0], inputs[1], out, options);
-    case Operator::interleaved_mrope:
-      return interleaved_mrope(inputs[0], operation.sections, out, options);
-    case Operator::eye: return eye(out, operation.offset, options);
-    case Operator::eye_diagonal:
-      io::copy_bits(inputs.empty() ? stand_in(type_of(out)) : inputs[0], out);
-      return eye_diagonal(out, operation.offset, options);
-  }
+  visit_description(operation.op, Call{operation, inputs, out, options});
 }
 
 void require_type(std::string_view name, const TensorType& actual, const TensorType& expected) {
   if (actual == expected) return;
   const bool dtype_differs = actual.dtype != expected.dtype;
+  // NumPy has no bfloat16, so such a result is often saved as its bits or as a wider value.
+  const bool wants_bfloat16 = expected.dtype == DType::bfloat16;
+  const char* const advice = wants_bfloat16 && actual.dtype == DType::int16
+                                 ? "; if it holds bfloat16 bits, view it as bfloat16, or add "
+                                   "@bfloat16 to a .npy file's name"
+                             : wants_bfloat16 && actual.dtype == DType::float32
+                                 ? "; save the kernel's own bfloat16 bits, as t.view(torch.int16), "
+                                   "and add @bfloat16 to the "
+                                   "file's name"
+                                 : "";
   refuse(dtype_differs ? ErrorCode::dtype : ErrorCode::shape,
-         "{} has the wrong {}: it is {}, and the expected output is {}", name,
-         dtype_differs ? "dtype" : "shape", describe(actual), describe(expected));
+         "{} has the wrong {}: it is {}, and the expected output is {}{}", name,
+         dtype_differs ? "dtype" : "shape", describe(actual), describe(expected), advice);
 }
 
 }  // namespace exactops::verify

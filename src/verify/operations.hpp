@@ -1,8 +1,11 @@
 // The operators, picked at run time.
 #pragma once
 
-#include <array>
 #include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -10,34 +13,61 @@
 #include <exactops/verify/operation.hpp>
 #include <exactops/view.hpp>
 
-#include "io/parse.hpp"
+#include "core/inference.hpp"
+#include "core/tensor_type.hpp"
 
 namespace exactops::verify {
 
-using io::TensorType;
+using detail::Attribute;
+using detail::ShapeRule;
 
+// A description, as data.
 struct OperatorInfo {
   Operator op;
-  std::string_view name;
-  std::size_t min_inputs;
-  std::size_t max_inputs;
-  std::array<std::string_view, 3> operands;  // what a report calls an element's inputs
+  // As the command spells it.
+  std::string name;
+  const Signature& signature;
+  Attribute attribute;
+  bool divides;
+  bool elementwise;
+
+  // An eye's operand, the output's contents beforehand, may be left out.
+  [[nodiscard]] std::size_t min_inputs() const {
+    return signature.shape_rule == ShapeRule::matrices ? 0 : max_inputs();
+  }
+  [[nodiscard]] std::size_t max_inputs() const { return signature.operands.size(); }
 };
 
-inline constexpr std::array<OperatorInfo, 6> all_operators{{
-    {Operator::mul, "mul", 2, 2, {"a", "b"}},
-    {Operator::inv, "inv", 1, 1, {"x"}},
-    {Operator::atan_grad, "atan-grad", 2, 2, {"y", "dy"}},
-    {Operator::eye, "eye", 0, 0, {}},
-    {Operator::eye_diagonal, "eye-diagonal", 0, 1, {"before"}},
-    {Operator::interleaved_mrope, "interleaved-mrope", 1, 1, {"time", "height", "width"}},
-}};
-
+const std::vector<OperatorInfo>& all_operators();
 const OperatorInfo& operator_info(Operator op);
 Operator parse_operator(std::string_view name);
 Sections parse_sections(std::string_view text);
 
-constexpr bool is_eye(Operator op) { return op == Operator::eye || op == Operator::eye_diagonal; }
+// Calls visit(D{}) for the operator's description.
+template <class Visitor>
+void visit_description(Operator op, Visitor visit) {
+  int index = 0;
+  for_each_description([&](auto description) {
+    if (index++ == static_cast<int>(op)) visit(description);
+  });
+}
+
+inline bool is_eye(Operator op) {
+  return operator_info(op).signature.shape_rule == ShapeRule::matrices;
+}
+
+// The attributes that a user gave.
+struct Attributes {
+  std::optional<Sections> sections{};
+  std::optional<std::int64_t> offset{};
+  // What messages put before an attribute's name.
+  std::string_view prefix{};
+  // A sweep varies the sections that are not given.
+  bool may_omit_sections = false;
+};
+
+// Refuses an attribute that the operator does not take, and one that it needs and lacks.
+Operation make_operation(Operator op, const Attributes& attributes);
 
 void require_input_count(Operator op, std::size_t count);
 
@@ -45,15 +75,18 @@ void require_input_count(Operator op, std::size_t count);
 std::vector<TensorType> input_types(Operator op, const std::vector<DType>& dtypes,
                                     const std::vector<Shape>& shapes);
 
+// An eye's output type: what the user gave, and the rest from `fallback`.
+TensorType eye_type(Operator op, const std::vector<DType>& dtypes, const std::vector<Shape>& shapes,
+                    const std::optional<TensorType>& fallback);
+
 // The output's type, or the operator's own refusal, without touching any data. An eye with no input
 // has the type `requested`.
 TensorType result_type(const Operation& operation, const std::vector<TensorType>& inputs,
                        const TensorType& requested = {});
 
+// Without an input, eye_diagonal starts from zeros.
 void apply(const Operation& operation, const std::vector<ConstView>& inputs, const View& out,
            const Options& options);
-
-inline TensorType type_of(const ConstView& view) { return {view.dtype(), view.shape()}; }
 
 // T3, for a kernel's output. `name` is what the message calls it.
 void require_type(std::string_view name, const TensorType& actual, const TensorType& expected);

@@ -12,8 +12,8 @@
 
 #include <exactops/verify/operation.hpp>
 
+#include "core/float_state.hpp"
 #include "core/text.hpp"
-#include "loop/float_state.hpp"
 
 namespace exactops::verify {
 

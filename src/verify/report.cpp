@@ -82,7 +82,7 @@ class Writer {
     json_["max_ulp"] = report_.max_ulp = survey_.max_ulp;
     json_["rule"] = findings_.rule;
     json_["figures"] = findings_.figures;
-    const std::string_view name =
+    const std::string name =
         subject_.model ? operator_info(subject_.model->operation.op).name : "compare";
     say(findings_.passed ? "PASSED" : "FAILED",
         fmt::format("{}, {}, under {}", name, describe(type_of(subject_.actual)), findings_.rule));
@@ -114,7 +114,7 @@ class Writer {
   void add_example(const char* label, const std::optional<Item>& item) {
     Json& entry = json_[label];
     if (!item) return;
-    const Shape index = io::unravel(item->index, subject_.actual.shape());
+    const Shape index = unravel(item->index, subject_.actual.shape());
     entry["index"] = std::vector(index.begin(), index.end());
     entry["inputs"] = Json::array();
     const auto show = [](Json& slot, std::string_view name, const ElementType& type, Bits bits) {
@@ -124,7 +124,10 @@ class Writer {
     };
     std::vector<std::string> inputs{fmt::format("at {}", bracketed(index))};
     for (std::size_t k = 0; subject_.model && k < subject_.operand_types.size(); ++k) {
-      const std::string_view name = operator_info(subject_.model->operation.op).operands[k];
+      const OperatorInfo& info = operator_info(subject_.model->operation.op);
+      const std::string_view name = info.attribute == Attribute::sections
+                                        ? std::array{"time", "height", "width"}[k]
+                                        : info.signature.operands[k];
       inputs.back() += k == 0 ? ":" : ",";
       inputs.push_back(show(entry["inputs"].emplace_back(Json{{"name", name}}), name,
                             subject_.operand_types[k], item->inputs[k]));

@@ -2,8 +2,8 @@
 #include <array>
 #include <cmath>
 
+#include "core/parse.hpp"
 #include "core/text.hpp"
-#include "io/parse.hpp"
 #include "verify/acceptance.hpp"
 
 namespace exactops::verify {
@@ -30,13 +30,13 @@ constexpr std::array<Spelling, 8> spellings{{
 
 bool read_arguments(Rule& rule, std::string_view arguments) {
   if (rule.kind != Kind::close) {
-    const auto ulps = io::parse_number<std::uint64_t>(arguments);
+    const auto ulps = parse_number<std::uint64_t>(arguments);
     rule.ulps = ulps.value_or(0);
     return ulps.has_value();
   }
-  const auto pieces = io::split(arguments, ",");
-  rule.relative = io::parse_number<double>(pieces.front()).value_or(-1);
-  rule.absolute = io::parse_number<double>(pieces.back()).value_or(-1);
+  const auto pieces = split(arguments, ",");
+  rule.relative = parse_number<double>(pieces.front()).value_or(-1);
+  rule.absolute = parse_number<double>(pieces.back()).value_or(-1);
   const auto is_tolerance = [](double value) { return std::isfinite(value) && value >= 0; };
   return pieces.size() == 2 && is_tolerance(rule.relative) && is_tolerance(rule.absolute);
 }
@@ -56,17 +56,17 @@ double cann_threshold(const Rule& rule, DType dtype) {
 
 Rule parse_rule(std::string_view text, DType dtype, bool has_inputs) {
   const std::size_t colon = text.find(':');
-  const std::string key = io::name_key(text.substr(0, colon));
+  const std::string key = name_key(text.substr(0, colon));
   const auto* const spelling =
       std::find_if(spellings.begin(), spellings.end(),
-                   [&](const Spelling& each) { return io::name_key(each.name) == key; });
+                   [&](const Spelling& each) { return name_key(each.name) == key; });
   if (spelling == spellings.end()) {
     refuse(ErrorCode::argument, "unknown rule '{}'; accepted are {}", text,
            join(spellings, [](const Spelling& each) {
              return fmt::format("{}{}", each.name, each.arguments);
            }));
   }
-  Rule rule{spelling->kind, lower_case(io::trim(text))};
+  Rule rule{spelling->kind, lower_case(trim(text))};
   const bool takes_arguments = !spelling->arguments.empty();
   if (takes_arguments != (colon != std::string_view::npos) ||
       (takes_arguments && !read_arguments(rule, text.substr(colon + 1)))) {

@@ -20,7 +20,7 @@ Shape prefixed(std::int64_t first, const Shape& rest) {
 }
 
 // The operation whose whole output is this chunk of the given one's.
-Operation moved_to(Operation operation, const io::Chunk& chunk) {
+Operation moved_to(Operation operation, const Chunk& chunk) {
   const std::size_t rank = chunk.origin.size();
   if (is_eye(operation.op)) {
     // No tensor is this wide, and the sum cannot overflow.
@@ -40,7 +40,7 @@ Operation moved_to(Operation operation, const io::Chunk& chunk) {
 Subject::Subject(const ConstView& expected_output, const ConstView& actual_output)
     : actual(actual_output),
       type(actual.dtype()),
-      elements(io::count_of(type_of(actual))),
+      elements(count_of(type_of(actual))),
       chunks(actual.shape(), chunk_capacity),
       expected(&expected_output) {}
 
@@ -81,7 +81,7 @@ std::byte* Window::scratch(std::size_t slot) {
 void Window::move_to(std::int64_t chunk_index) {
   chunk_ = subject_.chunks[chunk_index];
   const auto fetch = [&](const ConstView& tensor, std::size_t slot) {
-    return io::in_order(io::slice(tensor, chunk_), scratch(slot));
+    return in_order(slice(tensor, chunk_), scratch(slot));
   };
   for (std::size_t k = 0; k < subject_.operands.size(); ++k)
     operands_[k] = fetch(subject_.operands[k], k);
@@ -95,7 +95,7 @@ void Window::move_to(std::int64_t chunk_index) {
 
 void Window::compute_expected(const Operation& operation) {
   std::vector<ConstView> inputs;
-  for (const ConstView& operand : subject_.operands) inputs.push_back(io::slice(operand, chunk_));
+  for (const ConstView& operand : subject_.operands) inputs.push_back(slice(operand, chunk_));
   if (operation.op == Operator::interleaved_mrope) {
     const ConstView time = inputs[0];
     const std::int64_t plane_bytes = static_cast<const std::byte*>(inputs[1].data()) -

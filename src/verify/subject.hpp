@@ -12,7 +12,7 @@
 #include <exactops/tensor.hpp>
 #include <exactops/view.hpp>
 
-#include "io/chunks.hpp"
+#include "core/chunks.hpp"
 #include "verify/faults.hpp"
 #include "verify/parallel.hpp"
 
@@ -36,7 +36,7 @@ class Subject {
   const ConstView& actual;
   ElementType type;
   std::int64_t elements;
-  io::Chunks chunks;
+  Chunks chunks;
   // What each of an Item's inputs is read from, and its type.
   std::vector<ConstView> operands;
   std::vector<ElementType> operand_types;
@@ -73,7 +73,7 @@ class Window {
 
   const Subject& subject_;
   Tensor scratch_;
-  io::Chunk chunk_{};
+  Chunk chunk_{};
   std::array<const std::byte*, 3> operands_{};
   const std::byte* expected_ = nullptr;
   const std::byte* actual_ = nullptr;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "core/chunks.hpp"
 #include "core/sizes.hpp"
-#include "io/chunks.hpp"
 #include "verify/causes.hpp"
 #include "verify/operations.hpp"
 #include "verify/values.hpp"
@@ -37,7 +37,7 @@ Bits versatile_factor(const ElementType& type) {
 
 class WitnessPlanter {
  public:
-  WitnessPlanter(std::vector<Tensor>& inputs, const io::TensorType& result, const Model& model,
+  WitnessPlanter(std::vector<Tensor>& inputs, const TensorType& result, const Model& model,
                  std::uint64_t seed)
       : inputs_(inputs), result_(result), model_(model), random_(~seed, 0) {
     // The first witnesses could use up a small broadcast input, with values that suit no other.
@@ -59,7 +59,7 @@ class WitnessPlanter {
   // An index in the output. With `at_factor`, one that reads the versatile factor, if there is one.
   Shape draw_index(bool at_factor) {
     const auto position = static_cast<std::int64_t>(random_.next() % magnitude(count_of(result_)));
-    Shape index = io::unravel(position, result_.shape);
+    Shape index = unravel(position, result_.shape);
     const std::size_t missing = index.size() - broadcast_shape_.size();
     for (std::size_t axis = 0; at_factor && axis < broadcast_shape_.size(); ++axis) {
       if (broadcast_shape_[axis] != 1) index[missing + axis] = 0;
@@ -72,7 +72,7 @@ class WitnessPlanter {
     const ConstView view = inputs_[input];
     Shape single = result_.shape;
     std::fill(single.begin(), single.end(), 1);
-    const ConstView element = io::slice(view, {0, 1, index, single});
+    const ConstView element = slice(view, {0, 1, index, single});
     return (static_cast<const std::byte*>(element.data()) -
             static_cast<const std::byte*>(view.data())) /
            size_of(view.dtype());
@@ -110,7 +110,7 @@ class WitnessPlanter {
   }
 
   std::vector<Tensor>& inputs_;
-  const io::TensorType& result_;
+  const TensorType& result_;
   const Model& model_;
   Random random_;
   std::array<std::set<std::int64_t>, 2> planted_;
@@ -120,7 +120,7 @@ class WitnessPlanter {
 
 }  // namespace
 
-void plant_witnesses(std::vector<Tensor>& inputs, const io::TensorType& result, const Model& model,
+void plant_witnesses(std::vector<Tensor>& inputs, const TensorType& result, const Model& model,
                      std::uint64_t seed) {
   WitnessPlanter planter(inputs, result, model, seed);
   for (const Cause& cause : all_causes()) {

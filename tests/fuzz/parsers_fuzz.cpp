@@ -42,9 +42,9 @@ void read_file(std::string_view bytes, std::optional<std::string_view> suffix) {
 }
 
 void read_text(std::string_view text) {
-  may_refuse([&] { io::parse_shape(text); });
-  may_refuse([&] { io::parse_dtype(text); });
-  may_refuse([&] { io::parse_integers(text); });  // --sections
+  may_refuse([&] { parse_shape(text); });
+  may_refuse([&] { parse_dtype(text); });
+  may_refuse([&] { parse_integers(text); });  // --sections
   may_refuse([&] { verify::parse_rule(text, DType::float32, true); });
 }
 

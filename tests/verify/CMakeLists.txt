@@ -2,12 +2,10 @@ add_executable(exactops_verify_tests
   accept_test.cpp
   causes_test.cpp
   device.cpp
-  files_test.cpp
   generate_test.cpp
   report_test.cpp)
 exactops_compile(exactops_verify_tests)
-target_compile_definitions(exactops_verify_tests PRIVATE
-  EXACTOPS_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/files")
+target_include_directories(exactops_verify_tests PRIVATE ..)
 target_link_libraries(exactops_verify_tests PRIVATE exactops_verify_objects GTest::gtest_main)
 add_test(NAME verify COMMAND exactops_verify_tests)
 
@@ -18,8 +16,3 @@ if(EXACTOPS_COMMAND AND NOT CMAKE_CROSSCOMPILING)
       "${CMAKE_CURRENT_SOURCE_DIR}/command_test.py" "$<TARGET_FILE:exactops_command>")
   endif()
 endif()
-
-# Only so that the compiler and clang-tidy see it. tools/fuzz.sh builds the fuzzer itself.
-add_library(exactops_fuzz_objects OBJECT ../fuzz/parsers_fuzz.cpp)
-exactops_compile(exactops_fuzz_objects)
-target_link_libraries(exactops_fuzz_objects PRIVATE exactops_verify_objects)

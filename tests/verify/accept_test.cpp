@@ -6,8 +6,8 @@
 
 #include <exactops/verify/check.hpp>
 
-#include "refusal.hpp"
-#include "tensors.hpp"
+#include "support/refusal.hpp"
+#include "support/tensors.hpp"
 
 namespace exactops::testing {
 namespace {

@@ -4,8 +4,8 @@
 #include <exactops/verify/check.hpp>
 
 #include "device.hpp"
-#include "refusal.hpp"
-#include "tensors.hpp"
+#include "support/refusal.hpp"
+#include "support/tensors.hpp"
 
 namespace exactops::testing {
 namespace {

@@ -10,7 +10,7 @@
 
 #include <exactops/semantics/mul.hpp>
 
-#include "tensors.hpp"
+#include "support/tensors.hpp"
 
 namespace exactops::testing {
 namespace {

@@ -11,8 +11,8 @@
 #include <exactops/verify/check.hpp>
 
 #include "device.hpp"
-#include "refusal.hpp"
-#include "tensors.hpp"
+#include "support/refusal.hpp"
+#include "support/tensors.hpp"
 
 namespace exactops::testing {
 namespace {
@@ -56,7 +56,7 @@ std::vector<Path> all_paths() {
                    {"fused-multiply-add", "reciprocal-multiply", "swapped-operands"});
   }
   add_arithmetic("inv", Operator::inv, DType::int32, DType::int32, {});
-  for (const DTypeInfo& each : all_dtypes) {
+  for (const DTypeInfo& each : detail::dtype_table) {
     const DType dtype = each.dtype;
     const std::string name(each.name);
     const auto add_mul = [&](const char* cause) {

@@ -21,6 +21,7 @@ add_executable(exactops_command
   main.cpp
   arguments.cpp
   check.cpp
+  command_line.cpp
   compare.cpp
   gen.cpp
   info.cpp

@@ -48,13 +48,13 @@ std::string_view choice_of(std::string_view flag, std::string_view value,
 class Call {
  public:
   // An eye takes from `fallback` what its flags leave out.
-  explicit Call(const Arguments& arguments, const std::optional<io::TensorType>& fallback = {});
+  explicit Call(const Arguments& arguments, const std::optional<TensorType>& fallback = {});
 
   std::vector<ConstView> read_inputs(const verify::Progress& progress);
 
   verify::Operation operation;
   Options options;
-  io::TensorType result;
+  TensorType result;
 
  private:
   std::vector<io::InputFile> files_;
@@ -62,7 +62,7 @@ class Call {
 };
 
 // Opens a kernel's output, and refuses it unless it has the expected type.
-io::InputFile open_actual(const std::string& file, const io::TensorType& expected);
+io::InputFile open_actual(const std::string& file, const TensorType& expected);
 
 // Returns the exit status.
 int print_report(const verify::Report& report, bool json);

@@ -18,7 +18,7 @@ int check(const Arguments& arguments) {
   // A misspelt rule or cause is refused before the data is read.
   verify::parse_rule(options.accept, call.result.dtype, true);
   for (const std::string& list : arguments.allow) {
-    for (const std::string_view id : io::split(list, ","))
+    for (const std::string_view id : split(list, ","))
       options.allow.emplace_back(verify::find_cause(id).id);
   }
   const verify::Report report = verify::check(call.operation, call.read_inputs(progress.report),

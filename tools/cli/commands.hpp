@@ -9,6 +9,9 @@ inline constexpr int status_done = 0;
 inline constexpr int status_failed = 1;
 inline constexpr int status_bad_input = 2;
 
+// Parses the command line, and runs the subcommand that it names.
+int execute(int argc, char** argv);
+
 int run(const Arguments& arguments);
 int check(const Arguments& arguments);
 int compare(const Arguments& arguments);

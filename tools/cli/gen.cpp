@@ -58,7 +58,7 @@ int gen(const Arguments& arguments) {
   const std::vector<DType> dtypes = dtypes_of(arguments);
   const std::string_view extension =
       choice_of("--format", arguments.format, {"npy", "bin", "safetensors"});
-  const auto seed = io::parse_number<std::uint64_t>(arguments.seed);
+  const auto seed = parse_number<std::uint64_t>(arguments.seed);
   if (!seed)
     refuse(ErrorCode::argument, "--seed is '{}'; it must be from 0 to 2^64 - 1", arguments.seed);
   const bool hard = choice_of("--data", arguments.data, {"hard", "ordinary"}) == "hard";

@@ -16,7 +16,7 @@ constexpr const char* golden_lines[] = {
 std::int64_t count_differences(const verify::GoldenCase& golden, Backend backend) {
   Tensor actual(golden.expected.dtype(), golden.expected.shape());
   // Not zero, so that an element which is never written shows.
-  const std::int64_t bytes = count_of(verify::type_of(actual)) * size_of(actual.dtype());
+  const std::int64_t bytes = count_of(type_of(actual)) * size_of(actual.dtype());
   std::memset(actual.data(), 0xA5, static_cast<std::size_t>(bytes));
   verify::apply(golden.operation, {golden.inputs.begin(), golden.inputs.end()}, actual,
                 {backend, 1, golden.rule});
@@ -37,7 +37,7 @@ int selftest(const Arguments& /*arguments*/) {
     const verify::OperatorInfo& op = verify::operator_info(golden.operation.op);
     // An operator that only moves bits has one row for all dtypes.
     Row& row = rows[golden.expected.shape().size() == 1 ? golden.path : std::string(op.name)];
-    row.results += count_of(verify::type_of(golden.expected));
+    row.results += count_of(type_of(golden.expected));
     for (const Backend& each : backends())
       row.wrong[each.name()] += count_differences(golden, each);
   }

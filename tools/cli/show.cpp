@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "commands.hpp"
+#include "core/chunks.hpp"
 #include "core/text.hpp"
-#include "io/chunks.hpp"
 #include "progress.hpp"
 #include "verify/element.hpp"
 
@@ -56,7 +56,7 @@ int show(const Arguments& arguments) {
       table.push_back({"..."});
       continue;
     }
-    std::vector<std::string> values{leading.empty() ? "" : bracketed(io::unravel(row, leading))};
+    std::vector<std::string> values{leading.empty() ? "" : bracketed(unravel(row, leading))};
     std::vector<std::string> bits{"hex"};
     for (const std::int64_t column :
          shown_indices(columns, type.parts == 2 || type.part_bits == 64 ? 4 : 8)) {

@@ -4,6 +4,8 @@
 #include <array>
 #include <cstdint>
 
+#include <exactops/semantics/detail/description.hpp>
+
 namespace exactops {
 
 // The time, height and width sections.
@@ -19,4 +21,19 @@ constexpr int mrope_plane(std::int64_t d, const Sections& sections) {
 }
 
 }  // namespace semantics
+
+namespace detail {
+
+struct InterleavedMrope {
+  static constexpr std::string_view name = "interleaved_mrope";
+  static constexpr std::array<std::string_view, 1> operands{"x"};
+  static constexpr ShapeRule shape_rule = ShapeRule::planes;
+  static constexpr Attribute attribute = Attribute::sections;
+  static constexpr bool commutes = false;
+  static constexpr bool divides = false;
+  template <class Out>
+  static constexpr int cost = 0;
+};
+
+}  // namespace detail
 }  // namespace exactops

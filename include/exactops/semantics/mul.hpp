@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <exactops/semantics/detail/description.hpp>
 #include <exactops/semantics/detail/mul_float64.hpp>
 #include <exactops/semantics/elements.hpp>
 
@@ -20,7 +21,9 @@ namespace detail {
 template <class T>
 concept Wraps = OneOf<T, std::int8_t, std::uint8_t, std::int16_t, std::int32_t, std::int64_t>;
 
-constexpr std::array<Soft32, 2> complex_product(Soft32 ar, Soft32 ai, Soft32 br, Soft32 bi) {
+template <class Number>
+constexpr std::array<Number, 2> complex_product(const Number& ar, const Number& ai,
+                                                const Number& br, const Number& bi) {
   return {ar * br - ai * bi, ai * br + ar * bi};
 }
 
@@ -73,4 +76,38 @@ constexpr T mul(const T& a, const T& b, Float64Rule rule = Float64Rule::kernel) 
 }
 
 }  // namespace semantics
+
+namespace detail {
+
+struct Mul {
+  static constexpr std::string_view name = "mul";
+  static constexpr std::array<std::string_view, 2> operands{"a", "b"};
+  static constexpr ShapeRule shape_rule = ShapeRule::broadcast;
+  static constexpr Attribute attribute = Attribute::float64_rule;
+  static constexpr bool commutes = true;
+  static constexpr bool divides = false;
+  template <class Out>
+  static constexpr int cost = OneOf<Out, complex32>           ? 32
+                              : OneOf<Out, float16, bfloat16> ? 6
+                                                              : 0;
+
+  template <class Number>
+  static constexpr Number steps(const Number& a, const Number& b) {
+    return a * b;
+  }
+
+  // For complex operands, each as its real and its imaginary part.
+  template <class Number>
+  static constexpr std::array<Number, 2> steps(const std::array<Number, 2>& a,
+                                               const std::array<Number, 2>& b) {
+    return complex_product(a[0], a[1], b[0], b[1]);
+  }
+
+  template <class A, class B>
+  constexpr auto operator()(const A& a, const B& b) const -> decltype(semantics::mul(a, b)) {
+    return semantics::mul(a, b);
+  }
+};
+
+}  // namespace detail
 }  // namespace exactops

@@ -182,6 +182,7 @@ struct Soft {
   typename F::Bits bits;
 
   [[nodiscard]] constexpr Number number() const { return unpack<F>(bits); }
+  static constexpr Soft one() { return {static_cast<typename F::Bits>(F::bias * F::hidden_bit)}; }
   static constexpr Soft rounded(const Number& x) { return {round_and_pack<F>(x)}; }
 
   friend constexpr Soft operator-(Soft a) {

@@ -12,8 +12,8 @@
 
 #include <exactops/io/files.hpp>
 
-#include "refusal.hpp"
-#include "tensors.hpp"
+#include "support/refusal.hpp"
+#include "support/tensors.hpp"
 
 namespace exactops::testing {
 namespace {
@@ -173,7 +173,7 @@ TEST_F(Files, WritesTheBytesThatTheLibrariesWrite) {
 TEST_F(Files, RoundTripsEveryDtype) {
   const std::vector<std::pair<Shape, std::string>> shapes{
       {{}, "scalar"}, {{5}, "5"}, {{2, 0}, "2,0"}, {{2, 1, 3}, "2x1x3"}};
-  for (const DTypeInfo& each : all_dtypes) {
+  for (const DTypeInfo& each : detail::dtype_table) {
     for (const auto& [shape, text] : shapes) {
       Parts parts = counting(part_count(each.dtype, shape));
       for (std::uint64_t& part : parts)

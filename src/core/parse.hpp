@@ -11,24 +11,9 @@
 #include <exactops/dtype.hpp>
 #include <exactops/shape.hpp>
 
-#include "core/sizes.hpp"
+#include "core/tensor_type.hpp"
 
-namespace exactops::io {
-
-struct TensorType {
-  DType dtype{};
-  Shape shape;
-
-  friend bool operator==(const TensorType&, const TensorType&) = default;
-};
-
-// The number of elements of a valid type.
-inline std::int64_t count_of(const TensorType& type) {
-  return count_elements(type.dtype, type.shape).value_or(0);
-}
-
-// "float32 [2, 3]"
-std::string describe(const TensorType& type);
+namespace exactops {
 
 std::string_view trim(std::string_view text);
 
@@ -56,4 +41,4 @@ std::optional<std::vector<std::int64_t>> parse_integers(std::string_view text);
 DType parse_dtype(std::string_view text);
 Shape parse_shape(std::string_view text);
 
-}  // namespace exactops::io
+}  // namespace exactops

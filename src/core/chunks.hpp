@@ -6,7 +6,7 @@
 
 #include <exactops/view.hpp>
 
-namespace exactops::io {
+namespace exactops {
 
 // Elements that follow each other in row-major order, and form a box.
 struct Chunk {
@@ -39,10 +39,7 @@ Shape unravel(std::int64_t position, const Shape& shape);
 // The chunk's elements of a tensor that is broadcast to the chunks' shape.
 ConstView slice(const ConstView& tensor, const Chunk& chunk);
 
-// Copies between two layouts of one dtype and shape.
-void copy_bits(const ConstView& from, const View& to);
-
 // The view's elements in row-major order: where they lie, or else copied to `scratch`.
 const std::byte* in_order(const ConstView& view, std::byte* scratch);
 
-}  // namespace exactops::io
+}  // namespace exactops

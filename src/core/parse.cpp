@@ -1,4 +1,4 @@
-#include "io/parse.hpp"
+#include "core/parse.hpp"
 
 #include <array>
 #include <utility>
@@ -6,11 +6,7 @@
 #include "core/dtypes.hpp"
 #include "core/text.hpp"
 
-namespace exactops::io {
-
-std::string describe(const TensorType& type) {
-  return fmt::format("{} {}", name_of(type.dtype), bracketed(type.shape));
-}
+namespace exactops {
 
 std::string_view trim(std::string_view text) {
   constexpr std::string_view blanks = " \t\r\n";
@@ -64,7 +60,7 @@ DType parse_dtype(std::string_view text) {
       {"double", DType::float64},
   }};
   const std::string name = lower_case(trim(text));
-  for (const DTypeInfo& each : all_dtypes) {
+  for (const DTypeInfo& each : detail::dtype_table) {
     if (each.name == name) return each.dtype;
   }
   for (const auto& [alias, dtype] : aliases) {
@@ -85,4 +81,4 @@ Shape parse_shape(std::string_view text) {
   return *sizes;
 }
 
-}  // namespace exactops::io
+}  // namespace exactops

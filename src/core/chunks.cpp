@@ -1,13 +1,12 @@
-#include "io/chunks.hpp"
+#include "core/chunks.hpp"
 
 #include <algorithm>
-#include <vector>
 
 #include <exactops/operators.hpp>
 
 #include "core/sizes.hpp"
 
-namespace exactops::io {
+namespace exactops {
 
 Chunks::Chunks(const Shape& shape, std::int64_t capacity) : shape_(shape), whole_(shape.size()) {
   if (std::find(shape.begin(), shape.end(), 0) != shape.end()) {
@@ -60,40 +59,15 @@ ConstView slice(const ConstView& tensor, const Chunk& chunk) {
           tensor.dtype(), chunk.shape, strides};
 }
 
-// The gather of three planes that are all the same is a strided copy, with the engine's speed.
-void copy_bits(const ConstView& from, const View& to) {
-  const std::size_t rank = from.shape().size();
-  if (rank == detail::max_rank) {
-    // No room for the planes' axis.
-    const auto rest = [](const Shape& list) { return Shape(std::span(list).subspan(1)); };
-    const std::int64_t size = size_of(from.dtype());
-    for (std::int64_t i = 0; i < from.shape()[0]; ++i) {
-      copy_bits({static_cast<const std::byte*>(from.data()) + i * from.strides()[0] * size,
-                 from.dtype(), rest(from.shape()), rest(from.strides())},
-                {static_cast<std::byte*>(to.data()) + i * to.strides()[0] * size, to.dtype(),
-                 rest(to.shape()), rest(to.strides())});
-    }
-    return;
-  }
-  const auto padded = [&](std::vector<std::int64_t> front, const Shape& list) {
-    front.resize(front.size() + 2 - std::min<std::size_t>(rank, 2), 1);
-    front.insert(front.end(), list.begin(), list.end());
-    return Shape(front);
-  };
-  interleaved_mrope(
-      {from.data(), from.dtype(), padded({3}, from.shape()), padded({0}, from.strides())},
-      {0, 0, 0}, {to.data(), to.dtype(), padded({}, to.shape()), padded({}, to.strides())});
-}
-
 const std::byte* in_order(const ConstView& view, std::byte* scratch) {
   const View ordered(scratch, view.dtype(), view.shape());
   for (std::size_t axis = 0; axis < view.shape().size(); ++axis) {
     if (view.shape()[axis] != 1 && view.strides()[axis] != ordered.strides()[axis]) {
-      copy_bits(view, ordered);
+      copy(view, ordered);
       return scratch;
     }
   }
   return static_cast<const std::byte*>(view.data());
 }
 
-}  // namespace exactops::io
+}  // namespace exactops

@@ -1,0 +1,65 @@
+#include "core/threads.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+
+#ifdef _OPENMP
+#include <omp.h>
+#ifndef _WIN32
+#include <pthread.h>
+#endif
+#endif
+
+#include "core/float_state.hpp"
+
+namespace exactops {
+
+#ifdef _OPENMP
+namespace {
+
+// libgomp hangs in a forked child that starts a team after its parent did. The host may have
+// started that team, so the handler is installed when the library is loaded.
+std::atomic<bool> in_forked_child = false;
+#ifndef _WIN32
+[[maybe_unused]] const int fork_handler =
+    pthread_atfork(nullptr, nullptr, [] { in_forked_child = true; });
+#endif
+
+// Not inlined, since Clang starts the OpenMP runtime on entry to any function with a region in it.
+[[gnu::noinline]] void run_region(int threads, TeamMember member, const void* state) {
+  std::exception_ptr first;
+  std::atomic_flag has_thrown;
+#pragma omp parallel num_threads(threads)
+  try {
+    const DefaultFloatState float_state;
+    member(state, omp_get_thread_num(), omp_get_num_threads());
+  } catch (...) {
+    if (!has_thrown.test_and_set()) first = std::current_exception();
+  }
+  if (first) std::rethrow_exception(first);
+}
+
+}  // namespace
+#endif
+
+int count_threads([[maybe_unused]] int allowed, [[maybe_unused]] std::int64_t useful) {
+#ifdef _OPENMP
+  if (allowed == 1 || useful < 2 || in_forked_child) return 1;
+  const DefaultFloatState float_state;
+  return static_cast<int>(std::min<std::int64_t>(
+      {useful, allowed == 0 ? omp_get_max_threads() : allowed, omp_get_num_procs()}));
+#else
+  return 1;
+#endif
+}
+
+void run_team([[maybe_unused]] int threads, TeamMember member, const void* state) {
+  const DefaultFloatState float_state;
+#ifdef _OPENMP
+  if (threads > 1) return run_region(threads, member, state);
+#endif
+  member(state, 0, 1);
+}
+
+}  // namespace exactops

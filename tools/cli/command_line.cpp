@@ -1,0 +1,150 @@
+// The command line's grammar. This is the only file that compiles CLI11, which is slow to build.
+#include <stdexcept>
+
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+
+#include "commands.hpp"
+
+namespace exactops::cli {
+namespace {
+
+constexpr const char* file_help =
+    "A file is x.npy, x.npy@DTYPE, x.bin@DTYPE:SHAPE or x.safetensors[@NAME].\n"
+    "A shape is 2,3 or 2x3, or scalar.\n\n";
+
+constexpr const char* subcommand_help =
+    "name a subcommand: run, check, compare, gen, show, selftest or info; see --help";
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "exactops " EXACTOPS_VERSION);
+    app_.require_subcommand(0, 1);
+    app_.footer(
+        "Exit status: 0 done or passed, 1 a check failed, 2 bad usage or input.\n\n"
+        "Example:\n  exactops run mul a.npy b.npy -o product.npy");
+
+    CLI::App& run_app = add("run", "Compute an operator on files", run,
+                            "mul a.npy b.npy -o product.npy", file_help);
+    add_operator(run_app, "For eye");
+    add_inputs(run_app);
+    run_app.add_option("-o,--output", arguments_.output, "A .npy, .bin or .safetensors file")
+        ->required();
+
+    CLI::App& check_app =
+        add("check", "Hold a kernel's output to the rules, and explain a difference", check,
+            "atan-grad y.npy dy.npy --actual device.bin --accept ascend950", file_help);
+    add_operator(check_app, "For eye");
+    add_inputs(check_app);
+    check_app
+        .add_option("--actual", arguments_.actual,
+                    "The kernel's output; a raw file needs no suffix")
+        ->required();
+    add_verdict(check_app, "divide-ulp:N, ascend950, ");
+    add_repeatable(check_app, "--allow", arguments_.allow,
+                   "Also accept the results that this cause gives");
+
+    CLI::App& compare_app = add("compare", "Compare two files", compare,
+                                "golden.npy device.npy --accept ulp:1", file_help);
+    compare_app.add_option("EXPECTED", arguments_.expected)->required();
+    compare_app.add_option("ACTUAL", arguments_.actual)->required();
+    add_verdict(compare_app, "");
+
+    CLI::App& gen_app = add("gen", "Write seeded inputs and their golden output", gen,
+                            "mul --dtype float16,float32 --shape 64,64 --shape 64 -o case");
+    add_operator(gen_app, "Of each input or of both; for eye, of the output");
+    gen_app.get_option("--dtype")->required();
+    gen_app.get_option("--shape")->required();
+    gen_app.add_option("--seed", arguments_.seed, "0 by default");
+    gen_app.add_option("--data", arguments_.data, "hard (the default) or ordinary");
+    gen_app.add_option("--format", arguments_.format, "npy (the default), bin or safetensors");
+    gen_app.add_option("-o,--output", arguments_.output, "A directory")->required();
+
+    add("show", "Print a file's dtype, shape and values", show, "x.bin@float16:2,3", file_help)
+        .add_option("FILE", arguments_.inputs)
+        ->required()
+        ->expected(1)
+        ->allow_extra_args(false);
+    add("selftest", "Run the golden vectors on every backend of this processor", selftest, "");
+    add("info", "Print the version and the backends", info, "--json")
+        .add_flag("--json", arguments_.json, "Print JSON");
+  }
+
+  int execute(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+      return app_.exit(request);
+    } catch (const CLI::ParseError& error) {
+      if (!app_.get_subcommands().empty()) {
+        throw std::invalid_argument(fmt::format("{}; see --help", error.what()));
+      }
+      throw std::invalid_argument(fmt::format("{}; {}", error.what(), subcommand_help));
+    }
+    if (command_ == nullptr) throw std::invalid_argument(subcommand_help);
+    return command_(arguments_);
+  }
+
+ private:
+  using Command = int (*)(const Arguments&);
+
+  CLI::App& add(const char* name, const char* summary, Command command, const char* example,
+                const char* notes = "") {
+    CLI::App* subcommand = app_.add_subcommand(name, summary);
+    subcommand->footer(fmt::format("{}Example:\n  exactops {} {}", notes, name, example));
+    subcommand->callback([this, command] { command_ = command; });
+    return *subcommand;
+  }
+
+  // One value each time, so that the flag cannot swallow the input files after it.
+  static void add_repeatable(CLI::App& app, const char* flag, std::vector<std::string>& values,
+                             const char* help) {
+    app.add_option(flag, values, help)->allow_extra_args(false);
+  }
+
+  static void add_optional(CLI::App& app, const char* flag, std::optional<std::string>& value,
+                           const char* help) {
+    app.add_option_function<std::string>(
+        flag, [&value](const std::string& text) { value = text; }, help);
+  }
+
+  void add_operator(CLI::App& app, const char* type_help) {
+    app.add_option("OP", arguments_.op,
+                   "mul, inv, atan-grad, eye, eye-diagonal or interleaved-mrope")
+        ->required();
+    add_repeatable(app, "--dtype", arguments_.dtypes, type_help);
+    add_repeatable(app, "--shape", arguments_.shapes, type_help);
+    add_optional(app, "--offset", arguments_.offset, "For eye: the ones are at [i, i + offset]");
+    add_optional(app, "--sections", arguments_.sections, "For interleaved-mrope, as in 24,20,20");
+    add_optional(app, "--backend", arguments_.backend,
+                 "One that `info` lists; the fastest by default");
+    app.add_option("--threads", arguments_.threads,
+                   "At most this many; 0, the default, is automatic");
+    app.add_option("--float64", arguments_.float64,
+                   "kernel (the default, which is not IEEE) or ieee");
+  }
+
+  void add_inputs(CLI::App& app) {
+    app.add_option("INPUT", arguments_.inputs, "The operator's inputs, in order");
+  }
+
+  void add_verdict(CLI::App& app, const char* further_rules) {
+    app.add_option(
+        "--accept", arguments_.accept,
+        fmt::format(
+            "exact (the default), bits, ulp:N, {}close:RTOL,ATOL, cann-relative or cann-mixed",
+            further_rules));
+    app.add_flag("--json", arguments_.json, "Print the report as JSON");
+  }
+
+  CLI::App app_{"Bit-exact reference results for five accelerator kernels", "exactops"};
+  Arguments arguments_;
+  Command command_ = nullptr;
+};
+
+}  // namespace
+
+int execute(int argc, char** argv) { return CommandLine().execute(argc, argv); }
+
+}  // namespace exactops::cli
