@@ -4,8 +4,8 @@
 
 #include <exactops/verify/check.hpp>
 
+#include "verify/generate/values.hpp"
 #include "verify/operations.hpp"
-#include "verify/values.hpp"
 
 namespace exactops::bench {
 namespace {

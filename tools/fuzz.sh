@@ -19,7 +19,7 @@ fi
 flags=(-std=c++20 -O1 -gline-tables-only "-fsanitize=fuzzer,address,undefined"
   -fno-sanitize-recover=all)
 objects=()
-for source in src/io/{chunks,formats,input_file,npy,parse,safetensors}.cpp src/verify/rule.cpp \
+for source in src/io/{chunks,formats,input_file,npy,parse,safetensors}.cpp src/verify/compare/tolerance.cpp \
   tests/fuzz/parsers_fuzz.cpp; do
   objects+=("$out/objects/$(basename "$source").o")
   clang++-19 "${flags[@]}" -Iinclude -Isrc -c "$source" -o "${objects[-1]}"

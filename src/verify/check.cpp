@@ -1,30 +1,35 @@
 #include <exactops/verify/check.hpp>
 
+#include "core/float_state.hpp"
 #include "core/text.hpp"
 #include "core/validate.hpp"
 #include "verify/operations.hpp"
-#include "verify/report.hpp"
+#include "verify/report/result.hpp"
 
 namespace exactops::verify {
 namespace {
 
-Report examine(const Subject& subject, std::string_view accept, const CauseSet& allowed,
+Report examine(const Comparison& comparison, std::string_view accept, const CauseSet& allowed,
                const Workers& workers) {
   const DefaultFloatState float_state;
-  const Rule rule = parse_rule(accept, subject.type.dtype, subject.model.has_value());
-  const Judge judge(subject, rule, allowed);
-  Findings findings{subject, rule.text, false, {}, false, survey(subject, judge, workers), {}};
+  const Tolerance rule =
+      parse_tolerance(accept, comparison.type.dtype, comparison.model.has_value());
+  const Comparator comparator(comparison, rule, allowed);
+  Result result{comparison, rule.text, false,
+                {},         false,     gather_statistics(comparison, comparator, workers),
+                {}};
   if (!allowed.empty()) {
-    findings.rule +=
+    result.rule +=
         fmt::format(", allowing {}", join(allowed, [](const Cause* cause) { return cause->id; }));
   }
-  findings.passed = judge.passes(findings.survey.score);
-  findings.figures = judge.explain(findings.survey.score);
-  findings.zeros_pass = findings.passed && zeros_would_pass(subject, judge, workers);
-  if (subject.model && findings.survey.mismatches != 0) {
-    findings.diagnosis = diagnose(subject, *subject.model, judge, findings.survey.sample, workers);
+  result.passed = comparator.passes(result.statistics.score);
+  result.figures = comparator.explain(result.statistics.score);
+  result.zeros_pass = result.passed && zeros_would_pass(comparison, comparator, workers);
+  if (comparison.model && result.statistics.mismatches != 0) {
+    result.diagnosis =
+        diagnose(comparison, *comparison.model, comparator, result.statistics.sample, workers);
   }
-  return make_report(findings);
+  return make_report(result);
 }
 
 }  // namespace
@@ -40,7 +45,7 @@ Report check(const Operation& operation, const std::vector<ConstView>& inputs,
   require_type("check: actual", type_of(actual), result_type(operation, types, type_of(actual)));
   CauseSet allowed;
   for (const std::string& id : options.allow) allowed.push_back(&find_cause(id));
-  return examine(Subject(operation, inputs, actual, options.options), options.accept, allowed,
+  return examine(Comparison(operation, inputs, actual, options.options), options.accept, allowed,
                  Workers(options.options.threads, options.progress));
 }
 
@@ -48,7 +53,7 @@ Report compare(const ConstView& expected, const ConstView& actual, const Compare
   validate_input({"compare", "expected"}, expected);
   validate_input({"compare", "actual"}, actual);
   require_type("compare: actual", type_of(actual), type_of(expected));
-  return examine(Subject(expected, actual), options.accept, {},
+  return examine(Comparison(expected, actual), options.accept, {},
                  Workers(options.threads, options.progress));
 }
 

@@ -1,17 +1,32 @@
+# selftest carries the golden vectors with it. One literal a line stays within compilers' limits.
+file(GLOB golden_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tests/golden/*.txt")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${golden_files})
+set(golden_lines "")
+foreach(file IN LISTS golden_files)
+  file(READ "${file}" text)
+  string(REGEX REPLACE "#[^\n]*" "" text "${text}")
+  string(REGEX REPLACE "([^\r\n]+)" "\"\\1\"," text "${text}")
+  string(APPEND golden_lines "${text}")
+endforeach()
+file(CONFIGURE OUTPUT golden_lines.inc CONTENT "@golden_lines@" @ONLY)
+
+target_include_directories(exactops_verify_objects PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+
 target_sources(exactops_verify_objects PRIVATE
-  verify/acceptance.cpp
-  verify/causes.cpp
   verify/check.cpp
-  verify/diagnosis.cpp
+  verify/compare/comparator.cpp
+  verify/compare/comparison.cpp
+  verify/compare/positions.cpp
+  verify/compare/statistics.cpp
+  verify/compare/tolerance.cpp
+  verify/diagnose/cause_search.cpp
+  verify/diagnose/causes.cpp
+  verify/diagnose/fault_model.cpp
   verify/element.cpp
-  verify/faults.cpp
-  verify/generate.cpp
+  verify/generate/generate.cpp
+  verify/generate/triggers.cpp
+  verify/generate/values.cpp
   verify/golden.cpp
   verify/operations.cpp
-  verify/pattern.cpp
-  verify/report.cpp
-  verify/rule.cpp
-  verify/subject.cpp
-  verify/survey.cpp
-  verify/values.cpp
-  verify/witnesses.cpp)
+  verify/report/result.cpp
+  verify/selftest.cpp)

@@ -4,7 +4,7 @@
 
 #include "core/sizes.hpp"
 #include "support/scenario.hpp"
-#include "verify/values.hpp"
+#include "verify/generate/values.hpp"
 
 namespace exactops::test {
 namespace {

@@ -10,7 +10,7 @@
 
 #include "io/formats.hpp"
 #include "io/input_file.hpp"
-#include "verify/acceptance.hpp"
+#include "verify/compare/tolerance.hpp"
 
 namespace exactops {
 namespace {
@@ -45,7 +45,7 @@ void read_text(std::string_view text) {
   may_refuse([&] { parse_shape(text); });
   may_refuse([&] { parse_dtype(text); });
   may_refuse([&] { parse_integers(text); });  // --sections
-  may_refuse([&] { verify::parse_rule(text, DType::float32, true); });
+  may_refuse([&] { verify::parse_tolerance(text, DType::float32, true); });
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 
 #include "core/sizes.hpp"
 #include "core/text.hpp"
-#include "verify/values.hpp"
+#include "verify/generate/values.hpp"
 
 namespace exactops::test {
 namespace {

@@ -1,6 +1,7 @@
 #include "commands.hpp"
 #include "progress.hpp"
-#include "verify/acceptance.hpp"
+#include "verify/compare/tolerance.hpp"
+#include "verify/diagnose/causes.hpp"
 
 namespace exactops::cli {
 
@@ -16,7 +17,7 @@ int check(const Arguments& arguments) {
   ProgressLine progress;
   verify::CheckOptions options{arguments.accept, {}, call.options, progress.report};
   // A misspelt rule or cause is refused before the data is read.
-  verify::parse_rule(options.accept, call.result.dtype, true);
+  verify::parse_tolerance(options.accept, call.result.dtype, true);
   for (const std::string& list : arguments.allow) {
     for (const std::string_view id : split(list, ","))
       options.allow.emplace_back(verify::find_cause(id).id);

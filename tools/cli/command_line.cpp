@@ -50,6 +50,7 @@ class CommandLine {
     compare_app.add_option("EXPECTED", arguments_.expected)->required();
     compare_app.add_option("ACTUAL", arguments_.actual)->required();
     add_verdict(compare_app, "");
+    add_threads(compare_app);
 
     CLI::App& gen_app = add("gen", "Write seeded inputs and their golden output", gen,
                             "mul --dtype float16,float32 --shape 64,64 --shape 64 -o case");
@@ -119,10 +120,14 @@ class CommandLine {
     add_optional(app, "--sections", arguments_.sections, "For interleaved-mrope, as in 24,20,20");
     add_optional(app, "--backend", arguments_.backend,
                  "One that `info` lists; the fastest by default");
-    app.add_option("--threads", arguments_.threads,
-                   "At most this many; 0, the default, is automatic");
+    add_threads(app);
     app.add_option("--float64", arguments_.float64,
                    "kernel (the default, which is not IEEE) or ieee");
+  }
+
+  void add_threads(CLI::App& app) {
+    app.add_option("--threads", arguments_.threads,
+                   "At most this many; 0, the default, is automatic");
   }
 
   void add_inputs(CLI::App& app) {

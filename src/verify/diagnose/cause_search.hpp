@@ -3,9 +3,9 @@
 
 #include <vector>
 
-#include "verify/acceptance.hpp"
-#include "verify/causes.hpp"
-#include "verify/subject.hpp"
+#include "verify/compare/comparator.hpp"
+#include "verify/compare/comparison.hpp"
+#include "verify/diagnose/causes.hpp"
 
 namespace exactops::verify {
 
@@ -20,7 +20,8 @@ struct Diagnosis {
 };
 
 // `sample` holds some of the mismatches, and at least one.
-Diagnosis diagnose(const Subject& subject, const Model& model, const Judge& judge,
-                   const std::vector<Item>& sample, const Workers& workers);
+Diagnosis diagnose(const Comparison& comparison, const FaultModel& model,
+                   const Comparator& comparator, const std::vector<Sample>& sample,
+                   const Workers& workers);
 
 }  // namespace exactops::verify

@@ -1,10 +1,10 @@
-#include "verify/faults.hpp"
+#include "verify/diagnose/fault_model.hpp"
 
 #include <algorithm>
 #include <limits>
 
 #include "core/sizes.hpp"
-#include "verify/faulty_arithmetic.hpp"
+#include "verify/diagnose/faulty_number.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -13,13 +13,13 @@ using detail::Binary16;
 using detail::Binary32;
 using detail::Binary64;
 using detail::Brain16;
-using Compute = Bits (*)(const Model&, const Item&, const Faults&);
+using Compute = Bits (*)(const FaultModel&, const Sample&, const Faults&);
 using Fused = Faults::Fused;
 
 constexpr Number one = detail::one.number();
 
 template <class F>
-Bits faulty_inv(const Model& /*model*/, const Item& item, const Faults& faults) {
+Bits faulty_inv(const FaultModel& /*model*/, const Sample& item, const Faults& faults) {
   const FaultyArithmetic<F> f(faults);
   return f.result(f.quotient(one, f.template load<F>(item.inputs[0])));
 }
@@ -30,7 +30,7 @@ Number denominator(const FaultyArithmetic<F>& f, const Number& y, bool fused) {
 }
 
 template <class F>
-Bits faulty_atan_grad(const Model& /*model*/, const Item& item, const Faults& faults) {
+Bits faulty_atan_grad(const FaultModel& /*model*/, const Sample& item, const Faults& faults) {
   const FaultyArithmetic<F> f(faults);
   const Number y = f.template load<F>(item.inputs[faults.swapped ? 1 : 0]);
   const Number dy = f.template load<F>(item.inputs[faults.swapped ? 0 : 1]);
@@ -40,14 +40,14 @@ Bits faulty_atan_grad(const Model& /*model*/, const Item& item, const Faults& fa
 }
 
 template <class A, class B>
-Bits faulty_mul(const Model& /*model*/, const Item& item, const Faults& faults) {
+Bits faulty_mul(const FaultModel& /*model*/, const Sample& item, const Faults& faults) {
   const FaultyArithmetic<std::conditional_t<std::is_same_v<A, B>, A, Binary32>> f(faults);
   return f.result(
       f.product(f.template load<A>(item.inputs[0]), f.template load<B>(item.inputs[1])));
 }
 
 template <class F>
-Bits faulty_complex_mul(const Model& /*model*/, const Item& item, const Faults& faults) {
+Bits faulty_complex_mul(const FaultModel& /*model*/, const Sample& item, const Faults& faults) {
   constexpr int part_bits = 8 * sizeof(typename F::Bits);
   const FaultyArithmetic<F> f(faults);
   const Number ar = f.template load<F>(item.inputs[0]);
@@ -62,7 +62,7 @@ Bits faulty_complex_mul(const Model& /*model*/, const Item& item, const Faults& 
   return f.result(re) | f.result(im) << part_bits;
 }
 
-Bits faulty_float64_mul(const Model& model, const Item& item, const Faults& faults) {
+Bits faulty_float64_mul(const FaultModel& model, const Sample& item, const Faults& faults) {
   if ((model.rule == Float64Rule::ieee) != faults.other_float64_rule) {
     const FaultyArithmetic<Binary64, Binary64> f(faults);
     return f.result(f.product(f.load<Binary64>(item.inputs[0]), f.load<Binary64>(item.inputs[1])));
@@ -77,7 +77,7 @@ Bits faulty_float64_mul(const Model& model, const Item& item, const Faults& faul
 }
 
 template <class T>
-Bits faulty_integer_mul(const Model& /*model*/, const Item& item, const Faults& faults) {
+Bits faulty_integer_mul(const FaultModel& /*model*/, const Sample& item, const Faults& faults) {
   using Limits = std::numeric_limits<T>;
   const auto a = static_cast<T>(item.inputs[0]);
   const auto b = static_cast<T>(item.inputs[1]);
@@ -98,7 +98,7 @@ std::size_t chunked_plane(std::uint64_t column, const Sections& sections, Faults
   return column < section(0) ? 0 : column < section(0) + section(1) ? 1 : 2;
 }
 
-Bits faulty_gather(const Model& model, const Item& item, const Faults& faults) {
+Bits faulty_gather(const FaultModel& model, const Sample& item, const Faults& faults) {
   const std::int64_t column = item.index % model.columns;
   const Sections& sections = model.operation.sections;
   if (faults.chunked != Faults::Chunked::none) {
@@ -110,11 +110,11 @@ Bits faulty_gather(const Model& model, const Item& item, const Faults& faults) {
 }
 
 // Where a zero was not written, the output may have held anything.
-Bits faulty_eye(const Model& /*model*/, const Item& item, const Faults& faults) {
+Bits faulty_eye(const FaultModel& /*model*/, const Sample& item, const Faults& faults) {
   return faults.diagonal_only && item.expected == 0 ? item.actual : item.expected;
 }
 
-Bits faultless(const Model& /*model*/, const Item& item, const Faults& /*faults*/) {
+Bits faultless(const FaultModel& /*model*/, const Sample& item, const Faults& /*faults*/) {
   return item.expected;
 }
 
@@ -176,15 +176,15 @@ bool narrows_from_nearby(const Number& quotient, Bits actual, std::uint64_t ulps
 
 }  // namespace
 
-Model::Model(const Operation& of, const std::vector<DType>& input_dtypes, DType result_dtype,
-             Float64Rule float64_rule, std::int64_t row_length)
+FaultModel::FaultModel(const Operation& of, const std::vector<DType>& input_dtypes,
+                       DType result_dtype, Float64Rule float64_rule, std::int64_t row_length)
     : operation(of),
       result(result_dtype),
       rule(float64_rule),
       columns(row_length),
       compute_(pick(of.op, input_dtypes)) {}
 
-bool follows_from_inexact_divide(const Model& model, const Item& item, std::uint64_t ulps,
+bool follows_from_inexact_divide(const FaultModel& model, const Sample& item, std::uint64_t ulps,
                                  bool may_flush) {
   static constexpr Faults none{};
   static constexpr Faults flushing{.flush_in = Faults::FlushIn::operands};

@@ -1,26 +1,26 @@
-// Words a check's findings, for people and as JSON.
+// Words a check's result, for people and as JSON.
 #pragma once
 
 #include <string>
 
 #include <exactops/verify/check.hpp>
 
-#include "verify/diagnosis.hpp"
-#include "verify/survey.hpp"
+#include "verify/compare/statistics.hpp"
+#include "verify/diagnose/cause_search.hpp"
 
 namespace exactops::verify {
 
-struct Findings {
-  const Subject& subject;
+struct Result {
+  const Comparison& comparison;
   // As in "ulp:2, allowing flush-subnormals".
   std::string rule;
   bool passed;
   std::string figures;
   bool zeros_pass;
-  Survey survey;
+  Statistics statistics;
   Diagnosis diagnosis;
 };
 
-Report make_report(const Findings& findings);
+Report make_report(const Result& result);
 
 }  // namespace exactops::verify

@@ -1,4 +1,4 @@
-#include "verify/subject.hpp"
+#include "verify/compare/comparison.hpp"
 
 #include <algorithm>
 #include <span>
@@ -37,16 +37,16 @@ Operation moved_to(Operation operation, const Chunk& chunk) {
 
 }  // namespace
 
-Subject::Subject(const ConstView& expected_output, const ConstView& actual_output)
+Comparison::Comparison(const ConstView& expected_output, const ConstView& actual_output)
     : actual(actual_output),
       type(actual.dtype()),
       elements(count_of(type_of(actual))),
       chunks(actual.shape(), chunk_capacity),
       expected(&expected_output) {}
 
-Subject::Subject(const Operation& operation, const std::vector<ConstView>& inputs,
-                 const ConstView& actual_output, const Options& call_options)
-    : Subject(actual_output, actual_output) {
+Comparison::Comparison(const Operation& operation, const std::vector<ConstView>& inputs,
+                       const ConstView& actual_output, const Options& call_options)
+    : Comparison(actual_output, actual_output) {
   expected = nullptr;
   options = call_options;
   // The chunks are what is shared among threads.
@@ -69,33 +69,33 @@ Subject::Subject(const Operation& operation, const std::vector<ConstView>& input
   model.emplace(operation, dtypes, actual.dtype(), options.float64, columns());
 }
 
-Window::Window(const Subject& subject)
-    : subject_(subject),
-      scratch_(DType::int64, {actual_slot + 1, std::min(chunk_capacity, subject.elements)}) {}
+ChunkReader::ChunkReader(const Comparison& comparison)
+    : comparison_(comparison),
+      scratch_(DType::int64, {actual_slot + 1, std::min(chunk_capacity, comparison.elements)}) {}
 
-std::byte* Window::scratch(std::size_t slot) {
+std::byte* ChunkReader::scratch(std::size_t slot) {
   return static_cast<std::byte*>(scratch_.data()) +
          static_cast<std::int64_t>(slot) * scratch_.shape()[1] * size_of(scratch_.dtype());
 }
 
-void Window::move_to(std::int64_t chunk_index) {
-  chunk_ = subject_.chunks[chunk_index];
+void ChunkReader::move_to(std::int64_t chunk_index) {
+  chunk_ = comparison_.chunks[chunk_index];
   const auto fetch = [&](const ConstView& tensor, std::size_t slot) {
     return in_order(slice(tensor, chunk_), scratch(slot));
   };
-  for (std::size_t k = 0; k < subject_.operands.size(); ++k)
-    operands_[k] = fetch(subject_.operands[k], k);
-  actual_ = fetch(subject_.actual, actual_slot);
-  if (subject_.model) {
-    compute_expected(subject_.model->operation);
+  for (std::size_t k = 0; k < comparison_.operands.size(); ++k)
+    operands_[k] = fetch(comparison_.operands[k], k);
+  actual_ = fetch(comparison_.actual, actual_slot);
+  if (comparison_.model) {
+    compute_expected(comparison_.model->operation);
   } else {
-    expected_ = fetch(*subject_.expected, expected_slot);
+    expected_ = fetch(*comparison_.expected, expected_slot);
   }
 }
 
-void Window::compute_expected(const Operation& operation) {
+void ChunkReader::compute_expected(const Operation& operation) {
   std::vector<ConstView> inputs;
-  for (const ConstView& operand : subject_.operands) inputs.push_back(slice(operand, chunk_));
+  for (const ConstView& operand : comparison_.operands) inputs.push_back(slice(operand, chunk_));
   if (operation.op == Operator::interleaved_mrope) {
     const ConstView time = inputs[0];
     const std::int64_t plane_bytes = static_cast<const std::byte*>(inputs[1].data()) -
@@ -103,8 +103,8 @@ void Window::compute_expected(const Operation& operation) {
     inputs = {{time.data(), time.dtype(), prefixed(3, time.shape()),
                prefixed(plane_bytes / size_of(time.dtype()), time.strides())}};
   }
-  const View out(scratch(expected_slot), subject_.type.dtype, chunk_.shape);
-  apply(moved_to(operation, chunk_), inputs, out, subject_.options);
+  const View out(scratch(expected_slot), comparison_.type.dtype, chunk_.shape);
+  apply(moved_to(operation, chunk_), inputs, out, comparison_.options);
   expected_ = scratch(expected_slot);
 }
 

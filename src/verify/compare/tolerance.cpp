@@ -1,15 +1,16 @@
-// Reads the text of --accept.
+#include "verify/compare/tolerance.hpp"
+
 #include <array>
 #include <cmath>
 
 #include "core/parse.hpp"
 #include "core/text.hpp"
-#include "verify/acceptance.hpp"
+#include "verify/element.hpp"
 
 namespace exactops::verify {
 namespace {
 
-using Kind = Rule::Kind;
+using Kind = Tolerance::Kind;
 
 struct Spelling {
   Kind kind;
@@ -28,7 +29,7 @@ constexpr std::array<Spelling, 8> spellings{{
     {Kind::cann_mixed, "cann-mixed", ""},
 }};
 
-bool read_arguments(Rule& rule, std::string_view arguments) {
+bool read_arguments(Tolerance& rule, std::string_view arguments) {
   if (rule.kind != Kind::close) {
     const auto ulps = parse_number<std::uint64_t>(arguments);
     rule.ulps = ulps.value_or(0);
@@ -41,7 +42,7 @@ bool read_arguments(Rule& rule, std::string_view arguments) {
   return pieces.size() == 2 && is_tolerance(rule.relative) && is_tolerance(rule.absolute);
 }
 
-double cann_threshold(const Rule& rule, DType dtype) {
+double cann_threshold(const Tolerance& rule, DType dtype) {
   if (dtype == DType::float16) return 0x1p-10;
   if (dtype == DType::bfloat16) return 0x1p-7;
   if (dtype == DType::float32) return 0x1p-13;
@@ -54,7 +55,7 @@ double cann_threshold(const Rule& rule, DType dtype) {
 
 }  // namespace
 
-Rule parse_rule(std::string_view text, DType dtype, bool has_inputs) {
+Tolerance parse_tolerance(std::string_view text, DType dtype, bool has_inputs) {
   const std::size_t colon = text.find(':');
   const std::string key = name_key(text.substr(0, colon));
   const auto* const spelling =
@@ -66,7 +67,7 @@ Rule parse_rule(std::string_view text, DType dtype, bool has_inputs) {
              return fmt::format("{}{}", each.name, each.arguments);
            }));
   }
-  Rule rule{spelling->kind, lower_case(trim(text))};
+  Tolerance rule{spelling->kind, lower_case(trim(text))};
   const bool takes_arguments = !spelling->arguments.empty();
   if (takes_arguments != (colon != std::string_view::npos) ||
       (takes_arguments && !read_arguments(rule, text.substr(colon + 1)))) {

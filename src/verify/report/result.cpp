@@ -1,4 +1,4 @@
-#include "verify/report.hpp"
+#include "verify/report/result.hpp"
 
 #include <functional>
 #include <span>
@@ -39,20 +39,20 @@ std::vector<std::string> ids_of(const CauseSet& causes) {
 
 class Writer {
  public:
-  explicit Writer(const Findings& findings)
-      : findings_(findings), subject_(findings.subject), survey_(findings.survey) {}
+  explicit Writer(const Result& result)
+      : result_(result), comparison_(result.comparison), statistics_(result.statistics) {}
 
   Report write() {
     add_verdict();
     add_histogram();
-    add_example("first",
-                survey_.sample.empty() ? std::nullopt : std::optional(survey_.sample.front()));
-    add_example("worst", survey_.worst);
-    const std::string pattern = describe_pattern(survey_.positions, survey_.mismatches,
-                                                 subject_.elements, subject_.columns());
+    add_example("first", statistics_.sample.empty() ? std::nullopt
+                                                    : std::optional(statistics_.sample.front()));
+    add_example("worst", statistics_.worst);
+    const std::string pattern = describe_pattern(statistics_.positions, statistics_.mismatches,
+                                                 comparison_.elements, comparison_.columns());
     json_["pattern"] = pattern.empty() ? Json() : Json(pattern);
     say("pattern", pattern);
-    if (subject_.model) add_causes(findings_.diagnosis);
+    if (comparison_.model) add_causes(result_.diagnosis);
     add_warnings();
     report_.json = json_.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
     return report_;
@@ -76,45 +76,45 @@ class Writer {
   }
 
   void add_verdict() {
-    json_["passed"] = report_.passed = findings_.passed;
-    json_["elements"] = report_.elements = subject_.elements;
-    json_["mismatches"] = report_.mismatches = survey_.mismatches;
-    json_["max_ulp"] = report_.max_ulp = survey_.max_ulp;
-    json_["rule"] = findings_.rule;
-    json_["figures"] = findings_.figures;
+    json_["passed"] = report_.passed = result_.passed;
+    json_["elements"] = report_.elements = comparison_.elements;
+    json_["mismatches"] = report_.mismatches = statistics_.mismatches;
+    json_["max_ulp"] = report_.max_ulp = statistics_.max_ulp;
+    json_["rule"] = result_.rule;
+    json_["figures"] = result_.figures;
     const std::string name =
-        subject_.model ? operator_info(subject_.model->operation.op).name : "compare";
-    say(findings_.passed ? "PASSED" : "FAILED",
-        fmt::format("{}, {}, under {}", name, describe(type_of(subject_.actual)), findings_.rule));
-    if (survey_.mismatches == 0)
-      return say("counts", fmt::format("all {} elements match", subject_.elements));
-    const double percent =
-        100.0 * static_cast<double>(survey_.mismatches) / static_cast<double>(subject_.elements);
+        comparison_.model ? operator_info(comparison_.model->operation.op).name : "compare";
+    say(result_.passed ? "PASSED" : "FAILED",
+        fmt::format("{}, {}, under {}", name, describe(type_of(comparison_.actual)), result_.rule));
+    if (statistics_.mismatches == 0)
+      return say("counts", fmt::format("all {} elements match", comparison_.elements));
+    const double percent = 100.0 * static_cast<double>(statistics_.mismatches) /
+                           static_cast<double>(comparison_.elements);
     say("counts",
         fmt::format("{} of {} elements differ ({:.3g}%), finite ones by at most {} ULP{}{}",
-                    survey_.mismatches, subject_.elements, percent, survey_.max_ulp,
-                    findings_.figures.empty() ? "" : "; ", findings_.figures));
+                    statistics_.mismatches, comparison_.elements, percent, statistics_.max_ulp,
+                    result_.figures.empty() ? "" : "; ", result_.figures));
   }
 
   void add_histogram() {
     constexpr double bar_width = 40;
     std::string_view label = "ULP";
     for (std::size_t i = 0; i < histogram_labels.size(); ++i) {
-      const std::int64_t count = survey_.histogram[i];
+      const std::int64_t count = statistics_.histogram[i];
       json_["ulp_histogram"][std::string(histogram_labels[i])] = count;
       if (count == 0) continue;
-      const double share = static_cast<double>(count) / static_cast<double>(survey_.mismatches);
+      const double share = static_cast<double>(count) / static_cast<double>(statistics_.mismatches);
       say(std::exchange(label, ""),
           fmt::format("{:<8}{:>{}} {}", histogram_labels[i], count,
-                      std::to_string(survey_.mismatches).size(),
+                      std::to_string(statistics_.mismatches).size(),
                       std::string(1 + static_cast<std::size_t>(share * bar_width), '#')));
     }
   }
 
-  void add_example(const char* label, const std::optional<Item>& item) {
+  void add_example(const char* label, const std::optional<Sample>& item) {
     Json& entry = json_[label];
     if (!item) return;
-    const Shape index = unravel(item->index, subject_.actual.shape());
+    const Shape index = unravel(item->index, comparison_.actual.shape());
     entry["index"] = std::vector(index.begin(), index.end());
     entry["inputs"] = Json::array();
     const auto show = [](Json& slot, std::string_view name, const ElementType& type, Bits bits) {
@@ -123,17 +123,18 @@ class Writer {
       return fmt::format("{} {} ({})", name, type.decimal(bits), type.hex(bits));
     };
     std::vector<std::string> inputs{fmt::format("at {}", bracketed(index))};
-    for (std::size_t k = 0; subject_.model && k < subject_.operand_types.size(); ++k) {
-      const OperatorInfo& info = operator_info(subject_.model->operation.op);
+    for (std::size_t k = 0; comparison_.model && k < comparison_.operand_types.size(); ++k) {
+      const OperatorInfo& info = operator_info(comparison_.model->operation.op);
       const std::string_view name = info.attribute == Attribute::sections
                                         ? std::array{"time", "height", "width"}[k]
                                         : info.signature.operands[k];
       inputs.back() += k == 0 ? ":" : ",";
       inputs.push_back(show(entry["inputs"].emplace_back(Json{{"name", name}}), name,
-                            subject_.operand_types[k], item->inputs[k]));
+                            comparison_.operand_types[k], item->inputs[k]));
     }
-    const std::string expected = show(entry["expected"], "expected", subject_.type, item->expected);
-    const std::string actual = show(entry["actual"], "actual", subject_.type, item->actual);
+    const std::string expected =
+        show(entry["expected"], "expected", comparison_.type, item->expected);
+    const std::string actual = show(entry["actual"], "actual", comparison_.type, item->actual);
     if (std::exchange(shown_index_, item->index) == item->index) return say(label, "the same one");
     say_unbroken(label, inputs);
     say_unbroken("", {expected + ",", actual});
@@ -148,7 +149,7 @@ class Writer {
     json_["causes"] = report_.causes;
     json_["alternatives"] = report_.alternatives;
     json_["advice"] = Json::array();
-    if (survey_.mismatches == 0) return;
+    if (statistics_.mismatches == 0) return;
     if (diagnosis.sets.empty()) return add_nearest(diagnosis);
 
     const auto named = [](const CauseSet& causes) {
@@ -188,7 +189,7 @@ class Writer {
   }
 
   void add_warnings() {
-    if (findings_.zeros_pass) {
+    if (result_.zeros_pass) {
       report_.warnings.emplace_back(
           "An all-zero output would have passed too, so this data proves nothing.");
     }
@@ -196,9 +197,9 @@ class Writer {
     for (const std::string& warning : report_.warnings) say("warning", warning);
   }
 
-  const Findings& findings_;
-  const Subject& subject_;
-  const Survey& survey_;
+  const Result& result_;
+  const Comparison& comparison_;
+  const Statistics& statistics_;
   Report report_;
   Json json_;
   std::int64_t shown_index_ = -1;
@@ -206,6 +207,6 @@ class Writer {
 
 }  // namespace
 
-Report make_report(const Findings& findings) { return Writer(findings).write(); }
+Report make_report(const Result& result) { return Writer(result).write(); }
 
 }  // namespace exactops::verify

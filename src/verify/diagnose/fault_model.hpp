@@ -48,7 +48,7 @@ struct Faults {
 };
 
 // One output element, and all that it depends on.
-struct Item {
+struct Sample {
   std::int64_t index = 0;        // flat
   std::array<Bits, 3> inputs{};  // for the gather, the three planes
   Bits expected = 0;
@@ -56,12 +56,12 @@ struct Item {
 };
 
 // One operator on one dtype path.
-class Model {
+class FaultModel {
  public:
-  Model(const Operation& of, const std::vector<DType>& input_dtypes, DType result_dtype,
-        Float64Rule float64_rule, std::int64_t row_length);
+  FaultModel(const Operation& of, const std::vector<DType>& input_dtypes, DType result_dtype,
+             Float64Rule float64_rule, std::int64_t row_length);
 
-  Bits operator()(const Item& item, const Faults& faults) const {
+  Bits operator()(const Sample& item, const Faults& faults) const {
     return compute_(*this, item, faults);
   }
 
@@ -71,12 +71,12 @@ class Model {
   std::int64_t columns;
 
  private:
-  Bits (*compute_)(const Model&, const Item&, const Faults&);
+  Bits (*compute_)(const FaultModel&, const Sample&, const Faults&);
 };
 
 // Whether Inv or AtanGrad gives `item.actual` for some float32 quotient within `ulps` of the right
 // one, and of the same sign.
-bool follows_from_inexact_divide(const Model& model, const Item& item, std::uint64_t ulps,
+bool follows_from_inexact_divide(const FaultModel& model, const Sample& item, std::uint64_t ulps,
                                  bool may_flush);
 
 }  // namespace exactops::verify

@@ -5,10 +5,10 @@
 
 #include "core/sizes.hpp"
 #include "core/text.hpp"
+#include "verify/generate/triggers.hpp"
+#include "verify/generate/values.hpp"
 #include "verify/operations.hpp"
-#include "verify/parallel.hpp"
-#include "verify/values.hpp"
-#include "verify/witnesses.hpp"
+#include "verify/workers.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -69,9 +69,9 @@ Case generate(const Operation& operation, const std::vector<DType>& dtypes,
   if (operation.op == Operator::interleaved_mrope) {
     separate_planes(made.inputs[0], operation.sections, workers);
   } else if (options.data == Data::hard && !is_eye(operation.op) && count_of(result) != 0) {
-    const Model model(operation, {types.front().dtype, types.back().dtype}, result.dtype,
-                      options.options.float64, 1);
-    plant_witnesses(made.inputs, result, model, options.seed);
+    const FaultModel model(operation, {types.front().dtype, types.back().dtype}, result.dtype,
+                           options.options.float64, 1);
+    insert_triggers(made.inputs, result, model, options.seed);
   }
   apply(operation, {made.inputs.begin(), made.inputs.end()}, made.golden, options.options);
   return made;

@@ -1,4 +1,4 @@
-#include "verify/causes.hpp"
+#include "verify/diagnose/causes.hpp"
 
 #include "core/parse.hpp"
 #include "core/text.hpp"
@@ -14,37 +14,37 @@ void set(Faults& faults) {
 }
 
 template <Operator Op>
-bool is(const Model& model) {
+bool is(const FaultModel& model) {
   return model.operation.op == Op;
 }
 
-bool computes_floats(const Model& model) {
+bool computes_floats(const FaultModel& model) {
   return ElementType(model.result).is_float() &&
          (is<Operator::mul>(model) || is<Operator::inv>(model) || is<Operator::atan_grad>(model));
 }
 
-bool has_several_steps(const Model& model) {
+bool has_several_steps(const FaultModel& model) {
   return is<Operator::atan_grad>(model) ||
          (is<Operator::mul>(model) && info(model.result).parts == 2);
 }
 
-bool casts(const Model& model) {
+bool casts(const FaultModel& model) {
   return computes_floats(model) && info(model.result).part_size == 2;
 }
 
 // Every pair of values of two members, up to the given last ones, but for both at their defaults.
 template <class A, class B>
-std::vector<Form> every_pair(A Faults::*first, A last_first, B Faults::*second, B last_second) {
-  std::vector<Form> forms;
+std::vector<Variant> every_pair(A Faults::*first, A last_first, B Faults::*second, B last_second) {
+  std::vector<Variant> variants;
   for (int a = 0; a <= static_cast<int>(last_first); ++a) {
     for (int b = a == 0 ? 1 : 0; b <= static_cast<int>(last_second); ++b) {
-      forms.emplace_back([=](Faults& faults) {
+      variants.emplace_back([=](Faults& faults) {
         faults.*first = static_cast<A>(a);
         faults.*second = static_cast<B>(b);
       });
     }
   }
-  return forms;
+  return variants;
 }
 
 std::vector<Cause> make_causes() {
@@ -70,7 +70,7 @@ std::vector<Cause> make_causes() {
        "Each step was rounded to the 16-bit type. Widen the inputs to float32, and narrow once, at "
        "the end.",
        "values that use all their bits, or whose square overflows 16 bits",
-       [](const Model& model) { return has_several_steps(model) && casts(model); },
+       [](const FaultModel& model) { return has_several_steps(model) && casts(model); },
        {set<&F::narrowed, F::Narrowed::by_cast>, set<&F::narrowed, F::Narrowed::natively>}},
       {"truncating-cast",
        "The cast to 16 bits rounded toward zero. Look for a shift or a mask where a cast to "
@@ -100,13 +100,13 @@ std::vector<Cause> make_causes() {
        "or "
        "cast.",
        "products that overflow",
-       [](const Model& model) { return is<Operator::mul>(model) && !computes_floats(model); },
+       [](const FaultModel& model) { return is<Operator::mul>(model) && !computes_floats(model); },
        {set<&F::saturating_integer, true>}},
       {"ieee-float64",
        "Doubles were multiplied by the other float64 rule. The kernel's rounds ties away and drops "
        "the sign of zero, and IEEE's does not; --float64 picks one.",
        "ties, and a negative value times zero",
-       [](const Model& model) {
+       [](const FaultModel& model) {
          return is<Operator::mul>(model) && model.result == DType::float64;
        },
        {set<&F::other_float64_rule, true>}},
@@ -153,12 +153,12 @@ const Cause& find_cause(std::string_view id) {
          join(all_causes(), [](const Cause& cause) { return cause.id; }));
 }
 
-std::vector<Faults> combine_forms(const CauseSet& causes) {
+std::vector<Faults> combine_variants(const CauseSet& causes) {
   std::vector<Faults> combined{Faults{}};
   for (const Cause* cause : causes) {
     std::vector<Faults> extended;
     for (const Faults& faults : combined) {
-      for (const Form& form : cause->forms) form(extended.emplace_back(faults));
+      for (const Variant& form : cause->variants) form(extended.emplace_back(faults));
     }
     combined = std::move(extended);
   }

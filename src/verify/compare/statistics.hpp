@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "verify/acceptance.hpp"
-#include "verify/parallel.hpp"
-#include "verify/pattern.hpp"
-#include "verify/subject.hpp"
+#include "verify/compare/comparator.hpp"
+#include "verify/compare/comparison.hpp"
+#include "verify/compare/positions.hpp"
+#include "verify/workers.hpp"
 
 namespace exactops::verify {
 
@@ -18,21 +18,23 @@ namespace exactops::verify {
 inline constexpr std::array<std::string_view, 7> histogram_labels{
     "0", "1", "2", "3-15", "16-255", "256+", "nan/inf"};
 
-struct Survey {
+struct Statistics {
   std::int64_t mismatches = 0;
   std::uint64_t max_ulp = 0;
   std::array<std::int64_t, histogram_labels.size()> histogram{};
   Positions positions;
   Score score;
   // Mismatches from all over the output, in order, starting with the first.
-  std::vector<Item> sample;
-  std::optional<Item> worst;
+  std::vector<Sample> sample;
+  std::optional<Sample> worst;
   Distance worst_distance;
 };
 
-Survey survey(const Subject& subject, const Judge& judge, const Workers& workers);
+Statistics gather_statistics(const Comparison& comparison, const Comparator& comparator,
+                             const Workers& workers);
 
 // Whether an output of all zeros would pass, in which case the data proves nothing.
-bool zeros_would_pass(const Subject& subject, const Judge& judge, const Workers& workers);
+bool zeros_would_pass(const Comparison& comparison, const Comparator& comparator,
+                      const Workers& workers);
 
 }  // namespace exactops::verify

@@ -1,4 +1,4 @@
-#include "verify/pattern.hpp"
+#include "verify/compare/positions.hpp"
 
 #include <cmath>
 

@@ -7,23 +7,11 @@
 #include <string_view>
 #include <vector>
 
-#include "verify/causes.hpp"
-#include "verify/subject.hpp"
+#include "verify/compare/comparison.hpp"
+#include "verify/compare/tolerance.hpp"
+#include "verify/diagnose/causes.hpp"
 
 namespace exactops::verify {
-
-struct Rule {
-  enum class Kind { exact, bits, ulp, divide_ulp, ascend950, close, cann_relative, cann_mixed };
-  Kind kind = Kind::exact;
-  std::string text;
-  std::uint64_t ulps = 0;
-  double relative = 0;
-  double absolute = 0;
-};
-
-// Refuses a rule that is malformed, that needs inputs where there are none, or that has no figures
-// for the dtype.
-Rule parse_rule(std::string_view text, DType dtype, bool has_inputs);
 
 // How far apart two elements are.
 struct Distance {
@@ -51,7 +39,7 @@ inline Distance distance(const ElementType& type, Bits expected, Bits actual) {
 struct Score {
   // Elements that fail the output by themselves.
   std::int64_t rejected = 0;
-  // The rest is for CANN's standards, which judge the output as a whole.
+  // The rest is for CANN's standards, which comparator the output as a whole.
   std::int64_t not_close = 0;
   double error_sum = 0;
   double largest_error = 0;
@@ -61,9 +49,9 @@ struct Score {
   void merge(const Score& later);
 };
 
-class Judge {
+class Comparator {
  public:
-  Judge(const Subject& subject, Rule rule, const CauseSet& allowed);
+  Comparator(const Comparison& comparison, Tolerance rule, const CauseSet& allowed);
 
   // Whether two results count as the same, and so as no mismatch.
   [[nodiscard]] bool matches(Bits a, Bits b) const {
@@ -71,7 +59,7 @@ class Judge {
   }
 
   // For an item that is a mismatch.
-  void add(const Item& item, const Distance& apart, Score& score) const;
+  void add(const Sample& item, const Distance& apart, Score& score) const;
 
   // Whether the output has failed, whatever its other elements are.
   [[nodiscard]] bool is_lost(const Score& score) const;
@@ -80,13 +68,13 @@ class Judge {
   [[nodiscard]] std::string explain(const Score& score) const;
 
  private:
-  [[nodiscard]] bool is_close(const Item& item) const;
-  [[nodiscard]] bool is_allowed(const Item& item) const;
-  void add_cann_error(const Item& item, Score& score) const;
+  [[nodiscard]] bool is_close(const Sample& item) const;
+  [[nodiscard]] bool is_allowed(const Sample& item) const;
+  void add_cann_error(const Sample& item, Score& score) const;
 
-  const Subject& subject_;
+  const Comparison& comparison_;
   ElementType type_;
-  Rule rule_;
+  Tolerance rule_;
   bool keeps_nan_bits_;
   std::vector<Faults> allowed_;
 };

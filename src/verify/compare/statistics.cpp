@@ -1,4 +1,4 @@
-#include "verify/survey.hpp"
+#include "verify/compare/statistics.hpp"
 
 #include <cstring>
 #include <tuple>
@@ -18,12 +18,12 @@ std::size_t bucket_of(const Distance& apart) {
   return bucket;
 }
 
-void note_worst(Survey& survey, const Item& item, const Distance& apart) {
-  const Distance& worst = survey.worst_distance;
-  if (!survey.worst ||
+void note_worst(Statistics& statistics, const Sample& item, const Distance& apart) {
+  const Distance& worst = statistics.worst_distance;
+  if (!statistics.worst ||
       std::tie(apart.non_finite, apart.ulps) > std::tie(worst.non_finite, worst.ulps)) {
-    survey.worst = item;
-    survey.worst_distance = apart;
+    statistics.worst = item;
+    statistics.worst_distance = apart;
   }
 }
 
@@ -49,35 +49,36 @@ std::vector<std::int32_t> differences(DType dtype, const std::byte* a, const std
   return found;
 }
 
-Survey survey_chunk(const Subject& subject, const Judge& judge, const Window& window) {
-  Survey survey;
+Statistics chunk_statistics(const Comparison& comparison, const Comparator& comparator,
+                            const ChunkReader& reader) {
+  Statistics statistics;
   std::vector<std::int32_t> found =
-      differences(subject.type.dtype, window.expected(), window.actual(), window.size());
-  const std::int64_t columns = subject.columns();
+      differences(comparison.type.dtype, reader.expected(), reader.actual(), reader.size());
+  const std::int64_t columns = comparison.columns();
   std::int64_t row_start = 0;
   for (const std::int32_t position : found) {
-    const Item item = window.item(position);
-    if (judge.matches(item.expected, item.actual)) continue;
-    found[static_cast<std::size_t>(survey.mismatches++)] = position;
-    const Distance apart = distance(subject.type, item.expected, item.actual);
-    survey.max_ulp = std::max(survey.max_ulp, apart.ulps);
-    ++survey.histogram[bucket_of(apart)];
+    const Sample item = reader.item(position);
+    if (comparator.matches(item.expected, item.actual)) continue;
+    found[static_cast<std::size_t>(statistics.mismatches++)] = position;
+    const Distance apart = distance(comparison.type, item.expected, item.actual);
+    statistics.max_ulp = std::max(statistics.max_ulp, apart.ulps);
+    ++statistics.histogram[bucket_of(apart)];
     if (item.index - row_start >= columns) row_start = item.index - item.index % columns;
-    survey.positions.flat.add(item.index);
-    survey.positions.column.add(item.index - row_start);
-    note_worst(survey, item, apart);
-    judge.add(item, apart, survey.score);
+    statistics.positions.flat.add(item.index);
+    statistics.positions.column.add(item.index - row_start);
+    note_worst(statistics, item, apart);
+    comparator.add(item, apart, statistics.score);
   }
   const std::int64_t wanted =
-      std::min(survey.mismatches, divide_up(sample_size, subject.chunks.count()));
+      std::min(statistics.mismatches, divide_up(sample_size, comparison.chunks.count()));
   for (std::int64_t i = 0; i < wanted; ++i) {
-    survey.sample.push_back(
-        window.item(found[static_cast<std::size_t>(i * survey.mismatches / wanted)]));
+    statistics.sample.push_back(
+        reader.item(found[static_cast<std::size_t>(i * statistics.mismatches / wanted)]));
   }
-  return survey;
+  return statistics;
 }
 
-void merge(Survey& total, const Survey& later) {
+void merge(Statistics& total, const Statistics& later) {
   total.mismatches += later.mismatches;
   total.max_ulp = std::max(total.max_ulp, later.max_ulp);
   for (std::size_t i = 0; i < total.histogram.size(); ++i) total.histogram[i] += later.histogram[i];
@@ -92,38 +93,40 @@ void merge(Survey& total, const Survey& later) {
 
 }  // namespace
 
-Survey survey(const Subject& subject, const Judge& judge, const Workers& workers) {
-  Survey total;
+Statistics gather_statistics(const Comparison& comparison, const Comparator& comparator,
+                             const Workers& workers) {
+  Statistics total;
   scan(
-      "comparing", subject, workers,
-      [&](const Window& window) { return survey_chunk(subject, judge, window); },
-      [&](const Survey& part) {
+      "comparing", comparison, workers,
+      [&](const ChunkReader& reader) { return chunk_statistics(comparison, comparator, reader); },
+      [&](const Statistics& part) {
         merge(total, part);
         return true;
       });
   return total;
 }
 
-bool zeros_would_pass(const Subject& subject, const Judge& judge, const Workers& workers) {
-  const Tensor zeros(subject.type.dtype, {chunk_capacity});
-  const auto score_zeros = [&](const Window& window) {
+bool zeros_would_pass(const Comparison& comparison, const Comparator& comparator,
+                      const Workers& workers) {
+  const Tensor zeros(comparison.type.dtype, {chunk_capacity});
+  const auto score_zeros = [&](const ChunkReader& reader) {
     Score score;
     for (const std::int32_t position :
-         differences(subject.type.dtype, window.expected(),
-                     static_cast<const std::byte*>(zeros.data()), window.size())) {
-      Item item = window.item(position);
+         differences(comparison.type.dtype, reader.expected(),
+                     static_cast<const std::byte*>(zeros.data()), reader.size())) {
+      Sample item = reader.item(position);
       item.actual = 0;
-      judge.add(item, distance(subject.type, item.expected, 0), score);
-      if (judge.is_lost(score)) break;
+      comparator.add(item, distance(comparison.type, item.expected, 0), score);
+      if (comparator.is_lost(score)) break;
     }
     return score;
   };
   Score total;
-  scan("trying zeros", subject, workers, score_zeros, [&](const Score& part) {
+  scan("trying zeros", comparison, workers, score_zeros, [&](const Score& part) {
     total.merge(part);
-    return !judge.is_lost(total);
+    return !comparator.is_lost(total);
   });
-  return judge.passes(total);
+  return comparator.passes(total);
 }
 
 }  // namespace exactops::verify

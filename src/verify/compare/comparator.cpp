@@ -1,4 +1,4 @@
-#include "verify/acceptance.hpp"
+#include "verify/compare/comparator.hpp"
 
 #include <cmath>
 #include <utility>
@@ -8,10 +8,10 @@
 namespace exactops::verify {
 namespace {
 
-using Kind = Rule::Kind;
+using Kind = Tolerance::Kind;
 
-bool is_operator(const Subject& subject, Operator op) {
-  return subject.model && subject.model->operation.op == op;
+bool is_operator(const Comparison& comparison, Operator op) {
+  return comparison.model && comparison.model->operation.op == op;
 }
 
 double ulp_of(const ElementType& type, Bits value) {
@@ -38,14 +38,14 @@ void Score::merge(const Score& later) {
   note_error(later.largest_error, later.limit_at_largest);
 }
 
-Judge::Judge(const Subject& subject, Rule rule, const CauseSet& allowed)
-    : subject_(subject),
-      type_(subject.type),
+Comparator::Comparator(const Comparison& comparison, Tolerance rule, const CauseSet& allowed)
+    : comparison_(comparison),
+      type_(comparison.type),
       rule_(std::move(rule)),
       keeps_nan_bits_(rule_.kind == Kind::bits ||
-                      is_operator(subject, Operator::interleaved_mrope)) {
+                      is_operator(comparison, Operator::interleaved_mrope)) {
   const bool divides =
-      is_operator(subject, Operator::inv) || is_operator(subject, Operator::atan_grad);
+      is_operator(comparison, Operator::inv) || is_operator(comparison, Operator::atan_grad);
   const bool needs_divide = rule_.kind == Kind::divide_ulp || rule_.kind == Kind::ascend950;
   if (!type_.is_float() || (needs_divide && !divides)) rule_.kind = Kind::exact;
 
@@ -53,18 +53,18 @@ Judge::Judge(const Subject& subject, Rule rule, const CauseSet& allowed)
   std::vector<CauseSet> sets{{}};
   for (const Cause& cause : all_causes()) {
     if (std::count(allowed.begin(), allowed.end(), &cause) == 0) continue;
-    if (!subject.model || !cause.applies(*subject.model)) continue;
+    if (!comparison.model || !cause.applies(*comparison.model)) continue;
     for (std::size_t i = 0, known = sets.size(); i < known; ++i) {
       sets.push_back(sets[i]);
       sets.back().push_back(&cause);
-      const std::vector<Faults> forms = combine_forms(sets.back());
-      allowed_.insert(allowed_.end(), forms.begin(), forms.end());
+      const std::vector<Faults> variants = combine_variants(sets.back());
+      allowed_.insert(allowed_.end(), variants.begin(), variants.end());
     }
   }
 }
 
 // As NumPy's isclose, which measures a complex number by its modulus.
-bool Judge::is_close(const Item& item) const {
+bool Comparator::is_close(const Sample& item) const {
   std::array<double, 2> error{};
   std::array<double, 2> expected{};
   for (int i = 0; i < type_.parts; ++i) {
@@ -80,13 +80,13 @@ bool Judge::is_close(const Item& item) const {
   return modulus(error) <= rule_.absolute + rule_.relative * modulus(expected);
 }
 
-bool Judge::is_allowed(const Item& item) const {
+bool Comparator::is_allowed(const Sample& item) const {
   return std::any_of(allowed_.begin(), allowed_.end(), [&](const Faults& faults) {
-    return matches((*subject_.model)(item, faults), item.actual);
+    return matches((*comparison_.model)(item, faults), item.actual);
   });
 }
 
-void Judge::add_cann_error(const Item& item, Score& score) const {
+void Comparator::add_cann_error(const Sample& item, Score& score) const {
   if (!type_.format.is_finite(item.expected)) return;
   const double expected = type_.to_double(item.expected);
   const double error = std::abs(type_.to_double(item.actual) - expected);
@@ -101,7 +101,7 @@ void Judge::add_cann_error(const Item& item, Score& score) const {
   }
 }
 
-void Judge::add(const Item& item, const Distance& apart, Score& score) const {
+void Comparator::add(const Sample& item, const Distance& apart, Score& score) const {
   bool passes = false;
   switch (rule_.kind) {
     case Kind::exact:
@@ -110,7 +110,7 @@ void Judge::add(const Item& item, const Distance& apart, Score& score) const {
     case Kind::close: passes = !apart.non_finite && is_close(item); break;
     case Kind::divide_ulp:
     case Kind::ascend950:
-      passes = follows_from_inexact_divide(*subject_.model, item, rule_.ulps,
+      passes = follows_from_inexact_divide(*comparison_.model, item, rule_.ulps,
                                            rule_.kind == Kind::ascend950);
       break;
     case Kind::cann_relative:
@@ -122,22 +122,22 @@ void Judge::add(const Item& item, const Distance& apart, Score& score) const {
   if (!passes && !is_allowed(item)) ++score.rejected;
 }
 
-bool Judge::is_lost(const Score& score) const {
+bool Comparator::is_lost(const Score& score) const {
   const bool too_large =
       rule_.kind == Kind::cann_relative && score.largest_error >= 10 * rule_.relative;
-  return score.rejected > 0 || too_large || score.not_close > subject_.elements / 100;
+  return score.rejected > 0 || too_large || score.not_close > comparison_.elements / 100;
 }
 
-bool Judge::passes(const Score& score) const {
+bool Comparator::passes(const Score& score) const {
   if (is_lost(score)) return false;
-  if (rule_.kind == Kind::cann_relative && subject_.elements > 0) {
-    return score.error_sum / static_cast<double>(subject_.elements) < rule_.relative;
+  if (rule_.kind == Kind::cann_relative && comparison_.elements > 0) {
+    return score.error_sum / static_cast<double>(comparison_.elements) < rule_.relative;
   }
   return score.largest_error <= score.limit_at_largest;
 }
 
-std::string Judge::explain(const Score& score) const {
-  const double count = std::max(static_cast<double>(subject_.elements), 1.0);
+std::string Comparator::explain(const Score& score) const {
+  const double count = std::max(static_cast<double>(comparison_.elements), 1.0);
   const std::string unmatched =
       score.rejected == 0 ? ""
                           : fmt::format("; {} NaNs or infinities are unmatched", score.rejected);
@@ -150,7 +150,7 @@ std::string Judge::explain(const Score& score) const {
   if (rule_.kind == Kind::cann_mixed) {
     return fmt::format(
         "{} are not close (limit {}); largest error {:.3g}{}{}", score.not_close,
-        subject_.elements / 100, score.largest_error,
+        comparison_.elements / 100, score.largest_error,
         score.largest_error == 0 ? "" : fmt::format(" (limit {:.3g})", score.limit_at_largest),
         unmatched);
   }

@@ -7,13 +7,13 @@
 #include <exactops/tensor.hpp>
 
 #include "core/parse.hpp"
-#include "verify/faults.hpp"
+#include "verify/diagnose/fault_model.hpp"
 
 namespace exactops::verify {
 
 // Searches for operands that expose each cause, and writes them into the inputs of an elementwise
 // operator whose result is not empty.
-void plant_witnesses(std::vector<Tensor>& inputs, const TensorType& result, const Model& model,
+void insert_triggers(std::vector<Tensor>& inputs, const TensorType& result, const FaultModel& model,
                      std::uint64_t seed);
 
 }  // namespace exactops::verify

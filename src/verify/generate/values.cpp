@@ -1,4 +1,4 @@
-#include "verify/values.hpp"
+#include "verify/generate/values.hpp"
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 
 #include <exactops/semantics/detail/soft_float.hpp>
 
-#include "verify/faults.hpp"
+#include "verify/diagnose/fault_model.hpp"
 
 namespace exactops::verify {
 

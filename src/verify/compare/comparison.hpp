@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -13,20 +14,20 @@
 #include <exactops/view.hpp>
 
 #include "core/chunks.hpp"
-#include "verify/faults.hpp"
-#include "verify/parallel.hpp"
+#include "verify/diagnose/fault_model.hpp"
+#include "verify/workers.hpp"
 
 namespace exactops::verify {
 
 // Small enough for the cache, and a multiple of 3, so that a chunk keeps the gather's phase.
 inline constexpr std::int64_t chunk_capacity = 3 << 13;
 
-class Subject {
+class Comparison {
  public:
   // For check and for compare. The arguments are valid, and outlive this.
-  Subject(const Operation& operation, const std::vector<ConstView>& inputs, const ConstView& actual,
-          const Options& options);
-  Subject(const ConstView& expected, const ConstView& actual);
+  Comparison(const Operation& operation, const std::vector<ConstView>& inputs,
+             const ConstView& actual, const Options& options);
+  Comparison(const ConstView& expected, const ConstView& actual);
 
   // The length of the last axis.
   [[nodiscard]] std::int64_t columns() const {
@@ -37,20 +38,20 @@ class Subject {
   ElementType type;
   std::int64_t elements;
   Chunks chunks;
-  // What each of an Item's inputs is read from, and its type.
+  // What each of an Sample's inputs is read from, and its type.
   std::vector<ConstView> operands;
   std::vector<ElementType> operand_types;
   // These are check's alone.
-  std::optional<Model> model;
+  std::optional<FaultModel> model;
   Options options;
   // And this is compare's.
   const ConstView* expected = nullptr;
 };
 
-// One chunk of a Subject in row-major order. Each thread has its own.
-class Window {
+// One chunk of a Comparison in row-major order. Each thread has its own.
+class ChunkReader {
  public:
-  explicit Window(const Subject& subject);
+  explicit ChunkReader(const Comparison& comparison);
 
   void move_to(std::int64_t chunk_index);
 
@@ -58,11 +59,13 @@ class Window {
   [[nodiscard]] const std::byte* expected() const { return expected_; }
   [[nodiscard]] const std::byte* actual() const { return actual_; }
 
-  [[nodiscard]] Item item(std::int64_t i) const {
-    Item item{
-        chunk_.first + i, {}, subject_.type.load(expected_, i), subject_.type.load(actual_, i)};
-    for (std::size_t k = 0; k < subject_.operand_types.size(); ++k) {
-      item.inputs[k] = subject_.operand_types[k].load(operands_[k], i);
+  [[nodiscard]] Sample item(std::int64_t i) const {
+    Sample item{chunk_.first + i,
+                {},
+                comparison_.type.load(expected_, i),
+                comparison_.type.load(actual_, i)};
+    for (std::size_t k = 0; k < comparison_.operand_types.size(); ++k) {
+      item.inputs[k] = comparison_.operand_types[k].load(operands_[k], i);
     }
     return item;
   }
@@ -71,7 +74,7 @@ class Window {
   std::byte* scratch(std::size_t slot);
   void compute_expected(const Operation& operation);
 
-  const Subject& subject_;
+  const Comparison& comparison_;
   Tensor scratch_;
   Chunk chunk_{};
   std::array<const std::byte*, 3> operands_{};
@@ -79,19 +82,19 @@ class Window {
   const std::byte* actual_ = nullptr;
 };
 
-// Workers::run, with each piece of work a chunk of the subject: work(const Window&).
+// Workers::run, with each piece of work a chunk of the comparison: work(const ChunkReader&).
 template <class Work, class Merge>
-void scan(std::string_view stage, const Subject& subject, const Workers& workers, Work work,
+void scan(std::string_view stage, const Comparison& comparison, const Workers& workers, Work work,
           Merge merge) {
-  std::vector<Window> windows;
-  windows.reserve(static_cast<std::size_t>(workers.count()));
-  for (int i = 0; i < workers.count(); ++i) windows.emplace_back(subject);
+  std::array<std::unique_ptr<ChunkReader>, Workers::most> readers;
   const auto work_on_chunk = [&](std::int64_t chunk, int worker) {
-    Window& window = windows[static_cast<std::size_t>(worker)];
-    window.move_to(chunk);
-    return work(window);
+    auto& own = readers[static_cast<std::size_t>(worker)];
+    if (!own) own = std::make_unique<ChunkReader>(comparison);
+    ChunkReader& reader = *own;
+    reader.move_to(chunk);
+    return work(reader);
   };
-  workers.run(stage, subject.chunks.count(), work_on_chunk, merge);
+  workers.run(stage, comparison.chunks.count(), work_on_chunk, merge);
 }
 
 }  // namespace exactops::verify

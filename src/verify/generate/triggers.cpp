@@ -1,13 +1,13 @@
-#include "verify/witnesses.hpp"
+#include "verify/generate/triggers.hpp"
 
 #include <algorithm>
 #include <set>
 
 #include "core/chunks.hpp"
 #include "core/sizes.hpp"
-#include "verify/causes.hpp"
+#include "verify/diagnose/causes.hpp"
+#include "verify/generate/values.hpp"
 #include "verify/operations.hpp"
-#include "verify/values.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -37,7 +37,7 @@ Bits versatile_factor(const ElementType& type) {
 
 class WitnessPlanter {
  public:
-  WitnessPlanter(std::vector<Tensor>& inputs, const TensorType& result, const Model& model,
+  WitnessPlanter(std::vector<Tensor>& inputs, const TensorType& result, const FaultModel& model,
                  std::uint64_t seed)
       : inputs_(inputs), result_(result), model_(model), random_(~seed, 0) {
     // The first witnesses could use up a small broadcast input, with values that suit no other.
@@ -51,8 +51,8 @@ class WitnessPlanter {
   }
 
   void plant(const Cause& cause) {
-    const std::vector<Faults> forms = combine_forms({&cause});
-    for (const Faults& faults : forms) plant(faults, forms.size() == 1 ? 1 << 16 : 1 << 12);
+    const std::vector<Faults> variants = combine_variants({&cause});
+    for (const Faults& faults : variants) plant(faults, variants.size() == 1 ? 1 << 16 : 1 << 12);
   }
 
  private:
@@ -88,7 +88,7 @@ class WitnessPlanter {
       const Shape index = draw_index(place % 2 == 1);
       std::array<std::int64_t, 2> at{};
       std::vector<std::size_t> free;
-      Item item;
+      Sample item;
       for (std::size_t k = 0; k < inputs_.size(); ++k) {
         at[k] = source(k, index);
         item.inputs[k] = types[k].load(inputs_[k].data(), at[k]);
@@ -111,7 +111,7 @@ class WitnessPlanter {
 
   std::vector<Tensor>& inputs_;
   const TensorType& result_;
-  const Model& model_;
+  const FaultModel& model_;
   Random random_;
   std::array<std::set<std::int64_t>, 2> planted_;
   // Of the input that starts with the versatile factor.
@@ -120,7 +120,7 @@ class WitnessPlanter {
 
 }  // namespace
 
-void plant_witnesses(std::vector<Tensor>& inputs, const TensorType& result, const Model& model,
+void insert_triggers(std::vector<Tensor>& inputs, const TensorType& result, const FaultModel& model,
                      std::uint64_t seed) {
   WitnessPlanter planter(inputs, result, model, seed);
   for (const Cause& cause : all_causes()) {
