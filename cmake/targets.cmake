@@ -1,5 +1,12 @@
 # Settings that all of the project's targets share.
 
+include(CheckCXXCompilerFlag)
+# Some compilers take the flag with a warning that they ignore it.
+block()
+  set(CMAKE_REQUIRED_FLAGS -Werror)
+  check_cxx_compiler_flag(-fstack-clash-protection EXACTOPS_HAS_STACK_PROBES)
+endblock()
+
 # Flags for our own sources. None of them reaches a user's.
 function(exactops_compile target)
   target_compile_features(${target} PUBLIC cxx_std_20)
@@ -15,6 +22,11 @@ function(exactops_compile target)
     # These come after a parent's flags, so they undo its -Ofast (F1, F4).
     target_compile_options(${target} PRIVATE -fno-fast-math -ffp-contract=off
       -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-psabi)
+  endif()
+  # On a stack that is too small, a large frame must fault at the guard page and not jump over it.
+  # Windows compilers always probe.
+  if(EXACTOPS_HAS_STACK_PROBES AND NOT WIN32)
+    target_compile_options(${target} PRIVATE -fstack-clash-protection)
   endif()
 endfunction()
 

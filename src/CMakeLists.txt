@@ -62,6 +62,7 @@ add_library(exactops_verify_objects OBJECT
   # A shared exactops hides its own copy.
   $<$<STREQUAL:$<TARGET_PROPERTY:exactops,TYPE>,SHARED_LIBRARY>:core/validate.cpp>)
 exactops_compile(exactops_verify_objects)
+target_compile_definitions(exactops_verify_objects PUBLIC EXACTOPS_VERSION="${PROJECT_VERSION}")
 set_target_properties(exactops_verify_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(exactops_verify_objects
   PUBLIC exactops::exactops fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)

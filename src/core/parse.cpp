@@ -1,6 +1,9 @@
 #include "core/parse.hpp"
 
 #include <array>
+#include <cmath>
+#include <locale>
+#include <sstream>
 #include <utility>
 
 #include "core/dtypes.hpp"
@@ -29,6 +32,18 @@ std::string name_key(std::string_view name) {
   std::string key = lower_case(trim(name));
   std::erase_if(key, [](char c) { return c == '-' || c == '_' || c == ' '; });
   return key;
+}
+
+std::optional<double> parse_double(std::string_view text) {
+  text = trim(text);
+  // Some streams also take hexadecimal, infinities and NaN.
+  if (text.find_first_not_of("0123456789+-.eE") != std::string_view::npos) return std::nullopt;
+  std::istringstream stream{std::string(text)};
+  stream.imbue(std::locale::classic());
+  double value = 0;
+  // libc++ stores a subnormal number, but reports it as a failure.
+  const bool parsed = stream >> value || std::fpclassify(value) == FP_SUBNORMAL;
+  return parsed && stream.eof() ? std::optional(value) : std::nullopt;
 }
 
 std::optional<std::vector<std::int64_t>> parse_integers(std::string_view text) {

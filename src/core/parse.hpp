@@ -23,6 +23,9 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 // Lower case, without spaces, hyphens and underscores: AtanGrad and atan-grad are one name.
 std::string name_key(std::string_view name);
 
+// A finite decimal number such as -1.5e-3, in any locale.
+std::optional<double> parse_double(std::string_view text);
+
 // Nothing unless all of the text is one number that fits.
 template <class T, class... Base>
 std::optional<T> parse_number(std::string_view text, Base... base) {
@@ -33,6 +36,12 @@ std::optional<T> parse_number(std::string_view text, Base... base) {
   const char* end = begin + text.size();
   const auto result = std::from_chars(begin, end, value, base...);
   return result.ec == std::errc() && result.ptr == end ? std::optional(value) : std::nullopt;
+}
+
+// libc++ has no std::from_chars for double before version 20.
+template <>
+inline std::optional<double> parse_number<double>(std::string_view text) {
+  return parse_double(text);
 }
 
 // "2,3", "2x3", or as Python prints a list or a tuple.

@@ -15,11 +15,11 @@ std::optional<Format> format_of(const std::filesystem::path& path) {
   return std::nullopt;
 }
 
-Stored describe_raw(const Source& source, const std::optional<TensorType>& expected) {
+Stored describe_raw(const Source& source, const OpenOptions& options) {
   Stored stored;
   const std::size_t colon = source.suffix.value_or("").find(':');
-  if (!source.suffix && expected) {
-    stored.type = *expected;
+  if (!source.suffix && options.expected) {
+    stored.type = *options.expected;
   } else if (source.suffix && colon != std::string_view::npos) {
     stored.type = {parse_dtype(source.suffix->substr(0, colon)),
                    parse_shape(source.suffix->substr(colon + 1))};
@@ -27,7 +27,21 @@ Stored describe_raw(const Source& source, const std::optional<TensorType>& expec
     refuse(ErrorCode::argument,
            "a raw file does not say its dtype and shape; add both, as in x.bin@float16:2,3");
   }
-  require_data_size(stored.type, source.size);
+  const std::uint64_t needed = data_size(stored.type);
+  const std::uint64_t excess = source.size > needed ? source.size - needed : 0;
+  const bool guarded =
+      options.guard_bytes == OpenOptions::any_guard || excess == magnitude(options.guard_bytes);
+  stored.padded = options.may_be_padded && !guarded && excess > 0 && excess < padding_unit &&
+                  source.size % padding_unit == 0;
+  if (guarded || stored.padded) {
+    stored.trailing_bytes = excess;
+  } else if (excess > 0 && options.guard_bytes > 0) {
+    refuse(ErrorCode::shape,
+           "the data's size contradicts the shape: {} needs {} bytes of data, with or without a "
+           "guard of {} more, and there are {}",
+           describe(stored.type), needed, options.guard_bytes, source.size);
+  }
+  require_data_size(stored.type, source.size - stored.trailing_bytes);
   return stored;
 }
 
@@ -59,13 +73,17 @@ std::string to_little_endian(std::uint64_t value, int bytes) {
   return text;
 }
 
-void require_data_size(const TensorType& type, std::uint64_t available) {
+std::uint64_t data_size(const TensorType& type) {
   const auto elements = count_elements(type.dtype, type.shape);
   if (!elements) {
     refuse(ErrorCode::shape, "shape {} is negative or too large: a tensor holds at most {} bytes",
            bracketed(type.shape), max_bytes);
   }
-  const auto needed = static_cast<std::uint64_t>(*elements * size_of(type.dtype));
+  return static_cast<std::uint64_t>(*elements * size_of(type.dtype));
+}
+
+void require_data_size(const TensorType& type, std::uint64_t available) {
+  const std::uint64_t needed = data_size(type);
   if (needed == available) return;
   refuse(ErrorCode::shape, "{}: {} needs {} bytes of data, and there are {}",
          available == 0       ? "the data is empty or truncated"

@@ -33,9 +33,9 @@ Shape reversed(Shape list) {
 
 }  // namespace
 
-InputFile::InputFile(const fs::path& as_typed, const std::optional<TensorType>& expected) {
+InputFile::InputFile(const fs::path& as_typed, const OpenOptions& options) {
   const std::string text = as_typed.string();
-  const std::size_t length = path_length(text);
+  const std::size_t length = options.literal_path ? text.size() : path_length(text);
   path_ = text.substr(0, length);
   std::optional<std::string_view> suffix;
   if (length < text.size()) suffix = std::string_view(text).substr(length + 1);
@@ -55,7 +55,7 @@ InputFile::InputFile(const fs::path& as_typed, const std::optional<TensorType>& 
     if (!format) format = format_of(name.substr(0, name.rfind('@')));
     if (format == Format::npy) return read_npy_header(source);
     if (format == Format::safetensors) return read_safetensors_header(source);
-    if (format == Format::bin) return describe_raw(source, expected);
+    if (format == Format::bin) return describe_raw(source, options);
     refuse(ErrorCode::argument, "unknown extension '{}'; accepted are .npy, .bin and .safetensors",
            path_.extension().string());
   });
@@ -63,6 +63,21 @@ InputFile::InputFile(const fs::path& as_typed, const std::optional<TensorType>& 
 
 Tensor InputFile::read(const Progress& progress) {
   return about_file(path_, [&] { return read_elements(stream_, stored_, progress); });
+}
+
+std::string InputFile::read_trailing() {
+  if (stored_.trailing_bytes == 0) return {};
+  const std::uint64_t end = stored_.offset + data_size(stored_.type);
+  stream_.seekg(static_cast<std::streamoff>(end));
+  return about_file(path_, [&] {
+    return read_bytes({stream_, end + stored_.trailing_bytes, {}}, stored_.trailing_bytes, "guard");
+  });
+}
+
+std::optional<std::string> InputFile::warning() const {
+  if (!stored_.padded) return std::nullopt;
+  return fmt::format("{}: ignoring the last {} bytes, which pad {} to a multiple of {} bytes",
+                     path_.string(), stored_.trailing_bytes, describe(stored_.type), padding_unit);
 }
 
 Tensor read_elements(std::istream& stream, const Stored& stored, const Progress& progress) {

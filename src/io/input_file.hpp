@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <fstream>
 #include <optional>
+#include <string>
 
 #include <exactops/tensor.hpp>
 
@@ -14,12 +15,18 @@ namespace exactops::io {
 // A tensor file whose header has been checked, so that a caller can refuse it before reading more.
 class InputFile {
  public:
+  InputFile(const std::filesystem::path& as_typed, const OpenOptions& options);
   // `expected` gives the type of a raw file that has no suffix.
   explicit InputFile(const std::filesystem::path& as_typed,
-                     const std::optional<TensorType>& expected = std::nullopt);
+                     const std::optional<TensorType>& expected = std::nullopt)
+      : InputFile(as_typed, OpenOptions{.expected = expected}) {}
 
   [[nodiscard]] const TensorType& type() const { return stored_.type; }
   Tensor read(const Progress& progress = {});
+  // The bytes that follow a raw tensor: its guard, its padding, or none.
+  std::string read_trailing();
+  // One line for the user, with the file's name, if the file was padded.
+  [[nodiscard]] std::optional<std::string> warning() const;
 
  private:
   std::filesystem::path path_;

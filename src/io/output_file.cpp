@@ -62,7 +62,11 @@ void OutputFile::write_text(std::string_view text) {
   require_written();
 }
 
-void OutputFile::write_tensor(const ConstView& tensor, const Progress& progress) {
+void OutputFile::write_tensor(const ConstView& tensor, const Progress& progress,
+                              std::string_view trailing) {
+  if (!trailing.empty() && format_of(path_) != Format::bin) {
+    refuse(ErrorCode::argument, "{}: only a .bin file can hold a guard", path_.string());
+  }
   const DType dtype = tensor.dtype();
   stream_ << header_for(path_, {dtype, tensor.shape()});
   std::vector<std::byte> buffer;
@@ -82,8 +86,7 @@ void OutputFile::write_tensor(const ConstView& tensor, const Progress& progress)
     if (progress)
       progress("writing", static_cast<double>(i + 1) / static_cast<double>(chunks.count()));
   }
-  stream_.close();
-  require_written();
+  write_text(trailing);
 }
 
 void OutputFile::commit() {

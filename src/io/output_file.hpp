@@ -26,7 +26,9 @@ class OutputFile {
 
   // Each writes the file's whole contents.
   void write_text(std::string_view text);
-  void write_tensor(const ConstView& tensor, const Progress& progress = {});
+  // Only a raw file takes `trailing`, which follows the data.
+  void write_tensor(const ConstView& tensor, const Progress& progress = {},
+                    std::string_view trailing = {});
 
   void commit();
 

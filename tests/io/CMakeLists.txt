@@ -1,4 +1,4 @@
-add_executable(exactops_io_tests files_test.cpp)
+add_executable(exactops_io_tests files_test.cpp raw_test.cpp parse_test.cpp)
 exactops_compile(exactops_io_tests)
 target_include_directories(exactops_io_tests PRIVATE ..)
 target_compile_definitions(exactops_io_tests PRIVATE
