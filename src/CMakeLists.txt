@@ -1,10 +1,23 @@
 exactops_require_highway()
 exactops_require_fmt()
 
+# Highway compiles each of these once for every target.
+set(vector_sources
+  backends/simd/ops/atan_grad.cpp
+  backends/simd/ops/copy.cpp
+  backends/simd/ops/interleaved_mrope.cpp
+  backends/simd/ops/inv.cpp
+  backends/simd/ops/mul_complex.cpp
+  backends/simd/ops/mul_float.cpp
+  backends/simd/ops/mul_float64.cpp
+  backends/simd/ops/mul_integer.cpp
+  backends/simd/ops/mul_mixed.cpp
+  backends/simd/targets.cpp)
+
 add_library(exactops
-  backends/simd/simd.cpp
-  backends/simd/padded_rows.cpp
-  backends/simd/streaming_plan.cpp
+  ${vector_sources}
+  backends/simd/rows/padded.cpp
+  backends/simd/rows/streaming_plan.cpp
   backends/registry.cpp
   backends/scalar/scalar.cpp
   core/tensor.cpp
@@ -33,9 +46,9 @@ target_link_libraries(exactops PUBLIC exactops::semantics PRIVATE hwy::hwy fmt::
 
 if(NOT MSVC)
   # GCC's vectoriser fuses a complex product whatever -ffp-contract says. Link-time optimisation
-  # would compile this file again, with the program's flags. The speed of a short loop depends on
+  # would compile these files again, with the program's flags. The speed of a short loop depends on
   # where it starts.
-  set_source_files_properties(backends/simd/simd.cpp PROPERTIES
+  set_source_files_properties(${vector_sources} PROPERTIES
     COMPILE_OPTIONS "-fno-tree-vectorize;-fno-tree-slp-vectorize;-fno-lto;-falign-loops=32")
 endif()
 

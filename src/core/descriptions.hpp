@@ -1,6 +1,7 @@
 // The list of operators, and what follows from a description.
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <tuple>
 #include <type_traits>
@@ -23,6 +24,19 @@ template <class Visitor>
 constexpr void for_each_description(Visitor visit) {
   std::apply([&](auto... descriptions) { (visit(descriptions), ...); }, Descriptions{});
 }
+
+// How many elementwise operators the list has before `Last`.
+template <class Last>
+inline constexpr std::size_t elementwise_index = [] {
+  std::size_t count = 0;
+  bool found = false;
+  for_each_description([&]<class D>(D) {
+    found = found || std::is_same_v<D, Last>;
+    if (!found && detail::Elementwise<D>) ++count;
+  });
+  return count;
+}();
+inline constexpr std::size_t elementwise_count = elementwise_index<void>;
 
 // Calls visit(In{}...) for each list of element types that an elementwise operator takes.
 template <detail::Elementwise D, class Visitor>

@@ -51,7 +51,7 @@ bool needs_no_staging(const Block& block, std::int64_t a_size, std::int64_t b_si
   const auto is_taken = [&](const Operand& input, std::int64_t size) {
     // Several strided rows may be a transposed input, which needs tiles.
     const std::int64_t stride = input.stride[0];
-    return (stride == 0 || block.extent[1] == 1) && is_taken_as_it_is(stride, size);
+    return (stride == 0 || block.extent[1] == 1) && is_read_directly(stride, size);
   };
   const Operand& a = block.operands[1];
   const Operand& b = block.operands[2];

@@ -59,7 +59,7 @@ void take_inputs_as_they_are(const Nest& nest, bool transposed, StagingPlan& pla
   const auto is_taken = [&](std::size_t i) {
     // Transposing in registers is quicker than strided loads, given the rows for it.
     const bool transposes = transposed && stride[i] != 0 && nest.dimensions[1].size * size[i] >= 16;
-    return plan.staged[i] && is_taken_as_it_is(stride[i], size[i]) && !transposes;
+    return plan.staged[i] && is_read_directly(stride[i], size[i]) && !transposes;
   };
   const auto is_strided = [&](std::size_t i) {
     return is_taken(i) && std::abs(stride[i]) > size[i];

@@ -11,7 +11,7 @@ namespace exactops {
 // What one thread does with its part of a nest.
 struct Job {
   void (*walk)(Nest&, const Job&);
-  Loop loop;
+  Microkernel loop;
   const Kernels& kernels;
   std::int64_t bytes;  // that the whole nest reads and writes
   bool stream;

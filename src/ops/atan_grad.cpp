@@ -18,7 +18,7 @@ void validate_inputs(const ConstView& y, const ConstView& dy) {
 
 void atan_grad(const ConstView& y, const ConstView& dy, const View& out, const Options& options) {
   const Context context = make_context(name, options);
-  const Path& path = find_path({name, "y"}, y.dtype(), context.kernels.atan_grad);
+  const Path& path = find_path<detail::AtanGrad>({name, "y"}, y.dtype(), context.kernels);
   if (dy.dtype() == y.dtype() && run_directly(path, context, out, y, dy)) return;
   validate_inputs(y, dy);
   run_elementwise(name, path, context, y.shape(), out, y, dy);
@@ -26,7 +26,7 @@ void atan_grad(const ConstView& y, const ConstView& dy, const View& out, const O
 
 Tensor atan_grad(const ConstView& y, const ConstView& dy, const Options& options) {
   const Path& path =
-      find_path({name, "y"}, y.dtype(), make_context(name, options).kernels.atan_grad);
+      find_path<detail::AtanGrad>({name, "y"}, y.dtype(), make_context(name, options).kernels);
   validate_inputs(y, dy);
   Tensor out(path.result, y.shape());
   atan_grad(y, dy, out, options);

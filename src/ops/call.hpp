@@ -24,14 +24,16 @@ inline Context make_context(const char* operation, const Options& options) {
   return {*backend.kernels, backend.cost, options.threads};
 }
 
-[[noreturn]] void refuse_dtype(Argument argument, DType dtype, const PerDType<Path>& paths);
+[[noreturn]] void refuse_dtype(Argument argument, DType dtype,
+                               const PerDType<PerDType<Path>>& paths);
 
 // For an operator whose inputs share one dtype.
-inline const Path& find_path(Argument argument, DType dtype, const PerDType<Path>& paths) {
-  if (!is_known(dtype) || paths[index_of(dtype)].loop == nullptr) {
-    refuse_dtype(argument, dtype, paths);
+template <class D>
+const Path& find_path(Argument argument, DType dtype, const Kernels& kernels) {
+  if (!is_known(dtype) || kernels.path<D>(dtype, dtype).loop == nullptr) {
+    refuse_dtype(argument, dtype, kernels.elementwise[elementwise_index<D>]);
   }
-  return paths[index_of(dtype)];
+  return kernels.path<D>(dtype, dtype);
 }
 
 // Validates the output of an operator whose inputs are valid and give `shape`, and computes it.

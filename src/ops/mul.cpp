@@ -9,7 +9,7 @@ namespace {
 
 const Path* lookup(const Kernels& kernels, DType a, DType b) {
   if (!is_known(a) || !is_known(b)) return nullptr;
-  const Path& path = kernels.mul[index_of(a)][index_of(b)];
+  const Path& path = kernels.path<detail::Mul>(a, b);
   return path.loop != nullptr ? &path : nullptr;
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/definitions.hpp"
+#include "core/descriptions.hpp"
 #include "verify/element.hpp"
 
 namespace exactops::test {
@@ -16,19 +16,30 @@ T read(const std::byte* from) {
   return value;
 }
 
+struct IeeeProduct {
+  double operator()(double a, double b) const { return semantics::mul(a, b, Float64Rule::ieee); }
+};
+
 template <class Definition, class A, class... B>
-void add_if_defined(std::vector<DTypePath>& paths, Operator op,
-                    Float64Rule rule = Float64Rule::kernel) {
-  if constexpr (std::is_invocable_v<Definition, A, B...>) {
-    using Out = std::invoke_result_t<Definition, A, B...>;
-    paths.push_back({op,
-                     {detail::dtype_of<A>(), detail::dtype_of<B>()...},
-                     detail::dtype_of<Out>(),
-                     rule,
-                     [](const std::byte* a, [[maybe_unused]] const std::byte* b, std::byte* out) {
-                       const Out result = Definition()(read<A>(a), read<B>(b)...);
-                       std::memcpy(out, &result, sizeof(Out));
-                     }});
+DTypePath elementwise_path(Operator op, Float64Rule rule = Float64Rule::kernel) {
+  using Out = std::invoke_result_t<Definition, A, B...>;
+  return {op,
+          {detail::dtype_of<A>(), detail::dtype_of<B>()...},
+          detail::dtype_of<Out>(),
+          rule,
+          [](const std::byte* a, [[maybe_unused]] const std::byte* b, std::byte* out) {
+            const Out result = Definition()(read<A>(a), read<B>(b)...);
+            std::memcpy(out, &result, sizeof(Out));
+          }};
+}
+
+template <class D>
+void add_paths(std::vector<DTypePath>& paths, Operator op) {
+  if constexpr (detail::Elementwise<D>) {
+    for_each_path<D>([&]<class... In>(In...) { paths.push_back(elementwise_path<D, In...>(op)); });
+  } else {
+    const std::size_t inputs = D::shape_rule == detail::ShapeRule::matrices ? 0 : 1;
+    for (const DType dtype : all_dtypes) paths.push_back({op, std::vector(inputs, dtype), dtype});
   }
 }
 
@@ -60,16 +71,10 @@ verify::Bits one_of(DType dtype) {
 const std::vector<DTypePath>& all_paths() {
   static const std::vector<DTypePath> paths = [] {
     std::vector<DTypePath> found;
-    add_if_defined<IeeeMul, double, double>(found, Operator::mul, Float64Rule::ieee);
-    for_each_element_type([&]<class A>(A) {
-      constexpr DType dtype = detail::dtype_of<A>();
-      for_each_element_type([&]<class B>(B) { add_if_defined<Mul, A, B>(found, Operator::mul); });
-      add_if_defined<Inv, A>(found, Operator::inv);
-      add_if_defined<AtanGrad, A, A>(found, Operator::atan_grad);
-      found.push_back({Operator::eye, {}, dtype});
-      found.push_back({Operator::eye_diagonal, {}, dtype});
-      found.push_back({Operator::interleaved_mrope, {dtype}, dtype});
-    });
+    int op = 0;
+    for_each_description([&]<class D>(D) { add_paths<D>(found, static_cast<Operator>(op++)); });
+    found.push_back(
+        elementwise_path<IeeeProduct, double, double>(Operator::mul, Float64Rule::ieee));
     return found;
   }();
   return paths;

@@ -20,34 +20,36 @@ T load(const Operand& operand, const Extents& at) {
   return value;
 }
 
-struct ScalarLoops {
-  template <class Definition, class Out, class... In>
-  static void elementwise(const Block& given) {
-    // A local copy, which the compiler knows that no store can change.
-    const Block block = given;
-    const auto compute = [&]<std::size_t... I>(const Extents& at, std::index_sequence<I...>) {
-      const Out result = Definition{}(load<In>(block.operands[I + 1], at)...);
-      std::memcpy(address(block.operands[0], at), &result, sizeof(Out));
-    };
-    for (std::int64_t plane = 0; plane < block.extent[2]; ++plane) {
-      for (std::int64_t row = 0; row < block.extent[1]; ++row) {
-        for (std::int64_t column = 0; column < block.extent[0]; ++column) {
-          compute({column, row, plane}, std::index_sequence_for<In...>{});
-        }
+template <class Definition, class... In>
+void elementwise(const Block& given) {
+  // A local copy, which the compiler knows that no store can change.
+  const Block block = given;
+  const auto compute = [&]<std::size_t... I>(const Extents& at, std::index_sequence<I...>) {
+    const auto result = Definition{}(load<In>(block.operands[I + 1], at)...);
+    std::memcpy(address(block.operands[0], at), &result, sizeof(result));
+  };
+  for (std::int64_t slice = 0; slice < block.extent[2]; ++slice) {
+    for (std::int64_t row = 0; row < block.extent[1]; ++row) {
+      for (std::int64_t column = 0; column < block.extent[0]; ++column) {
+        compute({column, row, slice}, std::index_sequence_for<In...>{});
       }
     }
   }
+}
 
+struct ScalarMicrokernels {
+  template <class Op, class... In>
+  static constexpr Microkernel compute = &elementwise<Op, In...>;
   template <class Word>
-  static void copy(const Block& block) {
-    elementwise<std::identity, Word, Word>(block);
-  }
+  static constexpr Microkernel select = &elementwise<SelectPlane, Word, Word, Word, Word>;
+  template <class Word>
+  static constexpr Microkernel copy = &elementwise<std::identity, Word>;
 };
 
 }  // namespace
 
 const Kernels& scalar_kernels() {
-  static constexpr Kernels kernels = make_kernels<ScalarLoops>();
+  static constexpr Kernels kernels = make_kernels<ScalarMicrokernels>();
   return kernels;
 }
 

@@ -13,9 +13,9 @@
 
 #include <hwy/highway.h>
 
-#include "backends/kernels.hpp"
-#include "backends/simd/rows-inl.hpp"
-#include "backends/simd/streaming_plan.hpp"
+#include "backends/block.hpp"
+#include "backends/simd/rows/plain-inl.hpp"
+#include "backends/simd/rows/streaming_plan.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace exactops::HWY_NAMESPACE {
@@ -23,7 +23,7 @@ namespace exactops::HWY_NAMESPACE {
 // Joins the tail of a row and the head of the next into one streamed vector, if they are
 // neighbours. Any other tail or head gets an ordinary store.
 template <class D>
-class Seams {
+class WriteCombiner {
  public:
   // The row's first vector boundary after `out` is `head_bytes` on.
   HWY_INLINE void begin_row(hn::Vec<D> first, std::byte* out, std::int64_t head_bytes) {
@@ -63,9 +63,9 @@ class StreamedRows {
  public:
   static HWY_NOINLINE void run(const Block& block) {
     const PrefetchOffsets ahead = prefetch_offsets(block, sizeof...(Sources), size);
-    Seams<D> seams;
-    Plain::template for_each<&row>(block, seams, ahead);
-    seams.finish();
+    WriteCombiner<D> combiner;
+    Plain::template for_each<&row>(block, combiner, ahead);
+    combiner.finish();
   }
 
  private:
@@ -78,17 +78,17 @@ class StreamedRows {
     (in.prefetch(ahead[input++]), ...);
   }
 
-  static HWY_INLINE void row(Seams<D>& seams, const PrefetchOffsets& ahead, std::int64_t last,
-                             std::byte* out, Sources... in) {
+  static HWY_INLINE void row(WriteCombiner<D>& combiner, const PrefetchOffsets& ahead,
+                             std::int64_t last, std::byte* out, Sources... in) {
     const std::int64_t columns = last + Plain::step();
     std::int64_t i = Plain::next_boundary(out);
     prefetch(ahead, in...);
-    seams.begin_row(Plain::at(0, in...), out, i * size);
+    combiner.begin_row(Plain::at(0, in...), out, i * size);
     for (; i <= last; i += Plain::step()) {
       prefetch(ahead, in.from(i)...);
       stream(Plain::at(i, in...), D(), out + i * size);
     }
-    if (i != columns) seams.end_row(Plain::at(last, in...), out + columns * size);
+    if (i != columns) combiner.end_row(Plain::at(last, in...), out + columns * size);
   }
 };
 

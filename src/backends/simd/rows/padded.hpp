@@ -5,19 +5,19 @@
 #include <array>
 #include <cstdint>
 
-#include "backends/kernels.hpp"
+#include "backends/block.hpp"
 
 namespace exactops {
 
-struct VectorLoop {
+struct VectorMicrokernel {
   // Needs rows of at least `step` elements.
-  Loop loop;
+  Microkernel loop;
   std::int64_t step;
   // 0 past the last operand.
   std::array<std::int64_t, max_operands> element_size;
 };
 
 // Runs the loop on a padded copy of each row.
-void run_padded(const VectorLoop& vector, const Block& block);
+void run_padded(const VectorMicrokernel& vector, const Block& block);
 
 }  // namespace exactops

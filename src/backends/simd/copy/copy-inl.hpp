@@ -9,6 +9,7 @@
 #endif
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -17,14 +18,19 @@
 
 #include <hwy/highway.h>
 
-#include "backends/kernels.hpp"
-#include "backends/simd/loops-inl.hpp"
-#include "backends/simd/spread-inl.hpp"
-#include "backends/simd/transpose-inl.hpp"
+#include "backends/block.hpp"
+#include "backends/simd/copy/broadcast-inl.hpp"
+#include "backends/simd/copy/transpose-inl.hpp"
+#include "backends/simd/rows/dispatch-inl.hpp"
 #include "core/fill.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace exactops::HWY_NAMESPACE {
+
+template <std::unsigned_integral Out, class X>
+HWY_INLINE auto body(std::identity /*op*/, X x) {
+  return x.vector(Tag<Out>());
+}
 
 template <class Word>
 HWY_INLINE void copy_run(std::int64_t count, std::byte* to, std::int64_t to_stride,
@@ -38,16 +44,16 @@ HWY_INLINE void copy_run(std::int64_t count, std::byte* to, std::int64_t to_stri
 
 template <class Word>
 HWY_NOINLINE void copy_one_by_one(const Block& block) {
-  const auto [columns, rows, planes] = block.extent;
+  const auto [columns, rows, slices] = block.extent;
   const Operand out = block.operands[0];
   const Operand in = block.operands[1];
   // A short inner loop would spend its time on starting, so short rows are copied a column at a
   // time, in bands that stay in cache.
   const std::int64_t band = columns <= 8 && rows > columns ? 32 : 1;
-  for (std::int64_t plane = 0; plane < planes; ++plane) {
+  for (std::int64_t slice = 0; slice < slices; ++slice) {
     for (std::int64_t row = 0; row < rows; row += band) {
-      std::byte* to = out.row(row, plane);
-      const std::byte* from = in.row(row, plane);
+      std::byte* to = out.row(row, slice);
+      const std::byte* from = in.row(row, slice);
       if (band == 1) copy_run<Word>(columns, to, out.stride[0], from, in.stride[0]);
       for (std::int64_t column = 0; band != 1 && column < columns; ++column) {
         copy_run<Word>(std::min(band, rows - row), to + column * out.stride[0], out.stride[1],
@@ -71,11 +77,11 @@ HWY_NOINLINE void copy_short_rows(Extents extent, Operand out, Operand in) {
   const hn::CappedTag<Word, piece> d;
   const std::int64_t second = extent[0] - piece;
   const std::int64_t rows = extent[1];
-  for (std::int64_t plane = 0; plane < extent[2]; ++plane) {
+  for (std::int64_t slice = 0; slice < extent[2]; ++slice) {
     HWY_UNROLL(4)
     for (std::int64_t row = 0; row < rows; ++row) {
-      const Source source(in.row(row, plane), in.stride[0]);
-      std::byte* to = out.row(row, plane);
+      const Source source(in.row(row, slice), in.stride[0]);
+      std::byte* to = out.row(row, slice);
       store(source.vector(d), d, to);
       if (second != 0) store(source.from(second).vector(d), d, to + second * size);
     }
@@ -101,17 +107,18 @@ HWY_INLINE void copy_rows(const Block& block) {
 #endif
 
 template <class Word>
-HWY_INLINE void copy_block(const Block& block) {
+void copy_block(const Block& block) {
 #if HWY_TARGET != HWY_SCALAR
   constexpr std::int64_t size = sizeof(Word);
   const Operand& out = block.operands[0];
   const Operand& in = block.operands[1];
-  const auto [columns, rows, planes] = block.extent;
+  const auto [columns, rows, slices] = block.extent;
   const bool fills_vector = columns * size >= bytes_in(Tag<Word>());
   if (out.stride[0] == size) {
-    if (in.stride[0] == size) return copy_rows<Adjacent<Word>>(block);
+    if (in.stride[0] == size) return copy_rows<Contiguous<Word>>(block);
     if (in.stride[0] == 0) {
-      return can_spread<Word>(block) ? spread<Word>(block) : copy_rows<Repeated<Word>>(block);
+      return can_broadcast_column<Word>(block) ? broadcast_column<Word>(block)
+                                               : copy_rows<Broadcast<Word>>(block);
     }
     if (in.stride[0] == -size && fills_vector) {
       return run_rows<std::identity, Word, Reversed<Word>>(block);

@@ -16,7 +16,7 @@
 
 #include <exactops/semantics/elements.hpp>
 
-#include "backends/simd/memory-inl.hpp"
+#include "backends/simd/vector/memory-inl.hpp"
 
 // On x86, a smaller value is a better target.
 #undef EXACTOPS_NATIVE_FLOAT16

@@ -1,10 +1,10 @@
-// Loads of elements that are not adjacent at rising addresses. None reads the gaps between them
+// Loads of elements that are not contiguous at rising addresses. None reads the gaps between them
 // (T5). Highway includes this file once for each target.
-#if defined(EXACTOPS_SIMD_UNEVEN) == defined(HWY_TARGET_TOGGLE)
-#ifdef EXACTOPS_SIMD_UNEVEN
-#undef EXACTOPS_SIMD_UNEVEN
+#if defined(EXACTOPS_SIMD_STRIDED) == defined(HWY_TARGET_TOGGLE)
+#ifdef EXACTOPS_SIMD_STRIDED
+#undef EXACTOPS_SIMD_STRIDED
 #else
-#define EXACTOPS_SIMD_UNEVEN
+#define EXACTOPS_SIMD_STRIDED
 #endif
 
 #include <algorithm>
@@ -17,7 +17,7 @@
 
 #include <hwy/highway.h>
 
-#include "backends/simd/memory-inl.hpp"
+#include "backends/simd/vector/memory-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace exactops::HWY_NAMESPACE {

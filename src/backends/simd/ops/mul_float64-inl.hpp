@@ -1,11 +1,11 @@
 // The kernel's float64 rule at hardware speed. Away from underflow it differs from IEEE 754 only in
 // the sign of zero, and in ties, which it rounds away from zero.
 // Highway includes this file once for each target.
-#if defined(EXACTOPS_SIMD_FLOAT64) == defined(HWY_TARGET_TOGGLE)
-#ifdef EXACTOPS_SIMD_FLOAT64
-#undef EXACTOPS_SIMD_FLOAT64
+#if defined(EXACTOPS_SIMD_MUL_FLOAT64) == defined(HWY_TARGET_TOGGLE)
+#ifdef EXACTOPS_SIMD_MUL_FLOAT64
+#undef EXACTOPS_SIMD_MUL_FLOAT64
 #else
-#define EXACTOPS_SIMD_FLOAT64
+#define EXACTOPS_SIMD_MUL_FLOAT64
 #endif
 
 #include <array>
@@ -16,7 +16,7 @@
 
 #include <exactops/semantics/detail/mul_float64.hpp>
 
-#include "backends/simd/convert-inl.hpp"
+#include "backends/simd/vector/convert-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace exactops::HWY_NAMESPACE {
@@ -24,12 +24,13 @@ namespace exactops::HWY_NAMESPACE {
 using Doubles = Vector<double>;
 using Longs = Vector<std::uint64_t>;
 
-// Two forms of the same pair of functions: the product under the kernel's rule, but for F3, and
-// the lanes that are too small for that to be right, unless an operand is zero.
+// Two forms of the same pair of functions: the product under the kernel's rule, with its NaNs not
+// yet canonical (F3), and the lanes that are too small for that to be right, unless an operand is
+// zero.
 #if HWY_NATIVE_FMA
 
 // A nudge away from zero decides a tie, and is too small to decide anything else, since the exact
-// product has 106 bits. Adding +0 to it makes a zero product +0, as line 3 does.
+// product has 106 bits. Adding +0 to it makes a zero product +0, as line 3 of the rule does.
 HWY_INLINE Doubles nudge(Doubles a, Doubles b) {
   return hn::MulAdd(hn::Mul(a, b), set(0x1p-108), set(0.0));
 }

@@ -1,10 +1,10 @@
-// Copies each element of a column across a short row, by shuffling 128 bits of the column at a
+// Broadcasts each element of a column along a short row, by shuffling 128 bits of the column at a
 // time. Highway includes this file once for each target.
-#if defined(EXACTOPS_SIMD_SPREAD) == defined(HWY_TARGET_TOGGLE)
-#ifdef EXACTOPS_SIMD_SPREAD
-#undef EXACTOPS_SIMD_SPREAD
+#if defined(EXACTOPS_SIMD_BROADCAST) == defined(HWY_TARGET_TOGGLE)
+#ifdef EXACTOPS_SIMD_BROADCAST
+#undef EXACTOPS_SIMD_BROADCAST
 #else
-#define EXACTOPS_SIMD_SPREAD
+#define EXACTOPS_SIMD_BROADCAST
 #endif
 
 #include <array>
@@ -13,22 +13,23 @@
 
 #include <hwy/highway.h>
 
-#include "backends/kernels.hpp"
-#include "backends/simd/memory-inl.hpp"
+#include "backends/block.hpp"
+#include "backends/simd/vector/memory-inl.hpp"
 
 #if HWY_TARGET != HWY_SCALAR
 
 HWY_BEFORE_NAMESPACE();
 namespace exactops::HWY_NAMESPACE {
 
-inline constexpr std::int64_t most_spread_columns = 15;
+inline constexpr std::int64_t most_broadcast_columns = 15;
 // Wider vectors would need larger tables, and gain little.
-using SpreadTag = hn::CappedTag<std::uint8_t, 32>;
+using BroadcastTag = hn::CappedTag<std::uint8_t, 32>;
 
 // For each row length: which of 16 input bytes each output byte is.
 template <class Word>
-static constexpr auto spread_tables = [] {
-  std::array<std::array<std::uint8_t, 16 * (most_spread_columns + 1)>, most_spread_columns + 1>
+static constexpr auto broadcast_tables = [] {
+  std::array<std::array<std::uint8_t, 16 * (most_broadcast_columns + 1)>,
+             most_broadcast_columns + 1>
       tables{};
   for (std::size_t columns = 1; columns < tables.size(); ++columns) {
     for (std::size_t byte = 0; byte < 16 * columns; ++byte) {
@@ -39,19 +40,19 @@ static constexpr auto spread_tables = [] {
   return tables;
 }();
 
-// For a Block whose input repeats along each row, and whose output's columns are adjacent.
+// For a Block whose input repeats along each row, and whose output's columns are contiguous.
 template <class Word>
-HWY_INLINE bool can_spread(const Block& block) {
+HWY_INLINE bool can_broadcast_column(const Block& block) {
   constexpr std::int64_t size = sizeof(Word);
-  return block.extent[0] <= most_spread_columns && block.extent[1] * size > 16 &&
+  return block.extent[0] <= most_broadcast_columns && block.extent[1] * size > 16 &&
          block.operands[1].stride[1] == size &&
          block.operands[0].stride[1] == block.extent[0] * size;
 }
 
 // 16 bytes of the column fill `columns` times as many. The last store may run past those.
 template <class D>
-HWY_INLINE void spread_group(D d, std::int64_t columns, const std::uint8_t* table, std::byte* to,
-                             const std::byte* from) {
+HWY_INLINE void broadcast_group(D d, std::int64_t columns, const std::uint8_t* table, std::byte* to,
+                                const std::byte* from) {
   const auto group = hn::LoadDup128(d, reinterpret_cast<const std::uint8_t*>(from));
   for (std::int64_t at = 0; at < 16 * columns; at += bytes_in(d)) {
     store(hn::TableLookupBytes(group, hn::LoadU(d, table + at)), d, to + at);
@@ -59,19 +60,20 @@ HWY_INLINE void spread_group(D d, std::int64_t columns, const std::uint8_t* tabl
 }
 
 template <class Word>
-HWY_NOINLINE void spread(const Block& block) {
-  const auto [columns, rows, planes] = block.extent;
-  const std::uint8_t* table = spread_tables<Word>[static_cast<std::size_t>(columns)].data();
+HWY_NOINLINE void broadcast_column(const Block& block) {
+  const auto [columns, rows, slices] = block.extent;
+  const std::uint8_t* table = broadcast_tables<Word>[static_cast<std::size_t>(columns)].data();
   const std::int64_t last = rows * std::int64_t{sizeof(Word)} - 16;
-  for (std::int64_t plane = 0; plane < planes; ++plane) {
-    std::byte* to = block.operands[0].row(0, plane);
-    const std::byte* from = block.operands[1].row(0, plane);
+  for (std::int64_t slice = 0; slice < slices; ++slice) {
+    std::byte* to = block.operands[0].row(0, slice);
+    const std::byte* from = block.operands[1].row(0, slice);
     // What a wide store spills, the next group overwrites. So the last groups use narrow ones.
     std::int64_t at = 0;
     for (; at + 16 <= last; at += 16)
-      spread_group(SpreadTag(), columns, table, to + at * columns, from + at);
+      broadcast_group(BroadcastTag(), columns, table, to + at * columns, from + at);
     for (const std::int64_t group : {at, last}) {
-      spread_group(hn::Full128<std::uint8_t>(), columns, table, to + group * columns, from + group);
+      broadcast_group(hn::Full128<std::uint8_t>(), columns, table, to + group * columns,
+                      from + group);
     }
   }
 }

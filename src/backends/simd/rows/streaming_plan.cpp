@@ -1,4 +1,4 @@
-#include "backends/simd/streaming_plan.hpp"
+#include "backends/simd/rows/streaming_plan.hpp"
 
 #include "core/sizes.hpp"
 
@@ -20,11 +20,11 @@ bool is_worth_streaming(const Block& block, std::int64_t element_size, std::int6
   const Operand& out = block.operands[0];
   std::int64_t run_bytes = block.extent[0] * element_size;
   auto run_starts = reinterpret_cast<std::intptr_t>(out.data);
-  bool adjacent = true;
+  bool contiguous = true;
   for (std::size_t d = 1; d < block_rank; ++d) {
     if (block.extent[d] == 1) continue;
-    adjacent = adjacent && out.stride[d] == run_bytes;
-    if (adjacent) {
+    contiguous = contiguous && out.stride[d] == run_bytes;
+    if (contiguous) {
       run_bytes *= block.extent[d];
     } else {
       run_starts |= out.stride[d];

@@ -1,6 +1,6 @@
-// Copies between two layouts, one of which has its elements adjacent along rows and the other along
-// columns, by transposing squares in registers.
-// Highway includes this file once for each target.
+// Copies between two layouts, one of which has its elements contiguous along rows and the other
+// along columns, by transposing squares in registers. Highway includes this file once for each
+// target.
 #if defined(EXACTOPS_SIMD_TRANSPOSE) == defined(HWY_TARGET_TOGGLE)
 #ifdef EXACTOPS_SIMD_TRANSPOSE
 #undef EXACTOPS_SIMD_TRANSPOSE
@@ -17,8 +17,8 @@
 
 #include <hwy/highway.h>
 
-#include "backends/kernels.hpp"
-#include "backends/simd/memory-inl.hpp"
+#include "backends/block.hpp"
+#include "backends/simd/vector/memory-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace exactops::HWY_NAMESPACE {
@@ -71,11 +71,11 @@ HWY_NOINLINE void transpose_squares(D d, Extents extent, Operand out, Operand in
   constexpr int rounds = std::countr_zero(sizeof...(Row));
   constexpr std::int64_t size = sizeof(hn::TFromD<D>);
   const std::int64_t width = bytes_in(d) / size;
-  for (std::int64_t plane = 0; plane < extent[2]; ++plane) {
+  for (std::int64_t slice = 0; slice < extent[2]; ++slice) {
     for (std::int64_t next_column = 0; next_column < extent[0]; next_column += width) {
       const std::int64_t column = std::min(next_column, extent[0] - width);
-      std::byte* const to = out.row(0, plane) + column * size;
-      const std::byte* const from = in.row(0, plane) + column * in.stride[0];
+      std::byte* const to = out.row(0, slice) + column * size;
+      const std::byte* const from = in.row(0, slice) + column * in.stride[0];
       for (std::int64_t next_row = 0; next_row < extent[1]; next_row += side) {
         const std::int64_t row = std::min(next_row, extent[1] - side);
         store_rows(d, to + row * out.stride[1], out.stride[1],

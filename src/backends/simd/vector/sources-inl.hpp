@@ -12,21 +12,21 @@
 
 #include <hwy/highway.h>
 
-#include "backends/simd/memory-inl.hpp"
-#include "backends/simd/uneven-inl.hpp"
+#include "backends/simd/vector/memory-inl.hpp"
+#include "backends/simd/vector/strided-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace exactops::HWY_NAMESPACE {
 
-// Adjacent elements of type T, at rising addresses or at falling ones.
+// Elements of type T with no gaps, at rising addresses or at falling ones.
 template <class T, std::int64_t Direction = 1>
-class Adjacent {
+class Contiguous {
  public:
   using Element = T;
   static constexpr bool is_light = true;
-  HWY_INLINE Adjacent(const std::byte* data, std::int64_t /*stride*/) : data_(data) {}
+  HWY_INLINE Contiguous(const std::byte* data, std::int64_t /*stride*/) : data_(data) {}
 
-  [[nodiscard]] HWY_INLINE Adjacent from(std::int64_t index) const {
+  [[nodiscard]] HWY_INLINE Contiguous from(std::int64_t index) const {
     return {data_ + index * Direction * size, 0};
   }
   template <class D>
@@ -45,7 +45,7 @@ class Adjacent {
 };
 
 template <class T>
-using Reversed = Adjacent<T, -1>;
+using Reversed = Contiguous<T, -1>;
 
 // Elements any distance apart.
 template <class T>
@@ -73,14 +73,14 @@ class Strided {
 // One element of type T, repeated. The compiler lifts its vector, and its widening, out of the
 // loop.
 template <class T>
-class Repeated {
+class Broadcast {
  public:
   using Element = T;
   static constexpr bool is_light = true;
-  HWY_INLINE Repeated(const std::byte* data, std::int64_t /*stride*/)
+  HWY_INLINE Broadcast(const std::byte* data, std::int64_t /*stride*/)
       : word_(read<WordOf<T>>(data)) {}
 
-  [[nodiscard]] HWY_INLINE Repeated from(std::int64_t /*index*/) const { return *this; }
+  [[nodiscard]] HWY_INLINE Broadcast from(std::int64_t /*index*/) const { return *this; }
   template <class D>
   [[nodiscard]] HWY_INLINE hn::Vec<D> vector(D d, std::int64_t /*index*/ = 0) const {
     return repeat(d, word_);

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "backends/kernels.hpp"
+#include "backends/block.hpp"
 
 namespace exactops {
 

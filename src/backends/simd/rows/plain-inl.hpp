@@ -14,15 +14,16 @@
 
 #include <hwy/highway.h>
 
-#include "backends/kernels.hpp"
-#include "backends/simd/bodies-inl.hpp"
-#include "backends/simd/sources-inl.hpp"
+#include "backends/block.hpp"
+#include "backends/simd/vector/bodies-inl.hpp"
+#include "backends/simd/vector/sources-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace exactops::HWY_NAMESPACE {
 
 // Few processors in use have nothing better than the fallback or 128-bit x86, so those go without
-// the unrolled loops, which are slow to compile. On x86, a smaller value is a better target.
+// the unrolled and the streaming loops, which are slow to compile. On x86, a smaller value is a
+// better target.
 inline constexpr bool is_tuned_target =
     HWY_ARCH_X86 ? HWY_TARGET <= HWY_AVX2 : HWY_TARGET != HWY_SCALAR;
 
@@ -90,10 +91,10 @@ struct Rows {
     // Local copies, which the compiler knows that no store changes.
     const Extents extent = block.extent;
     const std::array<Operand, 1 + sizeof...(I)> of{block.operands[0], block.operands[I + 1]...};
-    for (std::int64_t plane = 0; plane < extent[2]; ++plane) {
+    for (std::int64_t slice = 0; slice < extent[2]; ++slice) {
       for (std::int64_t index = 0; index < extent[1]; ++index) {
-        Row(state..., extent[0] - step(), of[0].row(index, plane),
-            Sources(of[I + 1].row(index, plane), of[I + 1].stride[0])...);
+        Row(state..., extent[0] - step(), of[0].row(index, slice),
+            Sources(of[I + 1].row(index, slice), of[I + 1].stride[0])...);
       }
     }
   }

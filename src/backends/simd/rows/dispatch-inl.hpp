@@ -1,10 +1,10 @@
 // Picks the loop for a Block: its sources by the inputs' strides, and its kind by the rows.
 // Highway includes this file once for each target.
-#if defined(EXACTOPS_SIMD_LOOPS) == defined(HWY_TARGET_TOGGLE)
-#ifdef EXACTOPS_SIMD_LOOPS
-#undef EXACTOPS_SIMD_LOOPS
+#if defined(EXACTOPS_SIMD_DISPATCH) == defined(HWY_TARGET_TOGGLE)
+#ifdef EXACTOPS_SIMD_DISPATCH
+#undef EXACTOPS_SIMD_DISPATCH
 #else
-#define EXACTOPS_SIMD_LOOPS
+#define EXACTOPS_SIMD_DISPATCH
 #endif
 
 #include <array>
@@ -14,10 +14,10 @@
 #include <hwy/highway.h>
 
 #include "backends/kernels.hpp"
-#include "backends/simd/drafted_rows-inl.hpp"
-#include "backends/simd/padded_rows.hpp"
-#include "backends/simd/rows-inl.hpp"
-#include "backends/simd/streaming-inl.hpp"
+#include "backends/simd/rows/padded.hpp"
+#include "backends/simd/rows/plain-inl.hpp"
+#include "backends/simd/rows/speculative-inl.hpp"
+#include "backends/simd/rows/streaming-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace exactops::HWY_NAMESPACE {
@@ -25,35 +25,36 @@ namespace exactops::HWY_NAMESPACE {
 template <class Op, class Out, class... Sources>
 HWY_INLINE void run_rows(const Block& block) {
   using Plain = Rows<Op, Out, Sources...>;
-  using Drafted = DraftedRows<Op, Out, Sources...>;
+  using Speculative = SpeculativeRows<Op, Out, Sources...>;
   constexpr std::int64_t size = sizeof(Out);
   const std::int64_t step = Plain::step();
   if (HWY_UNLIKELY(block.extent[0] < step)) {
     return run_padded({&Plain::run, step, {size, sizeof(typename Sources::Element)...}}, block);
   }
-  if constexpr (HWY_TARGET != HWY_SCALAR) {
+  if constexpr (is_tuned_target) {
     if (HWY_UNLIKELY(block.stream) && is_worth_streaming(block, size, step * size)) {
       return StreamedRows<Op, Out, Sources...>::run(block);
     }
   }
   if constexpr (Plain::is_light) {
-    if (block.extent[0] >= Drafted::long_row_vectors * step) return Drafted::run_long(block);
+    if (block.extent[0] >= Speculative::long_row_vectors * step)
+      return Speculative::run_long(block);
   }
-  if constexpr (Drafted::suits_short_rows) {
+  if constexpr (Speculative::suits_short_rows) {
     const auto& of = block.operands;
-    if (of[0].data != of[1].data && of[0].data != of[2].data) return Drafted::run_short(block);
+    if (of[0].data != of[1].data && of[0].data != of[2].data) return Speculative::run_short(block);
   }
   Plain::run(block);
 }
 
-// Picks the source for the one input of two whose columns are not adjacent.
+// Picks the source for the one input of two whose columns are not contiguous.
 template <class Op, class Out, bool First, class A, class B>
 class WithSpecial {
  public:
   static HWY_INLINE void run(const Block& block) {
     constexpr std::int64_t size = First ? sizeof(A) : sizeof(B);
     const std::int64_t stride = block.operands[First ? 1 : 2].stride[0];
-    if (stride == 0) return through<Repeated>(block);
+    if (stride == 0) return through<Broadcast>(block);
     if constexpr (size >= narrowest_strided_input) {
       if (stride != -size) return through<Strided>(block);
     }
@@ -63,15 +64,15 @@ class WithSpecial {
  private:
   template <template <class> class Special>
   static HWY_INLINE void through(const Block& block) {
-    run_rows<Op, Out, std::conditional_t<First, Special<A>, Adjacent<A>>,
-             std::conditional_t<First, Adjacent<B>, Special<B>>>(block);
+    run_rows<Op, Out, std::conditional_t<First, Special<A>, Contiguous<A>>,
+             std::conditional_t<First, Contiguous<B>, Special<B>>>(block);
   }
 };
 
 template <class Op, class Out, class A, class B>
 HWY_INLINE void run_with_special_first(const Block& block) {
-  if constexpr (OneOf<Op, Mul, IeeeMul>) {
-    // Every product is commutative to the bit, which saves compiling half of the loops.
+  if constexpr (Op::commutes) {
+    // Exchanging the inputs saves compiling half of the loops.
     const auto& of = block.operands;
     WithSpecial<Op, Out, false, B, A>::run({block.extent, {of[0], of[2], of[1]}, block.stream});
   } else {
@@ -79,11 +80,13 @@ HWY_INLINE void run_with_special_first(const Block& block) {
   }
 }
 
-template <class Op, class Out, class... In>
-HWY_INLINE void run_elementwise(const Block& block) {
+// The microkernel of one dtype path.
+template <class Op, class... In>
+void elementwise(const Block& block) {
+  using Out = std::invoke_result_t<Op, In...>;
   constexpr std::size_t inputs = sizeof...(In);
   constexpr std::array<std::int64_t, inputs> size{sizeof(In)...};
-  if constexpr (inputs <= 2 && ((sizeof(In) >= narrowest_strided_input) && ...)) {
+  if constexpr (((sizeof(In) >= narrowest_strided_input) && ...)) {
     if (block.operands[1].stride[0] != size.front() &&
         block.operands[inputs].stride[0] != size.back()) {
       return run_rows<Op, Out, Strided<In>...>(block);
@@ -95,7 +98,7 @@ HWY_INLINE void run_elementwise(const Block& block) {
     if (block.operands[2].stride[0] != size[1])
       return WithSpecial<Op, Out, false, In...>::run(block);
   }
-  run_rows<Op, Out, Adjacent<In>...>(block);
+  run_rows<Op, Out, Contiguous<In>...>(block);
 }
 
 }  // namespace exactops::HWY_NAMESPACE

@@ -1,51 +1,36 @@
-// The SIMD backends: Highway compiles this file once for each target.
-#include <cfloat>
-
-static_assert(FLT_EVAL_METHOD == 0 || FLT_EVAL_METHOD == 16,
-              "F1 needs float arithmetic without excess precision");
-
-#if defined(__arm__) || defined(_M_ARM)
-// 32-bit NEON flushes subnormals, and its divide is an estimate.
-#define HWY_COMPILE_ONLY_SCALAR
-#elif defined(__riscv)
-// Its vectors may be wider than padded_rows.cpp has room for.
-#define HWY_COMPILE_ONLY_SCALAR
-#else
-// Even the targets that the compiler's flags make redundant are backends.
-#define HWY_COMPILE_ALL_ATTAINABLE
-#endif
-
-// The fallback is then SCALAR on every compiler. EMU128 takes Clang minutes to compile.
-#define HWY_BROKEN_EMU128 1
-
+// The SIMD backends: a table of microkernels for each Highway target.
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "backends/simd/simd.cpp"
-#include <hwy/foreach_target.h>  // before highway.h
+#define HWY_TARGET_INCLUDE "backends/simd/targets.cpp"
+#include "backends/simd/foreach_target.hpp"
 
+#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
 #include "backends/kernels.hpp"
 #include "backends/registry.hpp"
-#include "backends/simd/copy-inl.hpp"
-#include "backends/simd/loops-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace exactops::HWY_NAMESPACE {
 
-struct VectorLoops {
-  template <class Op, class Out, class... In>
-  static void elementwise(const Block& block) {
-    run_elementwise<Op, Out, In...>(block);
-  }
+// The files in ops/ instantiate these. The linker names any dtype path that they leave out.
+template <class Op, class... In>
+void elementwise(const Block& block);
+template <class Word>
+void select_plane(const Block& block);
+template <class Word>
+void copy_block(const Block& block);
 
+struct VectorMicrokernels {
+  template <class Op, class... In>
+  static constexpr Microkernel compute = &elementwise<Op, In...>;
   template <class Word>
-  static void copy(const Block& block) {
-    copy_block<Word>(block);
-  }
+  static constexpr Microkernel select = &select_plane<Word>;
+  template <class Word>
+  static constexpr Microkernel copy = &copy_block<Word>;
 };
 
 const Kernels* target_kernels() {
-  static constexpr Kernels kernels = make_kernels<VectorLoops>();
+  static constexpr Kernels kernels = make_kernels<VectorMicrokernels>();
   return &kernels;
 }
 
@@ -65,11 +50,18 @@ namespace {
 HWY_EXPORT(target_kernels);
 
 const Kernels* kernels_of(std::int64_t target) {
-  // A choice of our own, so that Highway's global one is neither read nor changed.
+  // Highway's global choice belongs to the host.
   hwy::ChosenTarget choice;
   choice.Update(target);
   const auto& table = HWY_DISPATCH_TABLE(target_kernels);
   return table[std::size(table) == 1 ? 0 : choice.GetIndex()]();
+}
+
+std::int64_t supported_targets() {
+  const std::int64_t targets = hwy::SupportedTargets();
+  // That call points the host's dispatch at every target, even those that the host has disabled.
+  hwy::GetChosenTarget().Update(targets);
+  return targets;
 }
 
 }  // namespace
@@ -78,7 +70,7 @@ void finish_streaming() { hwy::FlushStream(); }
 
 std::size_t find_simd_backends(std::span<detail::NamedKernels> found) {
   constexpr std::int64_t fallback = HWY_TARGETS & (HWY_SCALAR | HWY_EMU128);
-  const std::int64_t targets = (hwy::SupportedTargets() & HWY_TARGETS) | fallback;
+  const std::int64_t targets = (supported_targets() & HWY_TARGETS) | fallback;
   std::size_t count = 0;
   // Better targets have lower bits.
   for (std::int64_t target = HWY_SCALAR; target != 0; target >>= 1) {

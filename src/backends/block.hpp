@@ -1,0 +1,66 @@
+// What a microkernel is given: up to three dimensions of each operand.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace exactops {
+
+// The output and up to four inputs.
+inline constexpr std::size_t max_operands = 5;
+
+inline constexpr std::int64_t cache_line = 64;
+
+// Columns, rows and slices.
+inline constexpr std::size_t block_rank = 3;
+using Extents = std::array<std::int64_t, block_rank>;
+
+constexpr Extents dense_strides(const Extents& extent, std::int64_t element_size) {
+  return {element_size, element_size * extent[0], element_size * extent[0] * extent[1]};
+}
+
+struct Operand {
+  std::byte* data;
+  Extents stride;  // in bytes
+
+  [[nodiscard]] std::byte* row(std::int64_t index, std::int64_t slice) const {
+    return data + (index * stride[1] + slice * stride[2]);
+  }
+};
+
+// The work of one call to a microkernel. An input is the output itself or shares no byte with it.
+//
+// A copy takes any strides. For every other microkernel the columns are contiguous, with two
+// exceptions. One input of two may have a column stride for which `is_read_directly` holds. And
+// where a microkernel has one or two inputs, none narrower than `narrowest_strided_input`, all may
+// have gaps.
+struct Block {
+  Extents extent;
+  std::array<Operand, max_operands> operands;  // the output first
+  bool stream;                                 // the output may bypass the cache
+};
+
+// The other operands stay unset, since clearing them would take a small call a while.
+inline Block block_for_copy(const Extents& extent, const Operand& to, const Operand& from) {
+  Block block;
+  block.extent = extent;
+  block.operands[0] = to;
+  block.operands[1] = from;
+  block.stream = false;
+  return block;
+}
+
+// Gathering narrower elements is most of the work, so a copy beforehand adds little.
+inline constexpr std::int64_t narrowest_strided_input = 4;
+
+constexpr bool is_read_directly(std::int64_t stride, std::int64_t size) {
+  return stride == 0 || stride == -size || size >= narrowest_strided_input;
+}
+
+using Microkernel = void (*)(const Block&);
+
+// A thread calls this after its last Block with `stream` set, to order those stores like others.
+void finish_streaming();
+
+}  // namespace exactops
