@@ -1,4 +1,4 @@
-// What is measured. tools/bench_report reads a case's group and words from its name.
+// What is measured. bench/report reads a case's group and words from its name.
 #pragma once
 
 #include <cstdint>

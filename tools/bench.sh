@@ -18,5 +18,5 @@ echo "Measuring, which takes about a minute a round. Leave the machine idle." >&
 build/bench/exactops_bench --suite="${1:-9}" "${@:2}" --benchmark_out=build/bench/suite.json \
   >build/bench/suite.log
 build/bench/exactops_bench --benchmark_out=build/bench/paths.json >build/bench/paths.log
-python3 -m tools.bench_report build/bench | tee build/bench/report.md
+python3 -m bench.report build/bench | tee build/bench/report.md
 echo "The chart is build/bench/speed.svg, and every case is in build/bench/cases.md." >&2

@@ -1,14 +1,13 @@
-#!/usr/bin/env python3
 """Writes the golden vector files, or checks that it reproduces them."""
 
 import argparse
 import sys
 from pathlib import Path
 
-from golden import elementwise, evidence, tensors
+from . import elementwise, evidence, tensors
 
-CHECKED_IN = Path(__file__).resolve().parent.parent / "tests" / "golden"
-HEADER = "# Written by tools/make_golden.py. Change that, not this file."
+CHECKED_IN = Path(__file__).resolve().parent.parent / "golden"
+HEADER = "# Written by tests/oracle. Change that, not this file."
 FILES = {
     "mul.txt": elementwise.mul_lines,
     "inv.txt": elementwise.inv_lines,
@@ -19,7 +18,7 @@ FILES = {
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(prog="python3 -m tests.oracle", description=__doc__)
     parser.add_argument(
         "directory", nargs="?", type=Path, default=CHECKED_IN, help="default: tests/golden"
     )
@@ -37,7 +36,7 @@ def main() -> int:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(contents)
         elif not path.is_file() or path.read_bytes() != contents:
-            print(f"{path} is not what tools/make_golden.py writes", file=sys.stderr)
+            print(f"{path} is not what tests/oracle writes", file=sys.stderr)
             status = 1
     return status
 

@@ -1,4 +1,4 @@
-"""Usage: python3 -m tools.bench_report DIR, where DIR holds suite.json and paths.json."""
+"""Usage: python3 -m bench.report DIR, where DIR holds suite.json and paths.json."""
 
 import platform
 import re
