@@ -59,14 +59,41 @@ inline std::string dlpack_device_name(int type) {
   return "device type " + std::to_string(type) + (name.empty() ? "" : " (kDL" + name + ")");
 }
 
+// DLManagedTensorVersioned, which headers before DLPack 1.0 do not declare.
+template <class T>
+concept VersionedDLTensor = requires(T managed) {
+  managed.version.major;
+  managed.flags;
+  managed.dl_tensor;
+};
+
+// An input as it stands. It converts to an output too, unless the tensor is read-only.
+class FlaggedView : public ConstView {
+ public:
+  FlaggedView(const ConstView& elements, bool read_only)
+      : ConstView(elements), read_only_(read_only) {}
+
+  operator View() const {
+    if (read_only_) {
+      throw Error(ErrorCode::argument,
+                  "view: the DLPack tensor is read-only; it can be an input, but not an output");
+    }
+    return {const_cast<void*>(data()), dtype(), shape(), strides()};
+  }
+
+ private:
+  bool read_only_;
+};
+
 }  // namespace detail
 
 // The view borrows the tensor's elements, but not its shape or strides.
 inline View view(const DLTensor& tensor) {
-  if (tensor.device.device_type != kDLCPU) {
+  const auto device = tensor.device.device_type;
+  if (device != kDLCPU && device != kDLCUDAHost && device != kDLROCMHost) {
     throw Error(ErrorCode::argument, "view: the DLTensor is on " +
-                                         detail::dlpack_device_name(tensor.device.device_type) +
-                                         "; only kDLCPU is accepted");
+                                         detail::dlpack_device_name(device) +
+                                         "; accepted are kDLCPU, kDLCUDAHost and kDLROCMHost");
   }
   if (tensor.dtype.lanes != 1) {
     throw Error(ErrorCode::dtype, "view: the DLTensor has " + std::to_string(tensor.dtype.lanes) +
@@ -83,6 +110,21 @@ inline View view(const DLTensor& tensor) {
       tensor.data == nullptr ? nullptr : static_cast<std::byte*>(tensor.data) + tensor.byte_offset;
   if (tensor.strides == nullptr) return {data, dtype, shape};
   return {data, dtype, shape, std::span(tensor.strides, rank)};
+}
+
+// Takes a DLManagedTensorVersioned. The result is a ConstView, and converts to a View, which throws
+// Error if the tensor is read-only.
+template <detail::VersionedDLTensor Managed>
+detail::FlaggedView view(const Managed& managed) {
+  // Under another major version, no other field may be read.
+  if (managed.version.major != 1) {
+    throw Error(ErrorCode::argument, "view: the tensor is of DLPack " +
+                                         std::to_string(managed.version.major) +
+                                         "; only major version 1 is accepted");
+  }
+  // DLPACK_FLAG_BITMASK_READ_ONLY
+  constexpr unsigned read_only = 1;
+  return {view(managed.dl_tensor), (managed.flags & read_only) != 0};
 }
 
 }  // namespace exactops

@@ -11,6 +11,19 @@
 namespace exactops {
 namespace {
 
+#ifndef DLPACK_MAJOR_VERSION
+struct DLManagedTensorVersioned {
+  struct {
+    std::uint32_t major;
+    std::uint32_t minor;
+  } version;
+  void* manager_ctx;
+  void (*deleter)(DLManagedTensorVersioned*);
+  std::uint64_t flags;
+  DLTensor dl_tensor;
+};
+#endif
+
 class DLPack : public testing::Test {
  protected:
   [[nodiscard]] std::string refusal() const {
@@ -50,6 +63,27 @@ TEST_F(DLPack, MapsDtypes) {
     tensor.dtype = {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(bits), 1};
     EXPECT_EQ(view(tensor).dtype(), dtype);
   }
+}
+
+TEST_F(DLPack, TakesPinnedHostMemory) {
+  for (const DLDeviceType device : {kDLCUDAHost, kDLROCMHost}) {
+    tensor.device.device_type = device;
+    EXPECT_EQ(view(tensor).data(), &values[1]);
+  }
+}
+
+TEST_F(DLPack, AReadOnlyTensorIsAnInputButNoOutput) {
+  constexpr std::uint64_t read_only = 1;
+  constexpr std::uint64_t is_copied = 2;
+  DLManagedTensorVersioned managed{{1, 3}, nullptr, nullptr, read_only, tensor};
+  EXPECT_EQ(inv(view(managed)).elements<std::int32_t>()[1], -1);
+  EXPECT_THROW(inv(view(managed), view(managed)), Error);
+  EXPECT_EQ(values, (std::array{9, 1, -1, 2, 0, -1, 1}));
+  managed.flags = is_copied;
+  inv(view(managed), view(managed));
+  EXPECT_EQ(values, (std::array{9, 1, -1, 0, 0, -1, 1}));
+  managed.version.major = 2;
+  EXPECT_THROW(view(managed), Error);
 }
 
 TEST_F(DLPack, RefusesByName) {
