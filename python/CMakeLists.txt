@@ -1,0 +1,37 @@
+# The extension module. The package is assembled in this directory of the build tree, so that it can
+# be tested there. The install component `python` holds what a wheel adds to python/exactops.
+if(NOT EXACTOPS_VERIFY)
+  message(FATAL_ERROR "EXACTOPS_PYTHON needs EXACTOPS_VERIFY")
+endif()
+
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
+execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(exactops_python NB_SUPPRESS_WARNINGS NOMINSIZE NB_DOMAIN exactops
+  src/arguments.cpp
+  src/arrays.cpp
+  src/module.cpp
+  src/operators.cpp
+  src/verify.cpp
+  src/work.cpp
+  ../tools/cli/progress.cpp)
+exactops_compile(exactops_python)
+target_include_directories(exactops_python PRIVATE "${PROJECT_SOURCE_DIR}/tools")
+target_include_directories(exactops_python SYSTEM PRIVATE ${Python_NumPy_INCLUDE_DIRS})
+target_link_libraries(exactops_python PRIVATE exactops_verify_objects)
+set_target_properties(exactops_python PROPERTIES
+  OUTPUT_NAME _core
+  LIBRARY_OUTPUT_DIRECTORY "$<1:${CMAKE_CURRENT_BINARY_DIR}/exactops>")
+
+file(GLOB package_files CONFIGURE_DEPENDS exactops/*.py exactops/*.pyi exactops/py.typed)
+file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/exactops")
+foreach(file IN LISTS package_files)
+  cmake_path(GET file FILENAME name)
+  file(CREATE_LINK "${file}" "${CMAKE_CURRENT_BINARY_DIR}/exactops/${name}" SYMBOLIC COPY_ON_ERROR)
+endforeach()
+
+if(SKBUILD)
+  include(wheel.cmake)
+endif()

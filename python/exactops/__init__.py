@@ -1,0 +1,35 @@
+"""A bit-exact CPU reference for five accelerator kernels, and tests of a kernel against it.
+
+>>> import numpy as np
+>>> import exactops as eo
+>>> x = np.array([2, -4], np.float16)
+>>> eo.inv(x).tolist()
+[0.5, -0.25]
+>>> eo.assert_matches("inv", [x], np.reciprocal(x))
+"""
+
+from . import _core
+from ._checks import GeneratedCase, assert_matches, check, compare, generate
+from ._errors import Error
+from ._operators import atan_grad, backends, eye, eye_diagonal, interleaved_mrope, inv, mul
+from ._reports import Report
+
+__version__: str = _core.version
+
+__all__ = [
+    "Error",
+    "GeneratedCase",
+    "Report",
+    "__version__",
+    "assert_matches",
+    "atan_grad",
+    "backends",
+    "check",
+    "compare",
+    "eye",
+    "eye_diagonal",
+    "generate",
+    "interleaved_mrope",
+    "inv",
+    "mul",
+]

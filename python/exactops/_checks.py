@@ -1,0 +1,109 @@
+"""One case at a time: making its data, and holding an output to it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from . import _core, _tensors
+from ._reports import Report, as_assertion
+from ._types import DType, Float64Rule, Framework, Names, Sections, Shape, Tensor
+
+
+@dataclass(frozen=True, eq=False)
+class GeneratedCase:
+    """The result of `generate`. `warnings` says what faults the case cannot show."""
+
+    inputs: tuple[Tensor, ...]
+    golden: Tensor
+    warnings: list[str]
+
+
+def generate(
+    op: str,
+    dtypes: DType | Sequence[DType],
+    shapes: Shape | Sequence[Shape],
+    *,
+    seed: int = 0,
+    data: Literal["hard", "ordinary"] = "hard",
+    sections: Sections | None = None,
+    offset: int | None = None,
+    float64: Float64Rule = "kernel",
+    framework: Framework = "numpy",
+    device: object = None,
+    backend: str | None = None,
+    threads: int = 0,
+) -> GeneratedCase:
+    """Seeded inputs with their golden output, the same as `exactops gen` writes.
+
+    `dtypes` and `shapes` hold one for each input, or one for both. For eye they are the output's.
+
+    >>> case = eo.generate("mul", ("float16", "float32"), [(4, 1), (5,)])
+    >>> case.inputs[0].shape, case.golden.shape, case.golden.dtype
+    ((4, 1), (4, 5), dtype('float32'))
+    """
+    convert = _tensors.converter(framework, device)
+    inputs, golden, warnings = _core.generate(locals())
+    return GeneratedCase(tuple(map(convert, inputs)), convert(golden), warnings)
+
+
+def check(
+    op: str,
+    inputs: Sequence[Tensor] | Tensor,
+    actual: Tensor,
+    *,
+    accept: str = "exact",
+    allow: Names = (),
+    sections: Sections | None = None,
+    offset: int | None = None,
+    float64: Float64Rule = "kernel",
+    backend: str | None = None,
+    threads: int = 0,
+) -> Report:
+    """Holds a kernel's output to the operator's rule, and names the cause of a difference.
+
+    `accept` is a rule such as "ulp:1", and `allow` lists causes that are forgiven. `prefill` is what
+    the output held before the kernel ran. A wrong value gives a failing report. A wrong dtype or
+    shape raises `Error`.
+
+    >>> x = np.array([1e38, 2], np.float32)
+    >>> report = eo.check("inv", [x], np.array([0, 0.5], np.float32))
+    >>> report.passed, report.mismatches
+    (False, 1)
+    """
+    # Iterating over a lone tensor would take its rows for the inputs.
+    is_one = _tensors.is_tensor(inputs) or not isinstance(inputs, Iterable)
+    inputs = (inputs,) if is_one else tuple(inputs)
+    return Report(*_core.check(locals()))
+
+
+def compare(
+    expected: Tensor,
+    actual: Tensor,
+    *,
+    accept: str = "exact",
+    threads: int = 0,
+) -> Report:
+    """Compares two tensors of one dtype and shape, from any operator.
+
+    >>> one = np.ones(3, np.float32)
+    >>> above = np.nextafter(one, 2)
+    >>> eo.compare(one, above).passed, eo.compare(one, above, accept="ulp:1").passed
+    (False, True)
+    """
+    return Report(*_core.compare(locals()))
+
+
+assert_matches = as_assertion(
+    check,
+    "assert_matches",
+    """As `check`, but a failure raises AssertionError with the report.
+
+    >>> x = np.array([2, 4], np.float32)
+    >>> eo.assert_matches("inv", [x], 1 / x)
+    >>> eo.assert_matches("inv", [x], x)
+    Traceback (most recent call last):
+    AssertionError:
+    FAILED    inv, float32 [2], under exact
+    ...
+    """,
+)

@@ -1,0 +1,21 @@
+"""Names for the types of arguments."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, SupportsIndex, TypeAlias
+
+import numpy as np
+
+Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
+
+# NumPy's arrays and scalars, PyTorch's tensors and whatever has DLPack share no type, and PyTorch
+# need not be installed.
+Tensor: TypeAlias = Any
+
+# A name, or NumPy's or PyTorch's object.
+DType: TypeAlias = Any
+
+Shape: TypeAlias = Sequence[SupportsIndex] | SupportsIndex | str
+Sections: TypeAlias = Iterable[SupportsIndex] | str
+Names: TypeAlias = Iterable[str] | str
+Float64Rule: TypeAlias = Literal["kernel", "ieee"]
+Framework: TypeAlias = Literal["numpy", "torch"]

@@ -1,0 +1,197 @@
+#include "arrays.hpp"
+
+#include <array>
+#include <bit>
+#include <memory>
+#include <optional>
+#include <span>
+#include <utility>
+
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/string_view.h>
+
+#define NPY_NO_DEPRECATED_API NPY_2_0_API_VERSION
+#define NPY_TARGET_VERSION NPY_2_0_API_VERSION
+#include <numpy/arrayobject.h>
+
+#include "core/text.hpp"
+
+namespace exactops::python {
+namespace {
+
+static_assert(sizeof(npy_intp) == sizeof(std::int64_t), "the module needs a 64-bit Python");
+
+// NumPy's dtypes, in DType's order. They are never released.
+std::array<PyArray_Descr*, all_dtypes.size()> descriptors{};
+
+PyArrayObject* as_array(nb::handle array) { return reinterpret_cast<PyArrayObject*>(array.ptr()); }
+
+nb::object tensors_function(const char* name) {
+  static const nb::handle module = nb::module_::import_("exactops._tensors").release();
+  return module.attr(name);
+}
+
+std::optional<DType> find_dtype(const PyArray_Descr* descriptor) {
+  // long and long long are two types to NumPy, even where they have one size.
+  const bool is_int64 = PyDataType_ISSIGNED(descriptor) && PyDataType_ELSIZE(descriptor) == 8;
+  if (is_int64) return DType::int64;
+  for (std::size_t i = 0; i < descriptors.size(); ++i) {
+    if (descriptors[i]->type_num == descriptor->type_num) return all_dtypes[i];
+  }
+  return std::nullopt;
+}
+
+// Whether a view can describe the object as it is.
+bool is_viewable(nb::handle object) {
+  if (!PyArray_CheckExact(object.ptr())) return false;
+  PyArrayObject* const array = as_array(object);
+  if (!PyArray_ISALIGNED(array) || !PyArray_ISNOTSWAPPED(array)) return false;
+  // Sizes of elements are powers of two, and other dtypes are refused later.
+  npy_intp stride_bits = 0;
+  for (int axis = 0; axis < PyArray_NDIM(array); ++axis) {
+    if (PyArray_DIM(array, axis) > 1) stride_bits |= PyArray_STRIDE(array, axis);
+  }
+  return (stride_bits & (PyArray_ITEMSIZE(array) - 1)) == 0;
+}
+
+View view_of(nb::handle object, std::string_view name) {
+  PyArrayObject* const array = as_array(object);
+  const std::optional<DType> dtype = find_dtype(PyArray_DESCR(array));
+  if (!dtype) {
+    refuse(ErrorCode::dtype, "{} has dtype {}; accepted are {}", name,
+           nb::str(nb::handle(object.attr("dtype"))).c_str(), dtype_names());
+  }
+  const auto rank = static_cast<std::size_t>(PyArray_NDIM(array));
+  const Shape shape(std::span(reinterpret_cast<const std::int64_t*>(PyArray_DIMS(array)), rank));
+  Strides strides = shape;
+  const int size_bits = std::countr_zero(static_cast<std::uint64_t>(size_of(*dtype)));
+  for (std::size_t axis = 0; axis < rank; ++axis) {
+    strides[axis] = PyArray_STRIDES(array)[axis] >> size_bits;
+  }
+  return {PyArray_DATA(array), *dtype, shape, strides};
+}
+
+// Without `data`, the array allocates its own.
+nb::any make_array(PyArray_Descr* descriptor, const Shape& shape, const std::int64_t* strides,
+                   void* data) {
+  Py_INCREF(descriptor);
+  PyObject* const array = PyArray_NewFromDescr(
+      &PyArray_Type, descriptor, static_cast<int>(shape.size()),
+      reinterpret_cast<const npy_intp*>(shape.data()), reinterpret_cast<const npy_intp*>(strides),
+      data, data != nullptr ? NPY_ARRAY_WRITEABLE : 0, nullptr);
+  if (array == nullptr) throw nb::python_error();
+  return nb::steal<nb::any>(array);
+}
+
+nb::any borrow_elements(void* data, PyArray_Descr* descriptor, const Shape& shape, Strides strides,
+                        nb::handle owner) {
+  for (std::int64_t& stride : strides) stride *= PyDataType_ELSIZE(descriptor);
+  // An empty tensor may have no memory.
+  if (data == nullptr) return make_array(descriptor, shape, nullptr, nullptr);
+  nb::any array = make_array(descriptor, shape, strides.data(), data);
+  if (PyArray_SetBaseObject(as_array(array), owner.inc_ref().ptr()) != 0) throw nb::python_error();
+  return array;
+}
+
+PyArray_Descr* descriptor_of(DType dtype) { return descriptors[static_cast<std::size_t>(dtype)]; }
+
+template <class T>
+nb::capsule own(std::unique_ptr<T> object) {
+  nb::capsule owner(object.get(), [](void* held) noexcept { delete static_cast<T*>(held); });
+  static_cast<void>(object.release());
+  return owner;
+}
+
+DType dlpack_dtype(const nb::dlpack::dtype& type, std::string_view name) {
+  constexpr std::array<std::string_view, 7> kinds{"int",    "uint",    "float", "handle",
+                                                  "bfloat", "complex", "bool"};
+  const std::string spelt =
+      type.code < kinds.size() && type.lanes == 1
+          ? fmt::format("{}{}", kinds[type.code], type.bits)
+          : fmt::format("{} x {} bits of DLPack's type code {}", type.lanes, type.bits, type.code);
+  for (const DType dtype : all_dtypes) {
+    if (spelt == (dtype == DType::boolean ? "bool8" : name_of(dtype))) return dtype;
+  }
+  refuse(ErrorCode::dtype, "{} has dtype {}; accepted are {}", name, spelt, dtype_names());
+}
+
+// NumPy's own from_dlpack refuses bfloat16 and complex32.
+nb::any from_dlpack(nb::handle capsule, std::string_view name) {
+  // A tensor with the read-only flag cannot be cast to a writable one.
+  nb::ndarray<> writable;
+  const bool is_writable = nb::try_cast(capsule, writable, false);
+  using Imported = nb::ndarray<nb::ro>;
+  auto tensor = std::make_unique<Imported>(is_writable ? Imported(writable)
+                                                       : nb::cast<Imported>(capsule, false));
+  const int device = tensor->device_type();
+  if (device != nb::device::cpu::value && device != nb::device::cuda_host::value &&
+      device != nb::device::rocm_host::value) {
+    refuse(ErrorCode::argument, "{} is on DLPack's device type {}; copy it to the CPU", name,
+           device);
+  }
+  const Shape shape(std::span(tensor->shape_ptr(), tensor->ndim()));
+  const Strides strides(std::span(tensor->stride_ptr(), tensor->ndim()));
+  PyArray_Descr* const descriptor = descriptor_of(dlpack_dtype(tensor->dtype(), name));
+  void* const data = const_cast<void*>(tensor->data());
+  if (data == nullptr && tensor->size() != 0) {
+    refuse(ErrorCode::argument, "{} has a shape, but no memory of its own", name);
+  }
+  nb::any array = borrow_elements(data, descriptor, shape, strides, own(std::move(tensor)));
+  if (!is_writable) PyArray_CLEARFLAGS(as_array(array), NPY_ARRAY_WRITEABLE);
+  return array;
+}
+
+nb::object adapt(const char* function, nb::handle tensor, std::string_view name) {
+  nb::object array = tensors_function(function)(tensor, name);
+  if (!PyArray_Check(array.ptr())) throw nb::type_error("exactops._tensors gave no array");
+  return array;
+}
+
+nb::object output_array(nb::handle out, const TensorType& type) {
+  if (out.is_none()) return make_array(descriptor_of(type.dtype), type.shape, nullptr, nullptr);
+  if (is_viewable(out) && PyArray_ISWRITEABLE(as_array(out))) return nb::borrow(out);
+  return adapt("writable", out, "out");
+}
+
+}  // namespace
+
+Operand::Operand(nb::handle tensor, std::string_view name)
+    : array_(is_viewable(tensor) ? nb::borrow(tensor) : adapt("readable", tensor, name)),
+      view_(view_of(array_, name)) {}
+
+Output::Output(nb::handle out, const TensorType& type)
+    : out_(out), array_(output_array(out, type)), view_(view_of(array_, "out")) {}
+
+nb::object Output::finish(nb::handle first) {
+  if (out_.is_none()) {
+    const bool is_numpy = !first.is_valid() || PyArray_CheckExact(first.ptr());
+    return is_numpy ? array_ : tensors_function("like")(first, array_);
+  }
+  if (!out_.is(array_)) tensors_function("write_back")(out_, array_);
+  return nb::borrow(out_);
+}
+
+nb::any borrow_array(const View& view, nb::handle owner) {
+  return borrow_elements(view.data(), descriptor_of(view.dtype()), view.shape(), view.strides(),
+                         owner);
+}
+
+nb::any to_array(Tensor tensor) {
+  auto held = std::make_unique<Tensor>(std::move(tensor));
+  const View view = *held;
+  return borrow_array(view, own(std::move(held)));
+}
+
+void bind_arrays(nb::module_& module) {
+  if (PyArray_ImportNumPyAPI() != 0) throw nb::python_error();
+  // It registers the names bfloat16 and complex32.
+  nb::module_::import_("ml_dtypes");
+  const nb::object numpy_dtype = nb::module_::import_("numpy").attr("dtype");
+  for (std::size_t i = 0; i < descriptors.size(); ++i) {
+    descriptors[i] =
+        reinterpret_cast<PyArray_Descr*>(numpy_dtype(name_of(all_dtypes[i])).release().ptr());
+  }
+  module.def("from_dlpack", from_dlpack);
+}
+
+}  // namespace exactops::python

@@ -1,0 +1,51 @@
+// NumPy arrays as views, and back. exactops._tensors turns every other tensor into such an array.
+#pragma once
+
+#include <string_view>
+
+#include <exactops/tensor.hpp>
+#include <exactops/view.hpp>
+
+#include "core/tensor_type.hpp"
+#include "module.hpp"
+
+namespace exactops::python {
+
+// A caller's tensor, readable on this processor for as long as this object lives.
+class Operand {
+ public:
+  // `name` is what a refusal calls the tensor.
+  Operand(nb::handle tensor, std::string_view name);
+
+  // The tensor itself, if it is an array that a view can describe.
+  [[nodiscard]] nb::handle array() const { return array_; }
+  [[nodiscard]] const ConstView& view() const { return view_; }
+
+ private:
+  nb::object array_;
+  ConstView view_;
+};
+
+// Where an operator writes: the caller's `out`, or a new array if that is None.
+class Output {
+ public:
+  Output(nb::handle out, const TensorType& type);
+
+  [[nodiscard]] nb::handle array() const { return array_; }
+  [[nodiscard]] const View& view() const { return view_; }
+
+  // The operator's result, once it is written: `out`, or a tensor in the framework of `first`.
+  nb::object finish(nb::handle first);
+
+ private:
+  nb::handle out_;
+  nb::object array_;
+  View view_;
+};
+
+// An array of the elements of `view`, which `owner` keeps alive.
+nb::any borrow_array(const View& view, nb::handle owner);
+
+nb::any to_array(Tensor tensor);
+
+}  // namespace exactops::python

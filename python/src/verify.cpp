@@ -1,0 +1,84 @@
+// generate, check, compare and selftest. Each takes the keywords of its function in the package.
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include <exactops/verify/check.hpp>
+#include <exactops/verify/generate.hpp>
+
+#include "arguments.hpp"
+#include "arrays.hpp"
+#include "verify/operations.hpp"
+#include "work.hpp"
+
+namespace exactops::python {
+namespace {
+
+using TextAndJson = std::pair<std::string, std::string>;
+
+// The inputs, the golden output, and what the case cannot show.
+using CaseParts = std::tuple<std::vector<nb::any>, nb::any, std::vector<std::string>>;
+
+CaseParts generate(const Keywords& keywords) {
+  const verify::Operation operation = operation_of(keywords);
+  const std::vector<DType> dtypes = to_dtypes(keywords["dtypes"]);
+  const std::vector<Shape> shapes = to_shapes(keywords["shapes"]);
+  const bool hard = is_first_choice(keywords["data"], "data", "hard", "ordinary");
+  verify::GenerateOptions options{.seed = to_seed(keywords["seed"]),
+                                  .data = hard ? verify::Data::hard : verify::Data::ordinary,
+                                  .options = options_of(keywords)};
+  verify::Case made = [&] {
+    LongWork work;
+    options.progress = work.progress();
+    return verify::generate(operation, dtypes, shapes, options);
+  }();
+  std::vector<nb::any> inputs;
+  for (Tensor& input : made.inputs) inputs.push_back(to_array(std::move(input)));
+  return {std::move(inputs), to_array(std::move(made.golden)), {}};
+}
+
+TextAndJson check(const Keywords& keywords) {
+  const verify::Operation operation = operation_of(keywords);
+  const auto tensors = nb::cast<nb::tuple>(keywords["inputs"]);
+  verify::require_input_count(operation.op, tensors.size());
+  const auto names = verify::operator_info(operation.op).signature.operands;
+  std::vector<Operand> operands;
+  std::vector<ConstView> inputs;
+  for (std::size_t i = 0; i < tensors.size(); ++i) {
+    inputs.push_back(operands.emplace_back(tensors[i], names[i]).view());
+  }
+  const Operand actual(keywords["actual"], "actual");
+  verify::CheckOptions options{.accept = to_text(keywords["accept"], "accept"),
+                               .allow = to_names(keywords["allow"], "allow"),
+                               .options = options_of(keywords)};
+  LongWork work;
+  options.progress = work.progress();
+  verify::Report report = verify::check(operation, inputs, actual.view(), options);
+  return {std::move(report.text), std::move(report.json)};
+}
+
+TextAndJson compare(const Keywords& keywords) {
+  const Operand expected(keywords["expected"], "expected");
+  const Operand actual(keywords["actual"], "actual");
+  verify::CompareOptions options{.accept = to_text(keywords["accept"], "accept"),
+                                 .threads = to_options(nb::none(), keywords["threads"]).threads};
+  LongWork work;
+  options.progress = work.progress();
+  verify::Report report = verify::compare(expected.view(), actual.view(), options);
+  return {std::move(report.text), std::move(report.json)};
+}
+
+}  // namespace
+
+void bind_verify(nb::module_& module) {
+  module.def("generate", generate);
+  module.def("check", check);
+  module.def("compare", compare);
+}
+
+}  // namespace exactops::python

@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+import torch
+from support import DTYPES, bits, output_of
+
+import exactops as eo
+
+pytestmark = pytest.mark.filterwarnings("ignore:ComplexHalf")
+
+
+@pytest.mark.parametrize("name", DTYPES)
+def test_torch_dtypes(name):
+    dtype = getattr(torch, name)
+    x = torch.tensor([[0, 1], [3, 1]]).to(dtype).T
+    result = eo.mul(x, eo.eye((1, 1), dtype))
+    assert isinstance(result, torch.Tensor)
+    assert (result.dtype, result.tolist()) == (dtype, x.tolist())
+
+
+def test_the_first_input_decides_the_framework():
+    assert isinstance(eo.mul(np.float32(2), torch.ones(2)), np.ndarray)
+    assert eo.mul(torch.tensor(3.0), np.float32(2)).shape == torch.Size([])
+    assert eo.inv(torch.ones(0, 3)).shape == torch.Size([0, 3])
+
+
+def test_gradients_and_lazy_views():
+    assert eo.inv(torch.nn.Parameter(torch.full((2,), 4.0))).tolist() == [0.25, 0.25]
+    z = torch.tensor([1 + 2j])
+    assert eo.mul(z.conj(), z).tolist() == [5]
+    assert z.conj().imag.is_neg()
+    assert eo.inv(z.conj().imag).tolist() == [-0.5]
+    out = torch.zeros(1, dtype=torch.complex64).conj()
+    assert eo.mul(z, z, out=out) is out
+    assert out.tolist() == [-3 + 4j]
+
+
+def test_out_is_written_in_place_and_autograd_knows():
+    x = torch.full((4,), 2.0, requires_grad=True)
+    saved = x.exp()
+    eo.inv(x[:2], out=saved[::2])
+    assert saved[::2].tolist() == [0.5, 0.5]
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        saved.sum().backward()
+    with torch.inference_mode():
+        assert eo.eye_diagonal(torch.zeros(1, 2)).tolist() == [[1, 0]]
+
+
+def test_a_tensor_can_still_be_resized():
+    x = torch.ones(2)
+    eo.inv(x)
+    assert x.resize_(1000).numel() == 1000
+
+
+def test_a_tensor_on_a_gpu():
+    if not torch.cuda.is_available():
+        pytest.skip("there is no GPU")
+    x = torch.full((3,), 4.0, device="cuda")
+    result = eo.inv(x)
+    assert (result.device, result.tolist()) == (x.device, [0.25] * 3)
+    assert eo.inv(x, out=x).tolist() == [0.25] * 3
+
+
+def test_tensors_without_plain_elements_are_refused():
+    for tensor in (torch.ones(2, device="meta"), torch.ones(2).to_sparse()):
+        with pytest.raises(eo.Error, match="must be a dense one"):
+            eo.inv(tensor)
+    with pytest.raises(eo.Error, match="x has dtype"):
+        eo.inv(torch.ones(2, dtype=torch.float8_e4m3fn))
+
+
+def test_generate_for_torch():
+    case = eo.generate("inv", torch.bfloat16, (5,), framework="torch")
+    golden = eo.generate("inv", "bfloat16", (5,)).golden
+    assert case.golden.view(torch.uint16).tolist() == bits(golden)
+    with pytest.raises(eo.Error, match="device is 'abacus'"):
+        eo.generate("inv", "float32", (5,), framework="torch", device="abacus")
+
+
+@pytest.mark.parametrize("imports", ["torch, exactops", "exactops, torch"])
+def test_threads_and_fork_in_either_order_of_imports(imports):
+    source = f"""
+        import {imports}, multiprocessing
+        x = torch.full((1 << 22,), 2.0) * 2
+        def work():
+            assert (exactops.inv(x, threads=2).numpy() == 0.25).all()
+        work()
+        child = multiprocessing.get_context("fork").Process(target=work, daemon=True)
+        child.start()
+        child.join(100)
+        print(child.exitcode)
+    """
+    assert output_of(source) == "0"

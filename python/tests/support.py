@@ -1,0 +1,41 @@
+import os
+import subprocess
+import sys
+import textwrap
+
+import numpy as np
+
+DTYPES = [
+    *("bool", "int8", "uint8", "int16", "int32", "int64"),
+    *("float16", "bfloat16", "float32", "float64", "complex32", "complex64"),
+]
+
+
+def from_bits(bits, dtype):
+    dtype = np.dtype(dtype)
+    return np.array(bits, f"u{dtype.itemsize}").view(dtype)
+
+
+def bits(array):
+    return array.view(f"u{array.itemsize}").tolist()
+
+
+def python(source, *arguments, **options):
+    """Runs the source, or with `arguments` the interpreter, in a new process."""
+    command = [sys.executable, *(arguments or ("-c", textwrap.dedent(source)))]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+    return subprocess.run(
+        command,
+        env=environment,
+        capture_output=True,
+        text=True,
+        timeout=300,
+        check=False,
+        **options,
+    )
+
+
+def output_of(source):
+    result = python(source)
+    assert result.returncode == 0, result.stderr
+    return result.stdout.strip()

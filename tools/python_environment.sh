@@ -1,0 +1,26 @@
+# Sourced after common.sh: the environments that the Python module is built and tested in.
+# shellcheck shell=bash
+
+# pip_install PREFIX REQUIREMENT...: does nothing if the last call for PREFIX had the same ones.
+pip_install() {
+  local prefix="$1"
+  shift
+  [ "$(cat "$prefix/.requirements" 2>/dev/null)" != "$*" ] || return 0
+  "$prefix/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile "$@"
+  echo "$*" >"$prefix/.requirements"
+}
+
+# build/venv: what builds the module, and no framework but NumPy.
+python_environment() {
+  install_packages python3-dev python3-venv
+  [ -x build/venv/bin/python ] || python3 -m venv build/venv
+  pip_install build/venv 'nanobind>=3.1,<4' 'numpy>=2' 'ml_dtypes>=0.6' pytest pytest-xdist
+}
+
+# build/conda/frameworks: PyTorch, Triton, JAX and OpenCL.
+frameworks_environment() {
+  install_packages pocl-opencl-icd
+  conda_environment frameworks python=3.12 pip numpy pytorch-cpu=2.13 triton=3.6.0
+  pip_install build/conda/frameworks 'nanobind>=3.1,<4' ml_dtypes jax pyopencl build mypy pytest \
+    pytest-xdist
+}
