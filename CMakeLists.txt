@@ -3,7 +3,6 @@ project(exactops VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Bit-exact CPU reference for five accelerator kernels")
 
 include(GNUInstallDirs)
-include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -27,6 +26,9 @@ option(EXACTOPS_PYTHON "Build the Python module" OFF)
 option(EXACTOPS_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(EXACTOPS_BENCHMARK "Build exactops_bench along with the tests" ON)
 option(EXACTOPS_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
+set(EXACTOPS_NPZ AUTO CACHE STRING "Read .npz files: ON, OFF, or AUTO for on if libzip is installed")
+
+include(cmake/dependencies.cmake)
 
 add_library(exactops_semantics INTERFACE)
 target_compile_features(exactops_semantics INTERFACE cxx_std_20)

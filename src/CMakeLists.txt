@@ -1,6 +1,3 @@
-exactops_require_highway()
-exactops_require_fmt()
-
 # Highway compiles each of these once for every target.
 set(vector_sources
   backends/simd/ops/atan_grad.cpp
@@ -20,6 +17,7 @@ add_library(exactops
   backends/simd/rows/streaming_plan.cpp
   backends/registry.cpp
   backends/scalar/scalar.cpp
+  core/fmt.cpp
   core/tensor.cpp
   core/validate.cpp
   core/view.cpp
@@ -42,7 +40,9 @@ add_library(exactops
   ops/mul.cpp)
 exactops_compile(exactops)
 exactops_publish(exactops exactops)
-target_link_libraries(exactops PUBLIC exactops::semantics PRIVATE hwy::hwy fmt::fmt)
+target_link_libraries(exactops PUBLIC exactops::semantics)
+# cmake/install.cmake names the dependencies of the installed libraries.
+target_link_libraries(exactops PRIVATE "$<BUILD_INTERFACE:hwy::hwy;exactops_fmt_headers>")
 
 if(NOT MSVC)
   # GCC's vectoriser fuses a complex product whatever -ffp-contract says. Link-time optimisation
@@ -52,19 +52,13 @@ if(NOT MSVC)
     COMPILE_OPTIONS "-fno-tree-vectorize;-fno-tree-slp-vectorize;-fno-lto;-falign-loops=32")
 endif()
 
-if(EXACTOPS_OPENMP)
-  find_package(OpenMP COMPONENTS CXX)
-endif()
 if(EXACTOPS_OPENMP AND OpenMP_CXX_FOUND)
-  target_link_libraries(exactops PRIVATE OpenMP::OpenMP_CXX)
+  target_link_libraries(exactops PRIVATE $<BUILD_INTERFACE:OpenMP::OpenMP_CXX>)
 endif()
 
 if(NOT EXACTOPS_VERIFY)
   return()
 endif()
-
-exactops_require_json()
-find_package(Threads REQUIRED)
 
 # The command and the tests link these objects, since they use more than the library exports.
 add_library(exactops_verify_objects OBJECT
@@ -73,12 +67,13 @@ add_library(exactops_verify_objects OBJECT
   core/parse.cpp
   core/threads.cpp
   # A shared exactops hides its own copy.
-  $<$<STREQUAL:$<TARGET_PROPERTY:exactops,TYPE>,SHARED_LIBRARY>:core/validate.cpp>)
+  $<$<STREQUAL:$<TARGET_PROPERTY:exactops,TYPE>,SHARED_LIBRARY>:core/validate.cpp>
+  $<$<STREQUAL:$<TARGET_PROPERTY:exactops,TYPE>,SHARED_LIBRARY>:core/fmt.cpp>)
 exactops_compile(exactops_verify_objects)
 target_compile_definitions(exactops_verify_objects PUBLIC EXACTOPS_VERSION="${PROJECT_VERSION}")
 set_target_properties(exactops_verify_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(exactops_verify_objects
-  PUBLIC exactops::exactops fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+  PUBLIC exactops::exactops exactops_fmt_headers exactops_nlohmann_json_headers Threads::Threads)
 
 target_link_libraries(exactops_verify_objects PRIVATE $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
 include(io/sources.cmake)
@@ -86,7 +81,8 @@ include(verify/sources.cmake)
 
 add_library(exactops_verify $<TARGET_OBJECTS:exactops_verify_objects>)
 exactops_publish(exactops_verify verify)
-target_link_libraries(exactops_verify PUBLIC exactops::exactops PRIVATE fmt::fmt Threads::Threads)
+target_link_libraries(exactops_verify PUBLIC exactops::exactops PRIVATE Threads::Threads
+  $<BUILD_INTERFACE:$<TARGET_NAME_IF_EXISTS:exactops_libzip>>)
 
 if(NOT PROJECT_IS_TOP_LEVEL AND NOT EXACTOPS_INSTALL)
   set_target_properties(exactops_verify exactops_verify_objects PROPERTIES EXCLUDE_FROM_ALL ON)

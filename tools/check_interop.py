@@ -41,7 +41,9 @@ def write_theirs(folder: Path, name: str, array: Array) -> list[str]:
     for file, form in forms.items():
         np.save(folder / file, form)
     array.tofile(folder / "raw.bin")
-    files = [*forms, f"raw.bin@{name}:{array.shape}"]
+    np.savez(folder / "plain.npz", other=np.ones(3), x=array)
+    np.savez_compressed(folder / "compressed.npz", array)
+    files = [*forms, f"raw.bin@{name}:{array.shape}", "plain.npz@x", "compressed.npz"]
     if name != "complex32":
         tensors = {"other": np.ones(3), "x": array}
         save_file(tensors, folder / "two.safetensors", metadata={"format": "np"})

@@ -27,7 +27,8 @@ install_packages() {
 }
 
 install_build_packages() {
-  install_packages g++ cmake ninja-build libhwy-dev libfmt-dev libcli11-dev nlohmann-json3-dev "$@"
+  install_packages g++ cmake ninja-build libhwy-dev libfmt-dev libcli11-dev nlohmann-json3-dev \
+    libzip-dev "$@"
 }
 
 install_test_packages() {

@@ -1,16 +1,18 @@
 #!/usr/bin/env python3
-"""Writes tests/io/files/ with NumPy, ml_dtypes and safetensors themselves.
+"""Writes tests/io/files/ with NumPy, ml_dtypes 0.7, safetensors and PyTorch themselves.
 
-Every file of shape [2, 3] holds 1, -2, 3, -4, 5, -6, which tests/io/files_test.cpp expects.
+Every file of shape [2, 3] holds 1, -2, 3, -4, 5, -6, which the tests expect.
 """
 
+import importlib
 from pathlib import Path
+from typing import Any
 
 import ml_dtypes
 import numpy as np
 from safetensors.numpy import save_file
 
-FOLDER = Path(__file__).resolve().parent.parent / "tests" / "verify" / "files"
+FOLDER = Path(__file__).resolve().parent.parent / "tests" / "io" / "files"
 
 
 def main() -> None:
@@ -47,6 +49,27 @@ def main() -> None:
         "unsupported": np.zeros(2, dtype="<u4"),
     }
     save_file(several, FOLDER / "several.safetensors", metadata={"format": "pt"})
+
+    pairs = np.array([1 - 2j, 3 - 4j])
+    np.save(FOLDER / "complex32.npy", pairs.astype(ml_dtypes.complex32))
+    np.save(FOLDER / "bcomplex32.npy", pairs.astype(ml_dtypes.bcomplex32))
+
+    np.savez(FOLDER / "one.npz", values)
+    arrays: dict[str, Any] = {
+        "values": values,
+        "fortran": np.asfortranarray(values.astype(">f4")),
+        "层/bits@0": bfloat16.view("<u2"),
+        "empty": np.zeros((0, 2), dtype="<f4"),
+    }
+    np.savez(FOLDER / "several.npz", **arrays)
+    np.savez_compressed(FOLDER / "compressed.npz", **arrays, zeros=np.zeros(3 << 20, dtype="u1"))
+
+    # By name, so that checking this file's types does not need PyTorch.
+    torch = importlib.import_module("torch")
+    torch.save(torch.from_numpy(values), FOLDER / "torch.pt")
+    torch.save(
+        torch.from_numpy(values), FOLDER / "torch_legacy.pt", _use_new_zipfile_serialization=False
+    )
 
 
 if __name__ == "__main__":

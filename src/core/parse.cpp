@@ -63,7 +63,7 @@ std::optional<std::vector<std::int64_t>> parse_integers(std::string_view text) {
   return values;
 }
 
-DType parse_dtype(std::string_view text) {
+std::optional<DType> find_dtype(std::string_view text) {
   constexpr std::array<std::pair<std::string_view, DType>, 8> aliases{{
       {"boolean", DType::boolean},
       {"fp16", DType::float16},
@@ -81,6 +81,11 @@ DType parse_dtype(std::string_view text) {
   for (const auto& [alias, dtype] : aliases) {
     if (alias == name) return dtype;
   }
+  return std::nullopt;
+}
+
+DType parse_dtype(std::string_view text) {
+  if (const std::optional<DType> dtype = find_dtype(text)) return *dtype;
   refuse(ErrorCode::dtype, "unknown dtype '{}'; accepted are {}", text, dtype_names());
 }
 

@@ -47,6 +47,8 @@ inline std::optional<double> parse_number<double>(std::string_view text) {
 // "2,3", "2x3", or as Python prints a list or a tuple.
 std::optional<std::vector<std::int64_t>> parse_integers(std::string_view text);
 
+// A name or a usual abbreviation, in either case. parse_dtype refuses any other text.
+std::optional<DType> find_dtype(std::string_view text);
 DType parse_dtype(std::string_view text);
 Shape parse_shape(std::string_view text);
 

@@ -10,6 +10,7 @@ namespace exactops::io {
 std::optional<Format> format_of(const std::filesystem::path& path) {
   const std::string extension = lower_case(path.extension().string());
   if (extension == ".npy") return Format::npy;
+  if (extension == ".npz") return Format::npz;
   if (extension == ".bin") return Format::bin;
   if (extension == ".safetensors") return Format::safetensors;
   return std::nullopt;
@@ -31,9 +32,14 @@ Stored describe_raw(const Source& source, const OpenOptions& options) {
   const std::uint64_t excess = source.size > needed ? source.size - needed : 0;
   const bool guarded =
       options.guard_bytes == OpenOptions::any_guard || excess == magnitude(options.guard_bytes);
-  stored.padded = options.may_be_padded && !guarded && excess > 0 && excess < padding_unit &&
-                  source.size % padding_unit == 0;
-  if (guarded || stored.padded) {
+  const bool padded = options.may_be_padded && !guarded && excess > 0 && excess < padding_unit &&
+                      source.size % padding_unit == 0;
+  if (padded) {
+    stored.warning =
+        fmt::format("ignoring the last {} bytes, the padding of {} to a multiple of {} bytes",
+                    excess, describe(stored.type), padding_unit);
+  }
+  if (guarded || padded) {
     stored.trailing_bytes = excess;
   } else if (excess > 0 && options.guard_bytes > 0) {
     refuse(ErrorCode::shape,
@@ -52,7 +58,7 @@ std::string read_bytes(const Source& source, std::uint64_t count, std::string_vi
     refuse(ErrorCode::argument, "the file is truncated: its {} needs {} bytes, and {} are left",
            what, count, left);
   }
-  std::string bytes(count, '\0');
+  std::string bytes(static_cast<std::size_t>(count), '\0');
   if (!source.stream.read(bytes.data(), static_cast<std::streamsize>(count))) {
     refuse(ErrorCode::argument, "cannot read its {}", what);
   }
@@ -92,13 +98,23 @@ void require_data_size(const TensorType& type, std::uint64_t available) {
          describe(type), needed, available);
 }
 
+void refuse_repeated_name(std::string_view name) {
+  refuse(ErrorCode::argument, "the tensor name '{}' is ambiguous: it occurs twice",
+         printable(name));
+}
+
+std::string one_line(std::string_view text) {
+  std::string line(text);
+  std::replace_if(
+      line.begin(), line.end(), [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
+  return line;
+}
+
 std::string printable(std::string_view text) {
   std::size_t limit = 100;
   // Not within a UTF-8 character.
   while (limit > 0 && limit < text.size() && (text[limit] & 0xC0) == 0x80) --limit;
-  std::string shown(text.substr(0, limit));
-  std::replace_if(
-      shown.begin(), shown.end(), [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
+  const std::string shown = one_line(text.substr(0, limit));
   return text.size() > limit ? shown + "..." : shown;
 }
 

@@ -4,15 +4,19 @@
 #include <cstdint>
 #include <filesystem>
 #include <istream>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/parse.hpp"
 
 namespace exactops::io {
 
-enum class Format { npy, bin, safetensors };
+enum class Format { npy, bin, safetensors, npz };
+
+inline constexpr std::string_view npy_magic = "\x93NUMPY";
 
 std::optional<Format> format_of(const std::filesystem::path& path);
 
@@ -22,10 +26,12 @@ struct Stored {
   std::uint64_t offset = 0;
   // The size of the big-endian words that the data is in, or 1 for little-endian data.
   std::int64_t big_endian_word = 1;
-  bool fortran_order = false;
+  // For data in Fortran order, its shape in the file, which a suffix may have changed since.
+  std::optional<Shape> fortran_shape = std::nullopt;
   // A raw file's guard or padding, which follows the data.
   std::uint64_t trailing_bytes = 0;
-  bool padded = false;
+  // What the user should know of how the file was read, or empty.
+  std::string warning = {};
 };
 
 // Devices copy memory in blocks of this many bytes.
@@ -56,7 +62,26 @@ Stored read_npy_header(const Source& source);
 Stored read_safetensors_header(const Source& source);
 Stored describe_raw(const Source& source, const OpenOptions& options);
 
+struct NpzArray {
+  // Reads from the source's stream. `stored.offset` is a position in this one.
+  std::unique_ptr<std::istream> stream;
+  Stored stored;
+};
+NpzArray open_npz_array(const Source& source);
+
+// One of a file's tensors, whose dtype need not be one of ours.
+struct Listed {
+  std::string name;
+  // As in "float32 [2, 3]".
+  std::string type;
+};
+std::vector<Listed> list_safetensors(const Source& source);
+std::vector<Listed> list_npz(const Source& source);
+std::string describe_npy(const Source& source);
+
 std::string npy_header(const TensorType& type);
+// The name of the tensor that we write to such a file: its stem, made valid UTF-8.
+std::string safetensors_name(const std::filesystem::path& file);
 std::string safetensors_header(const TensorType& type, const std::string& name);
 
 // For the readers above.
@@ -69,7 +94,10 @@ std::string to_little_endian(std::uint64_t value, int bytes);
 std::uint64_t data_size(const TensorType& type);
 // Refuses a type whose elements do not take exactly `available` bytes.
 void require_data_size(const TensorType& type, std::uint64_t available);
-// Text from a file, made fit for a one-line message.
+[[noreturn]] void refuse_repeated_name(std::string_view name);
+// With `?` for each control character.
+std::string one_line(std::string_view text);
+// Text from a file, made fit for a message: one line, and short.
 std::string printable(std::string_view text);
 
 }  // namespace exactops::io

@@ -9,6 +9,7 @@
 
 #include "core/chunks.hpp"
 #include "io/bytes.hpp"
+#include "io/signature.hpp"
 
 namespace exactops::io {
 namespace {
@@ -31,6 +32,47 @@ Shape reversed(Shape list) {
   return list;
 }
 
+// Returns the file's size.
+std::uint64_t open_regular_file(std::ifstream& stream, const fs::path& path) {
+  // Before opening, which would wait on a named pipe.
+  if (fs::exists(path) && !fs::is_regular_file(path)) {
+    refuse(ErrorCode::argument, "it is a directory, a pipe or a device; a regular file is needed");
+  }
+  stream.open(path, std::ios::binary);
+  if (!stream) refuse(ErrorCode::argument, "{}", std::generic_category().message(errno));
+  return fs::file_size(path);
+}
+
+// A name such as x.npy@copy exists as typed, and its extension is the one before the `@`.
+std::optional<Format> input_format(const fs::path& path) {
+  if (const std::optional<Format> format = format_of(path)) return format;
+  const std::string name = path.filename().string();
+  return format_of(name.substr(0, name.rfind('@')));
+}
+
+// Calls `read`. If it refuses a file that is not what its name says, that is given as the cause.
+template <class Read>
+auto explaining_signature(const fs::path& path, Read read) {
+  try {
+    return read();
+  } catch (const Error& error) {
+    const Signature signature = signature_of(path);
+    if (signature == Signature::torch_save) {
+      refuse(ErrorCode::argument,
+             "it is a torch.save file, a pickle that only PyTorch can read; save the tensor with "
+             "safetensors.torch.save_file({{'x': t.contiguous()}}, 'x.safetensors'), or as .npy "
+             "with numpy.save");
+    }
+    const std::string_view extension = signature == Signature::npy           ? ".npy"
+                                       : signature == Signature::npz         ? ".npz"
+                                       : signature == Signature::safetensors ? ".safetensors"
+                                                                             : "";
+    if (extension.empty() || input_format(path) == format_of(fmt::format("x{}", extension))) throw;
+    refuse(error.code(), "{}; it looks like a {} file, so give it that extension", error.what(),
+           extension);
+  }
+}
+
 }  // namespace
 
 InputFile::InputFile(const fs::path& as_typed, const OpenOptions& options) {
@@ -40,55 +82,75 @@ InputFile::InputFile(const fs::path& as_typed, const OpenOptions& options) {
   std::optional<std::string_view> suffix;
   if (length < text.size()) suffix = std::string_view(text).substr(length + 1);
 
-  stored_ = about_file(path_, [&] {
-    // Before opening, which would wait on a named pipe.
-    if (fs::exists(path_) && !fs::is_regular_file(path_)) {
-      refuse(ErrorCode::argument,
-             "it is a directory, a pipe or a device; a regular file is needed");
-    }
-    const Source source{stream_, fs::file_size(path_), suffix};
-    stream_.open(path_, std::ios::binary);
-    if (!stream_) refuse(ErrorCode::argument, "{}", std::generic_category().message(errno));
-    // A name such as x.npy@copy exists as typed, and its extension is the one before the `@`.
-    const std::string name = path_.filename().string();
-    auto format = format_of(name);
-    if (!format) format = format_of(name.substr(0, name.rfind('@')));
-    if (format == Format::npy) return read_npy_header(source);
-    if (format == Format::safetensors) return read_safetensors_header(source);
-    if (format == Format::bin) return describe_raw(source, options);
-    refuse(ErrorCode::argument, "unknown extension '{}'; accepted are .npy, .bin and .safetensors",
-           path_.extension().string());
+  about_file(path_, [&] {
+    const Source source{*file_, open_regular_file(*file_, path_), suffix};
+    explaining_signature(path_, [&] { read_header(source, options); });
   });
 }
 
+void InputFile::read_header(const Source& source, const OpenOptions& options) {
+  const std::optional<Format> format = input_format(path_);
+  if (format == Format::npy) {
+    stored_ = read_npy_header(source);
+  } else if (format == Format::safetensors) {
+    stored_ = read_safetensors_header(source);
+  } else if (format == Format::npz) {
+    NpzArray array = open_npz_array(source);
+    member_ = std::move(array.stream);
+    stored_ = array.stored;
+  } else if (format == Format::bin || source.suffix) {
+    stored_ = describe_raw(source, options);
+  } else {
+    refuse(ErrorCode::argument,
+           "unknown extension '{}'; accepted are .npy, .npz, .bin and .safetensors, and raw data "
+           "under any name with @DTYPE:SHAPE after it",
+           path_.extension().string());
+  }
+}
+
 Tensor InputFile::read(const Progress& progress) {
-  return about_file(path_, [&] { return read_elements(stream_, stored_, progress); });
+  return about_file(path_,
+                    [&] { return read_elements(member_ ? *member_ : *file_, stored_, progress); });
 }
 
 std::string InputFile::read_trailing() {
   if (stored_.trailing_bytes == 0) return {};
   const std::uint64_t end = stored_.offset + data_size(stored_.type);
-  stream_.seekg(static_cast<std::streamoff>(end));
+  file_->seekg(static_cast<std::streamoff>(end));
   return about_file(path_, [&] {
-    return read_bytes({stream_, end + stored_.trailing_bytes, {}}, stored_.trailing_bytes, "guard");
+    return read_bytes({*file_, end + stored_.trailing_bytes, {}}, stored_.trailing_bytes, "guard");
   });
 }
 
 std::optional<std::string> InputFile::warning() const {
-  if (!stored_.padded) return std::nullopt;
-  return fmt::format("{}: ignoring the last {} bytes, which pad {} to a multiple of {} bytes",
-                     path_.string(), stored_.trailing_bytes, describe(stored_.type), padding_unit);
+  if (stored_.warning.empty()) return std::nullopt;
+  return fmt::format("{}: {}", path_.string(), stored_.warning);
+}
+
+std::vector<Listed> list_tensors(const fs::path& as_typed) {
+  const std::optional<Format> format = format_of(as_typed);
+  std::error_code ignored;
+  if ((format != Format::npz && format != Format::safetensors) || !fs::exists(as_typed, ignored)) {
+    return {};
+  }
+  return about_file(as_typed, [&] {
+    std::ifstream file;
+    const Source source{file, open_regular_file(file, as_typed), {}};
+    return explaining_signature(as_typed, [&] {
+      return format == Format::npz ? list_npz(source) : list_safetensors(source);
+    });
+  });
 }
 
 Tensor read_elements(std::istream& stream, const Stored& stored, const Progress& progress) {
   const auto& [dtype, shape] = stored.type;
   Tensor tensor(dtype, shape);
-  const View in_memory = tensor;
+  const View in_memory(tensor.data(), dtype, stored.fortran_shape.value_or(shape));
   // In Fortran order the file is row-major for the reversed axes.
-  const bool transposed = stored.fortran_order && shape.size() > 1;
-  const View as_stored =
-      transposed ? View(tensor.data(), dtype, reversed(shape), reversed(in_memory.strides()))
-                 : in_memory;
+  const bool transposed = stored.fortran_shape && in_memory.shape().size() > 1;
+  const View as_stored = transposed ? View(tensor.data(), dtype, reversed(in_memory.shape()),
+                                           reversed(in_memory.strides()))
+                                    : in_memory;
   std::vector<std::byte> buffer;
 
   stream.seekg(static_cast<std::streamoff>(stored.offset));
@@ -100,7 +162,7 @@ Tensor read_elements(std::istream& stream, const Stored& stored, const Progress&
     const std::int64_t bytes = chunk.elements * size_of(dtype);
     if (transposed) buffer.resize(static_cast<std::size_t>(bytes));
     std::byte* data = transposed ? buffer.data() : static_cast<std::byte*>(target.data());
-    if (!stream.read(reinterpret_cast<char*>(data), bytes)) {
+    if (!stream.read(reinterpret_cast<char*>(data), static_cast<std::streamsize>(bytes))) {
       refuse(ErrorCode::argument, "cannot read its data: the file has shrunk, or the disk failed");
     }
     reverse_each_word(data, bytes, stored.big_endian_word);

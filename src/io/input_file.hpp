@@ -2,8 +2,10 @@
 
 #include <filesystem>
 #include <fstream>
+#include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <exactops/tensor.hpp>
 
@@ -25,14 +27,22 @@ class InputFile {
   Tensor read(const Progress& progress = {});
   // The bytes that follow a raw tensor: its guard, its padding, or none.
   std::string read_trailing();
-  // One line for the user, with the file's name, if the file was padded.
+  // One line for the user, with the file's name, if the file is padded or its dtype is in doubt.
   [[nodiscard]] std::optional<std::string> warning() const;
 
  private:
+  void read_header(const Source& source, const OpenOptions& options);
+
   std::filesystem::path path_;
-  std::ifstream stream_;
+  // On the heap, since `member_` refers to it.
+  std::unique_ptr<std::ifstream> file_ = std::make_unique<std::ifstream>();
+  // The array of a .npz.
+  std::unique_ptr<std::istream> member_;
   Stored stored_;
 };
+
+// The tensors of a .npz or safetensors file that is given without a suffix. Otherwise none.
+std::vector<Listed> list_tensors(const std::filesystem::path& as_typed);
 
 Tensor read_elements(std::istream& stream, const Stored& stored, const Progress& progress);
 

@@ -1,22 +1,16 @@
 // NumPy's .npy format, versions 1 to 3: a magic string, then a Python dict literal, then the data.
 #include <algorithm>
-#include <array>
 #include <map>
 
-#include "core/dtypes.hpp"
 #include "core/text.hpp"
 #include "io/formats.hpp"
+#include "io/npy_dtype.hpp"
 
 namespace exactops::io {
 namespace {
 
-constexpr std::string_view magic = "\x93NUMPY";
 // NumPy's own reader stops at 10,000 bytes.
 constexpr std::uint64_t max_header_bytes = 1 << 20;
-
-// In DType's order. NumPy has no bfloat16 or complex32, so they are opaque bytes to it.
-constexpr std::array<std::string_view, dtype_count> descriptors{
-    "|b1", "|i1", "|u1", "<i2", "<i4", "<i8", "<f2", "<V2", "<f4", "<f8", "|V4", "<c8"};
 
 [[noreturn]] void refuse_header(std::string_view cause) {
   refuse(ErrorCode::argument, "the .npy header is malformed: {}", cause);
@@ -79,43 +73,17 @@ Shape parse_tuple(std::string_view text) {
   return *sizes;
 }
 
-void set_dtype(Stored& stored, std::string_view descriptor,
-               std::optional<std::string_view> suffix) {
-  const bool has_order = descriptor.find_first_of("<>|=") == 0;
-  std::string_view code = descriptor.substr(has_order ? 1 : 0);
-  if (code == "?") code = "b1";
-  const bool is_number = code.find_first_of("biufcV") == 0;
-  const std::int64_t size = is_number ? parse_number<std::int64_t>(code.substr(1)).value_or(0) : 0;
-  const auto* const known =
-      std::find_if(descriptors.begin(), descriptors.end(),
-                   [&](std::string_view each) { return each.substr(1) == code; });
-  if (suffix && size > 0) {
-    stored.type.dtype = parse_dtype(*suffix);
-    if (size_of(stored.type.dtype) != size) {
-      refuse(ErrorCode::dtype, "cannot reinterpret dtype '{}', of {} bytes, as {}, of {}",
-             printable(descriptor), size, name_of(stored.type.dtype), size_of(stored.type.dtype));
-    }
-  } else if (known != descriptors.end()) {
-    stored.type.dtype = static_cast<DType>(known - descriptors.begin());
-  } else {
-    refuse(ErrorCode::dtype, "unsupported dtype '{}'{}; accepted are {}", printable(descriptor),
-           code == "u2" ? " (uint16; if it holds bfloat16, add @bfloat16 to the file's name)" : "",
-           dtype_names());
-  }
-  if (descriptor.starts_with('>')) {
-    const bool two_parts = code.starts_with('c') || (code == "V4" && !suffix);
-    stored.big_endian_word = std::max<std::int64_t>(two_parts ? size / 2 : size, 1);
-  }
-}
+struct Header {
+  std::string descr;
+  Shape shape;
+  bool fortran_order;
+};
 
-}  // namespace
-
-Stored read_npy_header(const Source& source) {
+Header read_header(const Source& source) {
   const std::string start = read_bytes(source, std::min<std::uint64_t>(source.size, 6), "magic");
-  if (!magic.starts_with(start)) {
-    refuse(
-        ErrorCode::argument, "not a .npy file: it does not start with NumPy's magic string{}",
-        start.starts_with("PK") ? " (it is a zip archive, as .npz and torch.save files are)" : "");
+  if (!npy_magic.starts_with(start)) {
+    refuse(ErrorCode::argument, "not a .npy file: it does not start with NumPy's magic string{}",
+           start.starts_with("PK") ? " (it is a zip archive, as a .npz file is)" : "");
   }
   const std::string version = read_bytes(source, 2, "version");
   if (version[0] < 1 || version[0] > 3 || version[1] != 0) {
@@ -133,28 +101,42 @@ Stored read_npy_header(const Source& source) {
   std::replace_if(
       header.begin(), header.end(), [](unsigned char c) { return c > 0x7F; }, '?');
   const auto entries = parse_dict(header);
-
-  Stored stored;
-  set_dtype(stored, unquote(entries.at("descr")), source.suffix);
-  stored.type.shape = parse_tuple(entries.at("shape"));
   const std::string_view order = entries.at("fortran_order");
   if (order != "True" && order != "False") refuse_header("fortran_order is not True or False");
-  stored.fortran_order = order == "True";
+  return {std::string(unquote(entries.at("descr"))), parse_tuple(entries.at("shape")),
+          order == "True"};
+}
+
+}  // namespace
+
+std::string describe_npy(const Source& source) {
+  const Header header = read_header(source);
+  const std::optional<DType> dtype = dtype_of_descr(header.descr);
+  return dtype ? describe({*dtype, header.shape})
+               : fmt::format("{} {}", printable(header.descr), bracketed(header.shape));
+}
+
+Stored read_npy_header(const Source& source) {
+  const Header header = read_header(source);
+  Stored stored;
+  stored.type.shape = header.shape;
+  if (header.fortran_order) stored.fortran_shape = header.shape;
+  apply_descr(stored, header.descr, source.suffix);
   stored.offset = static_cast<std::uint64_t>(source.stream.tellg());
   require_data_size(stored.type, source.size - stored.offset);
   return stored;
 }
 
 std::string npy_header(const TensorType& type) {
-  std::string dict = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                                 descriptors[index_of(type.dtype)], join(type.shape),
-                                 type.shape.size() == 1 ? "," : "");
+  std::string dict =
+      fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                  descr_of(type.dtype), join(type.shape), type.shape.size() == 1 ? "," : "");
   // The data starts at a multiple of 64 bytes.
-  const std::size_t before = magic.size() + 4;
+  const std::size_t before = npy_magic.size() + 4;
   dict.append(63 - (before + dict.size()) % 64, ' ');
   dict += '\n';
-  return fmt::format("{}{}{}{}", magic, to_little_endian(1, 2), to_little_endian(dict.size(), 2),
-                     dict);
+  return fmt::format("{}{}{}{}", npy_magic, to_little_endian(1, 2),
+                     to_little_endian(dict.size(), 2), dict);
 }
 
 }  // namespace exactops::io

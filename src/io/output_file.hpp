@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <fstream>
 #include <string>
 #include <string_view>
 
@@ -9,6 +8,7 @@
 
 #include "core/progress.hpp"
 #include "core/tensor_type.hpp"
+#include "io/temporary_file.hpp"
 
 namespace exactops::io {
 
@@ -19,10 +19,8 @@ std::string header_for(const std::filesystem::path& path, const TensorType& type
 // A file that appears whole or not at all: it is written beside its place, and `commit` renames it.
 class OutputFile {
  public:
+  // Refuses to replace a read-only file, or one that holds tensors under other names.
   explicit OutputFile(std::filesystem::path path);
-  OutputFile(const OutputFile&) = delete;
-  OutputFile& operator=(const OutputFile&) = delete;
-  ~OutputFile();
 
   // Each writes the file's whole contents.
   void write_text(std::string_view text);
@@ -37,8 +35,7 @@ class OutputFile {
 
   std::filesystem::path path_;
   std::filesystem::path target_;
-  std::filesystem::path temporary_;
-  std::ofstream stream_;
+  TemporaryFile temporary_;
 };
 
 }  // namespace exactops::io

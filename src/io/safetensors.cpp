@@ -1,6 +1,7 @@
 // The safetensors format: a length, a JSON object with an entry for each tensor, then the data.
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <map>
 #include <vector>
 
@@ -9,6 +10,7 @@
 #include "core/sizes.hpp"
 #include "core/text.hpp"
 #include "io/formats.hpp"
+#include "io/suffix.hpp"
 
 namespace exactops::io {
 namespace {
@@ -17,6 +19,7 @@ using Json = nlohmann::json;
 
 // The format's own limit.
 constexpr std::uint64_t max_header_bytes = 100'000'000;
+constexpr std::int64_t max_number = std::numeric_limits<std::int64_t>::max();
 constexpr std::string_view metadata_key = "__metadata__";
 
 // In DType's order. The format has no complex32.
@@ -33,13 +36,13 @@ using Entries = std::map<std::string, Entry, std::less<>>;
 
 std::vector<std::int64_t> sizes_at(const Json& entry, const char* key, const std::string& name) {
   const auto is_size = [](const Json& value) {
-    return value.is_number_unsigned() && value.get<std::uint64_t>() <= magnitude(max_bytes);
+    return value.is_number_unsigned() && value.get<std::uint64_t>() <= magnitude(max_number);
   };
   const auto list = entry.find(key);
   if (list == entry.end() || !list->is_array() ||
       !std::all_of(list->begin(), list->end(), is_size)) {
     refuse(ErrorCode::argument, "tensor '{}' needs '{}' as a list of whole numbers from 0 to {}",
-           printable(name), key, max_bytes);
+           printable(name), key, max_number);
   }
   return list->get<std::vector<std::int64_t>>();
 }
@@ -78,8 +81,7 @@ Entries parse_entries(const std::string& header) {
     if (name == metadata_key) return depth == 0;
     if (depth != 1 || event == Event::object_start) return true;
     if (!entries.emplace(name, parse_entry(parsed, name)).second) {
-      refuse(ErrorCode::argument, "the tensor name '{}' is ambiguous: it occurs twice",
-             printable(name));
+      refuse_repeated_name(name);
     }
     return false;
   };
@@ -114,47 +116,64 @@ void require_tiling(const Entries& entries, std::uint64_t data_size) {
   }
 }
 
-const Entries::value_type& choose(const Entries& entries, std::optional<std::string_view> name) {
-  if (entries.empty()) refuse(ErrorCode::argument, "the file holds no tensor");
-  if (!name && entries.size() == 1) return *entries.begin();
-  if (const auto found = name ? entries.find(*name) : entries.end(); found != entries.end()) {
-    return *found;
-  }
-  std::vector<std::string> names;
-  for (auto each = entries.begin(); each != entries.end() && names.size() < 8; ++each) {
-    names.push_back(printable(each->first));
-  }
-  if (names.size() < entries.size()) names.emplace_back("...");
-  refuse(
-      ErrorCode::argument, "{}; add @NAME with one of its {} tensor names: {}",
-      name ? fmt::format("no tensor is named '{}'", *name) : "which tensor is meant is ambiguous",
-      entries.size(), join(names));
-}
-
-}  // namespace
-
-Stored read_safetensors_header(const Source& source) {
+Entries read_entries(const Source& source) {
   const std::uint64_t length = from_little_endian(read_bytes(source, 8, "header length"));
   if (length > max_header_bytes) {
     refuse(ErrorCode::argument,
            "not a safetensors file: its header length is {} bytes, and the limit is {}", length,
            max_header_bytes);
   }
-  const Entries entries = parse_entries(read_bytes(source, length, "header"));
-  require_tiling(entries, source.size - 8 - length);
-  const auto& [name, entry] = choose(entries, source.suffix);
+  return parse_entries(read_bytes(source, length, "header"));
+}
 
-  const auto* const code = std::find(codes.begin(), codes.end(), entry.dtype);
-  if (code == codes.end() || code->empty()) {
-    refuse(ErrorCode::dtype,
-           "tensor '{}' has the unsupported dtype '{}'; accepted are BOOL, I8, U8, I16, I32, I64, "
-           "F16, BF16, F32, F64 and C64",
-           printable(name), printable(entry.dtype));
+std::optional<DType> dtype_of_code(std::string_view code) {
+  const auto found = std::find(codes.begin(), codes.end(), code);
+  if (found == codes.end() || code.empty()) return std::nullopt;
+  return static_cast<DType>(found - codes.begin());
+}
+
+}  // namespace
+
+std::vector<Listed> list_safetensors(const Source& source) {
+  std::vector<Listed> listed;
+  for (const auto& [name, entry] : read_entries(source)) {
+    const std::optional<DType> dtype = dtype_of_code(entry.dtype);
+    const std::string label = dtype ? std::string(name_of(*dtype)) : printable(entry.dtype);
+    listed.push_back({name, fmt::format("{} [{}]", label, join(entry.shape))});
   }
-  const Stored stored{{static_cast<DType>(code - codes.begin()), entry.shape},
-                      8 + length + magnitude(entry.begin)};
+  return listed;
+}
+
+Stored read_safetensors_header(const Source& source) {
+  const Entries entries = read_entries(source);
+  const auto data_start = static_cast<std::uint64_t>(source.stream.tellg());
+  require_tiling(entries, source.size - data_start);
+  std::vector<std::string> names;
+  for (const auto& each : entries) names.push_back(each.first);
+  const Choice choice = choose_tensor(names, source.suffix);
+  const Entry& entry = entries.at(names[choice.index]);
+
+  const std::optional<DType> dtype = dtype_of_code(entry.dtype);
+  if (!dtype && !choice.type_suffix) {
+    refuse(
+        ErrorCode::dtype,
+        "tensor '{}' has the unsupported dtype '{}'{}; accepted are BOOL, I8, U8, I16, I32, I64, "
+        "F16, BF16, F32, F64 and C64",
+        printable(names[choice.index]), printable(entry.dtype),
+        entry.dtype == "U16" ? " (if it holds bfloat16, add @bfloat16 to its name)" : "");
+  }
+  Stored stored{{dtype.value_or(DType{}), entry.shape}, data_start + magnitude(entry.begin)};
+  if (choice.type_suffix) {
+    apply_type_suffix(stored, *choice.type_suffix, entry.dtype,
+                      dtype ? std::optional(size_of(*dtype)) : std::nullopt);
+  }
   require_data_size(stored.type, magnitude(entry.end - entry.begin));
   return stored;
+}
+
+std::string safetensors_name(const std::filesystem::path& file) {
+  const Json stem = file.stem().string();
+  return Json::parse(stem.dump(-1, ' ', false, Json::error_handler_t::replace)).get<std::string>();
 }
 
 std::string safetensors_header(const TensorType& type, const std::string& name) {
@@ -170,7 +189,7 @@ std::string safetensors_header(const TensorType& type, const std::string& name) 
   entries[name] = {{"dtype", code},
                    {"shape", std::vector(type.shape.begin(), type.shape.end())},
                    {"data_offsets", Json::array({0, bytes})}};
-  std::string header = entries.dump(-1, ' ', false, Json::error_handler_t::replace);
+  std::string header = entries.dump();
   // Readers that map the file need the data aligned.
   header.append((8 - header.size() % 8) % 8, ' ');
   return to_little_endian(header.size(), 8) + header;

@@ -2,5 +2,15 @@ target_sources(exactops_verify_objects PRIVATE
   io/formats.cpp
   io/input_file.cpp
   io/npy.cpp
+  io/npy_dtype.cpp
+  io/npz.cpp
   io/output_file.cpp
-  io/safetensors.cpp)
+  io/safetensors.cpp
+  io/signature.cpp
+  io/suffix.cpp
+  io/temporary_file.cpp)
+if(TARGET exactops_libzip)
+  target_sources(exactops_verify_objects PRIVATE io/zip_archive.cpp)
+  target_link_libraries(exactops_verify_objects PRIVATE exactops_libzip)
+  set_source_files_properties(io/npz.cpp PROPERTIES COMPILE_DEFINITIONS EXACTOPS_HAS_LIBZIP)
+endif()

@@ -15,4 +15,4 @@ add_executable(exactops_exhaustive
 exactops_compile(exactops_exhaustive)
 target_include_directories(exactops_exhaustive PRIVATE "${MPFR_INCLUDE_DIR}")
 target_link_libraries(exactops_exhaustive PRIVATE
-  exactops::exactops fmt::fmt Threads::Threads "${MPFR_LIBRARY}")
+  exactops::exactops exactops_fmt_headers Threads::Threads "${MPFR_LIBRARY}")

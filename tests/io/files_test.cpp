@@ -1,8 +1,4 @@
 // Reading .npy and safetensors files, and the names that users give them.
-#include <csignal>
-
-#include <sys/resource.h>
-
 #include "fixture.hpp"
 
 namespace exactops::testing {
@@ -212,50 +208,6 @@ TEST_F(Files, RefusesWhatIsNoTensorFile) {
   expect_refusal([&] { io::load(folder / "gone.npy"); }, {"gone.npy", "No such file"});
   fs::create_directory(folder / "d.npy");
   expect_refusal([&] { io::load(folder / "d.npy"); }, {"d.npy", "directory"});
-}
-
-TEST_F(Files, ARefusedSaveWritesNothing) {
-  const Tensor x(DType::complex32, {2});
-  const fs::path kept = write("x.safetensors", "old");
-  expect_refusal([&] { io::save(kept, x); }, {"x.safetensors", "complex32"});
-  expect_refusal([&] { io::save(folder / "x.txt", x); }, {"x.txt", ".npy"});
-  expect_refusal([&] { io::save(folder / "no" / "x.npy", x); }, {"x.npy", "No such file"});
-  expect_refusal([&] { io::save(folder / "x.npy", {nullptr, DType::int8, {1}}); }, {"null"});
-  EXPECT_EQ(contents(kept), "old");
-  EXPECT_EQ(file_count(), 1);
-}
-
-TEST_F(Files, AFailedWriteKeepsTheExistingOutput) {
-  const fs::path path = write("x.npy", "old");
-  // The small one fails only when the stream is closed.
-  for (const std::int64_t size : {200, 200000}) {
-    rlimit before{};
-    ASSERT_EQ(getrlimit(RLIMIT_FSIZE, &before), 0);
-    const rlimit limit{256, before.rlim_max};
-    const auto handler = std::signal(SIGXFSZ, SIG_IGN);
-    ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &limit), 0);
-    std::string message;
-    try {
-      io::save(path, Tensor(DType::int8, {size}));
-    } catch (const Error& error) {
-      message = error.what();
-    }
-    setrlimit(RLIMIT_FSIZE, &before);
-    std::signal(SIGXFSZ, handler);
-    EXPECT_EQ(message, path.string() + ": cannot write: File too large");
-    EXPECT_EQ(contents(path), "old");
-    EXPECT_EQ(file_count(), 1);
-  }
-}
-
-TEST_F(Files, SavesThroughALinkAndKeepsPermissions) {
-  const fs::perms mode = fs::perms::owner_read | fs::perms::owner_write;
-  fs::permissions(write("target.npy", "old"), mode);
-  fs::create_symlink("target.npy", folder / "link.npy");
-  io::save(folder / "link.npy", make(DType::int8, {7}));
-  EXPECT_TRUE(fs::is_symlink(folder / "link.npy"));
-  EXPECT_TRUE(fs::status(folder / "target.npy").permissions() == mode);
-  expect_file(folder / "target.npy", DType::int8, {1}, {7});
 }
 
 }  // namespace

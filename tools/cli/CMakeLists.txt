@@ -18,6 +18,9 @@ add_executable(exactops_command
   selftest.cpp
   show.cpp)
 exactops_compile(exactops_command)
-target_compile_definitions(exactops_command PRIVATE EXACTOPS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(exactops_command PRIVATE exactops_verify_objects CLI11::CLI11)
 set_target_properties(exactops_command PROPERTIES OUTPUT_NAME exactops)
+if(MINGW)
+  # It starts at wmain.
+  target_link_options(exactops_command PRIVATE -municode)
+endif()

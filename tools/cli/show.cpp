@@ -37,10 +37,24 @@ void print_aligned(const Table& table) {
   }
 }
 
+void print_listing(const std::vector<io::Listed>& tensors) {
+  fmt::print("{} tensors; add @NAME to the file's name to show one\n", tensors.size());
+  std::size_t width = 0;
+  for (const io::Listed& tensor : tensors) width = std::max(width, tensor.type.size());
+  for (const io::Listed& tensor : tensors) {
+    fmt::print("{:<{}}  {}\n", tensor.type, width, io::one_line(tensor.name));
+  }
+}
+
 }  // namespace
 
 int show(const Arguments& arguments) {
+  if (const auto tensors = io::list_tensors(arguments.inputs.at(0)); tensors.size() > 1) {
+    print_listing(tensors);
+    return status_done;
+  }
   io::InputFile file(arguments.inputs.at(0));
+  if (const auto warning = file.warning()) fmt::print(stderr, "exactops: warning: {}\n", *warning);
   const Tensor tensor = file.read(ProgressLine().report);
   fmt::print("{}\n", describe(file.type()));
   const std::int64_t elements = count_of(file.type());

@@ -1,0 +1,19 @@
+// The `descr` of a .npy header: NumPy's spelling of a dtype.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "io/formats.hpp"
+
+namespace exactops::io {
+
+std::string_view descr_of(DType dtype);
+
+// Nothing for a dtype that we lack.
+std::optional<DType> dtype_of_descr(std::string_view descr);
+
+// Sets the dtype and byte order, and applies the suffix, to a tensor whose shape is set.
+void apply_descr(Stored& stored, std::string_view descr, std::optional<std::string_view> suffix);
+
+}  // namespace exactops::io
