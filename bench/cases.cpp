@@ -77,11 +77,15 @@ Case contiguous(std::string_view group, const Path& path, std::string_view detai
   return make(group, path, detail, {{bytes / each}});
 }
 
+Case broadcast(std::string_view group, const std::vector<DType>& dtypes, const Shape& a,
+               const Shape& b) {
+  const auto text = [](const Shape& shape) { return join(shape, std::identity(), "x"); };
+  return make(group, {Operator::mul, dtypes}, fmt::format("{} by {}", text(a), text(b)), {a, b});
+}
+
 void add_network_shapes(Cases& cases) {
   const auto add = [&](const std::vector<DType>& dtypes, const Shape& a, const Shape& b) {
-    const auto text = [](const Shape& shape) { return join(shape, std::identity(), "x"); };
-    cases.push_back(make("network", {Operator::mul, dtypes},
-                         fmt::format("{} by {}", text(a), text(b)), {a, b}));
+    cases.push_back(broadcast("network", dtypes, a, b));
   };
   for (const DType dtype : float_types) {
     add({dtype}, {4, 256, 11008}, {4, 256, 11008});
@@ -93,6 +97,30 @@ void add_network_shapes(Cases& cases) {
     add({dtype}, {8, 74, 1}, {8, 1, 74});
   }
   add({DType::float16, DType::float32}, {1, 64, 5120}, {1, 64, 1});
+}
+
+// An output much larger than its inputs, or a factor for each channel.
+void add_broadcasts(Cases& cases) {
+  for (const auto& [a, b] : {std::pair<Shape, Shape>{{2048, 1}, {64}},
+                             {{512, 1}, {200}},
+                             {{8, 64, 14, 14}, {1, 64, 1, 1}},
+                             {{2, 512, 7, 7}, {1, 512, 1, 1}},
+                             {{4, 128, 56, 56}, {1, 128, 1, 1}}}) {
+    cases.push_back(broadcast("broadcast", {DType::float32}, a, b));
+  }
+}
+
+// From 1 to 256 MiB in all, across the size at which the output starts to bypass the cache.
+void add_size_scan(Cases& cases) {
+  const Path mul{Operator::mul, {DType::float32}};
+  for (const std::int64_t mib : {1, 2, 4, 8, 12, 16, 20, 24, 32, 48, 64, 128, 256}) {
+    const std::int64_t elements = (mib << 20) / 4;
+    cases.push_back(make("scan", mul, fmt::format("tensor {} MiB", mib), {{elements / 3}}));
+    const std::vector<Shape> by_scalar{{elements / 2}, {1}};
+    cases.push_back(make("scan", mul, fmt::format("scalar {} MiB", mib), by_scalar));
+    cases.push_back(make("scan", mul, fmt::format("scalar-then-read {} MiB", mib), by_scalar));
+    cases.back().reads_output = true;
+  }
 }
 
 void add_awkward_layouts(Cases& cases) {
@@ -141,6 +169,9 @@ void add_gathers(Cases& cases) {
     transformers.inputs[0].strides = {d * s, d * s, 1, s};
     transformers.out.strides = {d * s, 1, s};
     transformers.in_place = true;
+    if (s > 1) {
+      add(DType::float32, "transposing", {3, 1, s, d}).inputs[0].strides = {d * s, d * s, 1, s};
+    }
   }
 }
 
@@ -191,6 +222,8 @@ Cases suite_cases() {
       add_special_values(cases, path);
   }
   add_network_shapes(cases);
+  add_broadcasts(cases);
+  add_size_scan(cases);
   add_awkward_layouts(cases);
   add_gathers(cases);
   add_eyes(cases);

@@ -30,6 +30,8 @@ struct Case {
   // The gather's output is its plane 0.
   bool in_place = false;
   Values values = Values::ordinary;
+  // Each call is followed by a pass over its output, as in a check.
+  bool reads_output = false;
 };
 
 // Every operator and dtype path, contiguous and in L1.

@@ -32,7 +32,8 @@ const Workload& workload_for(const Case& wanted) {
   return *current;
 }
 
-void measure(benchmark::State& state, const Workload& workload, const Runner& run) {
+void measure(benchmark::State& state, const Workload& workload, const Runner& call) {
+  const Runner run = workload.complete(call);
   // Untimed, to put the cache in the state that this contender leaves it in.
   run();
   for ([[maybe_unused]] auto iteration : state) run();
@@ -149,7 +150,8 @@ void add_suite(const std::vector<Case>& cases, int rounds) {
   // Last, since idle threads spin. The count is explicit because a peer changes OpenMP's default.
   const auto threads = static_cast<int>(std::thread::hardware_concurrency());
   for (const Case& each : cases) {
-    if (is_held_to_peers(each)) add_beside_peers(each, "all", threads, rounds);
+    if (is_held_to_peers(each) && !each.name.starts_with("scan/"))
+      add_beside_peers(each, "all", threads, rounds);
   }
 }
 

@@ -81,6 +81,16 @@ Runner Workload::runner(Backend backend, int threads) const {
   }
 }
 
+Runner Workload::complete(const Runner& call) const {
+  if (!description.reads_output) return call;
+  return
+      [call, data = static_cast<const volatile char*>(out().data()), bytes = out().byte_count()] {
+        call();
+        // One load for each cache line.
+        for (std::int64_t at = 0; at < bytes; at += 64) static_cast<void>(+data[at]);
+      };
+}
+
 double Workload::share_differing(const Runner& other) const {
   const auto result_of = [&](const Runner& run) {
     run();

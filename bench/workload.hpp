@@ -17,6 +17,8 @@ class Workload {
   explicit Workload(const Case& of);
 
   [[nodiscard]] Runner runner(Backend backend, int threads) const;
+  // Adds what the case does after each call.
+  [[nodiscard]] Runner complete(const Runner& call) const;
   // The share of elements in which a runner's output differs from ours.
   [[nodiscard]] double share_differing(const Runner& other) const;
 

@@ -11,24 +11,31 @@ set(vector_sources
   backends/simd/ops/mul_mixed.cpp
   backends/simd/targets.cpp)
 
+# The verify library and the tests call these too.
+set(internal_sources
+  core/cache.cpp
+  core/fmt.cpp
+  core/inference.cpp
+  core/threads.cpp
+  core/validate.cpp
+  loop/nest.cpp
+  loop/plan.cpp
+  loop/tile_plan.cpp
+  loop/tiles.cpp)
+
 add_library(exactops
   ${vector_sources}
+  ${internal_sources}
+  backends/simd/cache_control.cpp
   backends/simd/rows/padded.cpp
   backends/simd/rows/streaming_plan.cpp
   backends/registry.cpp
   backends/scalar/scalar.cpp
-  core/fmt.cpp
   core/tensor.cpp
-  core/validate.cpp
   core/view.cpp
-  loop/direct.cpp
+  loop/buffering.cpp
   loop/engine.cpp
-  loop/nest.cpp
   loop/overlap.cpp
-  loop/staging.cpp
-  loop/staging_plan.cpp
-  loop/threads.cpp
-  loop/tiles.cpp
   ops/atan_grad.cpp
   ops/call.cpp
   ops/copy.cpp
@@ -36,7 +43,7 @@ add_library(exactops
   ops/interleaved_mrope.cpp
   ops/inv.cpp
   ops/mrope_columns.cpp
-  ops/mrope_direct.cpp
+  ops/mrope_selector.cpp
   ops/mul.cpp)
 exactops_compile(exactops)
 exactops_publish(exactops exactops)
@@ -63,12 +70,9 @@ endif()
 # The command and the tests link these objects, since they use more than the library exports.
 add_library(exactops_verify_objects OBJECT
   core/chunks.cpp
-  core/inference.cpp
   core/parse.cpp
-  core/threads.cpp
   # A shared exactops hides its own copy.
-  $<$<STREQUAL:$<TARGET_PROPERTY:exactops,TYPE>,SHARED_LIBRARY>:core/validate.cpp>
-  $<$<STREQUAL:$<TARGET_PROPERTY:exactops,TYPE>,SHARED_LIBRARY>:core/fmt.cpp>)
+  "$<$<STREQUAL:$<TARGET_PROPERTY:exactops,TYPE>,SHARED_LIBRARY>:${internal_sources}>")
 exactops_compile(exactops_verify_objects)
 target_compile_definitions(exactops_verify_objects PUBLIC EXACTOPS_VERSION="${PROJECT_VERSION}")
 set_target_properties(exactops_verify_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -135,12 +135,21 @@ std::vector<Runner> gather(const Workload& workload) {
   const Sections sections = workload.description.operation.sections;
   const std::int64_t columns = *(x.shape().end() - 1);
   const std::int64_t tokens = workload.elements() / columns;
-  const bool transposed = workload.description.in_place;
+  const bool transposed = *(x.strides().end() - 1) != 1 || workload.description.in_place;
   const auto matrix = [&](const View& view, std::int64_t plane) {
     T* const data = static_cast<T*>(view.data()) + plane * x.strides()[0];
     return transposed ? Rows<T>(data, columns, tokens, tokens)
                       : Rows<T>(data, tokens, columns, *(view.strides().end() - 2));
   };
+  if (transposed && !workload.description.in_place) {
+    return {[=, out = Rows<T>(static_cast<T*>(workload.out().data()), tokens, columns, columns),
+             planes = std::array{matrix(x, 0), matrix(x, 1), matrix(x, 2)}]() mutable {
+      for (std::int64_t d = 0; d < columns; ++d) {
+        const auto plane = static_cast<std::size_t>(semantics::mrope_plane(d, sections));
+        out.col(d) = planes[plane].row(d).transpose();
+      }
+    }};
+  }
   const auto of_plane = [&](std::int64_t plane) {
     return Eigen::seqN(
         plane, std::min(sections[static_cast<std::size_t>(plane)], (columns - plane + 2) / 3), 3);

@@ -119,6 +119,8 @@ std::vector<Runner> move_formulations(const Workload& workload) {
     const View& x = workload.input(0);
     const std::pair plane(static_cast<std::byte*>(x.data()), bytes);
     const std::int64_t apart = x.strides()[0] * size_of(x.dtype());
+    // Where a column is a run in memory, only its own plane is read.
+    if (*(x.strides().end() - 1) != 1) return moves(out, lines, stream(plane));
     return moves(out, lines, stream(plane), stream(plane, apart), stream(plane, 2 * apart));
   }
   const Stream first = stream(extent_of(workload.input(0)));

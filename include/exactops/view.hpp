@@ -12,6 +12,28 @@
 #include <exactops/shape.hpp>
 
 namespace exactops {
+namespace detail {
+
+// From a tensor's lowest byte to past its highest.
+struct AddressRange {
+  std::uintptr_t begin = 0;
+  std::uintptr_t end = 0;
+};
+
+// The first reason for which an operator would refuse a view as an input.
+enum class ViewFault : std::uint8_t { none, dtype, shape, null_pointer, alignment, offsets };
+
+// What a view's constructor finds out about it, so that no call has to.
+struct Inspection {
+  std::int64_t elements = 0;
+  AddressRange addresses;  // empty if there is a fault, or no element
+  ViewFault fault = ViewFault::none;
+  bool contiguous = false;  // row-major with no gaps, and not empty
+};
+
+struct ViewAccess;
+
+}  // namespace detail
 
 class EXACTOPS_API ConstView {
  public:
@@ -30,8 +52,11 @@ class EXACTOPS_API ConstView {
   [[nodiscard]] std::int64_t byte_count() const { return element_count() * size_of(dtype_); }
 
  private:
+  friend struct detail::ViewAccess;
+
   const void* data_;
   DType dtype_;
+  detail::Inspection inspection_;
   Shape shape_;
   Strides strides_;
 };

@@ -60,7 +60,4 @@ constexpr bool is_read_directly(std::int64_t stride, std::int64_t size) {
 
 using Microkernel = void (*)(const Block&);
 
-// A thread calls this after its last Block with `stream` set, to order those stores like others.
-void finish_streaming();
-
 }  // namespace exactops

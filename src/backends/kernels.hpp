@@ -18,7 +18,8 @@ struct Path {
   Microkernel loop = nullptr;
   DType result{};
   // An element's arithmetic takes about as long as moving this many bytes in L2.
-  int element_cost = 0;
+  std::int16_t element_cost = 0;
+  bool uses_floats = false;
 
   // How long a call takes, as the bytes that could be moved in that time.
   [[nodiscard]] constexpr std::int64_t work(std::int64_t bytes, std::int64_t elements) const {
@@ -57,6 +58,8 @@ struct Kernels {
   Path ieee_mul{};
   PerSize select_plane{};
   PerSize copy{};
+  // The gather and eye ask their definitions about each position, and take no shortcut.
+  bool follows_definitions = false;
 
   // The dtypes are known ones.
   template <detail::Elementwise D>
@@ -66,11 +69,14 @@ struct Kernels {
   }
 };
 
+template <class T>
+inline constexpr bool is_float = !std::is_integral_v<T> && !std::is_same_v<T, boolean>;
+
 template <class Microkernels, class Op, class... In>
 constexpr Path make_path() {
   using Out = std::invoke_result_t<Op, In...>;
   return {Microkernels::template compute<Op, In...>, detail::dtype_of<Out>(),
-          Op::template cost<Out>};
+          Op::template cost<Out>, (is_float<In> || ... || is_float<Out>)};
 }
 
 // Fills the table from a backend's three variable templates: `compute`, `select` and `copy`.

@@ -1,6 +1,7 @@
 #include "core/inference.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 #include <vector>
 
 #include "core/validate.hpp"
@@ -79,8 +80,16 @@ TensorType infer_result(const Signature& signature, const TensorType& first,
   return result;
 }
 
-void validate_sections(const Sections& sections) {
-  if (*std::min_element(sections.begin(), sections.end()) >= 0) return;
+void refuse_types(const Signature& signature, const ConstView& first, const ConstView& last,
+                  const ConstView& out) {
+  const TensorType result = infer_result(signature, type_of(first), type_of(last));
+  const char* const source =
+      signature.shape_rule == ShapeRule::planes ? "one plane of x" : "the result";
+  require_dtype_and_shape({signature.name, "out"}, out, result.dtype, result.shape, source);
+  throw std::logic_error("is_result_shape disagrees with infer_result");
+}
+
+void refuse_sections(const Sections& sections) {
   refuse(ErrorCode::argument, "interleaved_mrope: sections are [{}]; none may be negative",
          join(sections));
 }

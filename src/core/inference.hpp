@@ -1,6 +1,7 @@
 // An operator's output type, from its description and its inputs' types alone (T3).
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <span>
@@ -47,6 +48,39 @@ inline constexpr Signature signature_of = [] {
 TensorType infer_result(const Signature& signature, const TensorType& first,
                         const TensorType& last);
 
-void validate_sections(const Sections& sections);
+// Whether infer_result would give the shape `out`. Every call asks, so this copies no shape.
+template <detail::ShapeRule Rule>
+bool is_result_shape(const Shape& out, const Shape& first, const Shape& last) {
+  using detail::ShapeRule;
+  if constexpr (Rule == ShapeRule::matrices) {
+    return out.size() >= 2;
+  } else if constexpr (Rule == ShapeRule::planes) {
+    if (out.size() < 2 || first.size() != out.size() + 1 || first[0] != 3) return false;
+    for (std::size_t axis = 0; axis < out.size(); ++axis) {
+      if (first[axis + 1] != out[axis]) return false;
+    }
+    return true;
+  } else {
+    if (first == out && last == out) return true;
+    if (Rule == ShapeRule::same || out.size() != std::max(first.size(), last.size())) return false;
+    for (std::size_t back = 1; back <= out.size(); ++back) {
+      const std::int64_t a = back <= first.size() ? first[first.size() - back] : 1;
+      const std::int64_t b = back <= last.size() ? last[last.size() - back] : 1;
+      const std::int64_t size = out[out.size() - back];
+      if (a == 1 ? b != size : a != size || (b != 1 && b != size)) return false;
+    }
+    return true;
+  }
+}
+
+// For a call whose dtypes or shapes break the operator's rule. The message says which.
+[[noreturn]] void refuse_types(const Signature& signature, const ConstView& first,
+                               const ConstView& last, const ConstView& out);
+
+[[noreturn]] void refuse_sections(const Sections& sections);
+
+inline void validate_sections(const Sections& sections) {
+  if ((sections[0] | sections[1] | sections[2]) < 0) refuse_sections(sections);
+}
 
 }  // namespace exactops

@@ -1,4 +1,4 @@
-// T4's tests for elements that may share an address.
+// The test for an output whose elements may share an address (T4).
 #pragma once
 
 #include <array>
@@ -11,19 +11,7 @@
 
 namespace exactops {
 
-// From a tensor's lowest byte to past its highest.
-struct AddressRange {
-  std::uintptr_t begin = 0;
-  std::uintptr_t end = 0;
-
-  [[nodiscard]] bool empty() const { return begin == end; }
-  [[nodiscard]] std::int64_t bytes() const { return static_cast<std::int64_t>(end - begin); }
-  [[nodiscard]] bool is_apart_from(const AddressRange& other) const {
-    return end <= other.begin || other.end <= begin;
-  }
-  bool operator==(const AddressRange&) const = default;
-};
-
+// The sizes and strides of a tensor, sorted by stride.
 class StrideSet {
  public:
   // The caller has checked that the total reach does not overflow.

@@ -32,6 +32,15 @@ constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) {
 // Nothing if a size is negative, or the elements take more than max_bytes.
 constexpr std::optional<std::int64_t> count_elements(DType dtype, const Shape& shape) {
   std::uint64_t count = 1;
+  // Usual shapes are too small to overflow anything.
+  std::uint64_t all_bits = 0;
+  for (const std::int64_t size : shape) {
+    count *= static_cast<std::uint64_t>(size);
+    all_bits |= static_cast<std::uint64_t>(size) | count;
+  }
+  if (all_bits >> 27 == 0) return static_cast<std::int64_t>(count);
+
+  count = 1;
   bool overflows = false;
   bool empty = false;
   for (const std::int64_t size : shape) {

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstdio>
 #include <exception>
+#include <fstream>
+#include <string>
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -26,6 +29,21 @@ std::atomic<bool> in_forked_child = false;
     pthread_atfork(nullptr, nullptr, [] { in_forked_child = true; });
 #endif
 
+// That handler misses a fork from before the library was loaded. Linux keeps a flag for a process
+// that has forked and not called exec: PF_FORKNOEXEC, in the ninth field of proc_pid_stat(5).
+bool was_loaded_in_forked_child() {
+#ifdef __linux__
+  std::string line;
+  std::getline(std::ifstream("/proc/self/stat"), line, '\0');
+  // The second field is the program's name in parentheses, which may hold anything.
+  unsigned flags = 0;
+  const char* const after_name = line.c_str() + (line.rfind(')') + 1);
+  return std::sscanf(after_name, " %*c %*d %*d %*d %*d %*d %u", &flags) == 1 && (flags & 0x40) != 0;
+#else
+  return false;
+#endif
+}
+
 // Not inlined, since Clang starts the OpenMP runtime on entry to any function with a region in it.
 [[gnu::noinline]] void run_region(int threads, TeamMember member, const void* state) {
   std::exception_ptr first;
@@ -46,6 +64,10 @@ std::atomic<bool> in_forked_child = false;
 int count_threads([[maybe_unused]] int allowed, [[maybe_unused]] std::int64_t useful) {
 #ifdef _OPENMP
   if (allowed == 1 || useful < 2 || in_forked_child) return 1;
+  static const bool is_forked = was_loaded_in_forked_child();
+  if (is_forked) return 1;
+  // LLVM's runtime does float arithmetic as it starts. The processors are asked for each time,
+  // since the answer is the calling thread's affinity.
   const DefaultFloatState float_state;
   return static_cast<int>(std::min<std::int64_t>(
       {useful, allowed == 0 ? omp_get_max_threads() : allowed, omp_get_num_procs()}));

@@ -1,42 +1,10 @@
 #include "core/validate.hpp"
 
-#include <limits>
-
 #include "core/layout.hpp"
 #include "core/sizes.hpp"
 #include "core/text.hpp"
 
 namespace exactops {
-namespace {
-
-void validate_pointer(Argument argument, const ConstView& view) {
-  if (view.data() == nullptr) {
-    refuse(ErrorCode::argument,
-           "{}: {} has a null data pointer and shape {}; only an empty tensor may be null",
-           argument.operation, argument.name, bracketed(view.shape()));
-  }
-  const auto alignment = static_cast<std::uintptr_t>(info(view.dtype()).part_size);
-  if ((reinterpret_cast<std::uintptr_t>(view.data()) & (alignment - 1)) != 0) {
-    refuse(ErrorCode::layout, "{}: {} is misaligned, at {}; {} needs a multiple of {} bytes",
-           argument.operation, argument.name, view.data(), name_of(view.dtype()), alignment);
-  }
-}
-
-bool is_addressable(const ConstView& view) {
-  const std::uint64_t element_size = magnitude(size_of(view.dtype()));
-  std::uint64_t below = 0;
-  std::uint64_t above = element_size;
-  for (std::size_t axis = 0; axis < view.shape().size(); ++axis) {
-    const std::uint64_t step = magnitude(view.shape()[axis] - 1) * element_size;
-    const std::int64_t stride = view.strides()[axis];
-    if (product_exceeds(step, magnitude(stride), max_bytes - below - above)) return false;
-    (stride < 0 ? below : above) += step * magnitude(stride);
-  }
-  const auto address = reinterpret_cast<std::uintptr_t>(view.data());
-  return below < address && above <= std::numeric_limits<std::uintptr_t>::max() - address;
-}
-
-}  // namespace
 
 std::int64_t validate_shape(Argument argument, DType dtype, const Shape& shape) {
   if (!is_known(dtype)) {
@@ -52,22 +20,25 @@ std::int64_t validate_shape(Argument argument, DType dtype, const Shape& shape) 
   return *elements;
 }
 
-std::int64_t validate_input(Argument argument, const ConstView& view) {
-  const std::int64_t elements = validate_shape(argument, view.dtype(), view.shape());
-  if (elements == 0) return 0;
-  validate_pointer(argument, view);
-  if (!is_addressable(view)) {
-    refuse(ErrorCode::layout,
-           "{}: {} has shape {} and strides {}, whose offsets overflow; every element must lie "
-           "inside the address space",
-           argument.operation, argument.name, bracketed(view.shape()), bracketed(view.strides()));
+void refuse_view(Argument argument, const ConstView& view) {
+  validate_shape(argument, view.dtype(), view.shape());
+  if (inspect(view).fault == ViewFault::null_pointer) {
+    refuse(ErrorCode::argument,
+           "{}: {} has a null data pointer and shape {}; only an empty tensor may be null",
+           argument.operation, argument.name, bracketed(view.shape()));
   }
-  return elements;
+  if (inspect(view).fault == ViewFault::alignment) {
+    refuse(ErrorCode::layout, "{}: {} is misaligned, at {}; {} needs a multiple of {} bytes",
+           argument.operation, argument.name, view.data(), name_of(view.dtype()),
+           info(view.dtype()).part_size);
+  }
+  refuse(ErrorCode::layout,
+         "{}: {} has shape {} and strides {}, whose offsets overflow; every element must lie "
+         "inside the address space",
+         argument.operation, argument.name, bracketed(view.shape()), bracketed(view.strides()));
 }
 
-std::int64_t validate_output(Argument argument, const View& view) {
-  const std::int64_t elements = validate_input(argument, view);
-  if (elements == 0) return 0;
+void require_no_self_overlap(Argument argument, const View& view) {
   StrideSet strides;
   for (std::size_t axis = view.shape().size(); axis-- > 0;) {
     strides.add(view.shape()[axis], view.strides()[axis]);
@@ -78,7 +49,6 @@ std::int64_t validate_output(Argument argument, const View& view) {
            "the reach of the smaller ones",
            argument.operation, argument.name, bracketed(view.shape()), bracketed(view.strides()));
   }
-  return elements;
 }
 
 void require_dtype_and_shape(Argument argument, const ConstView& view, DType dtype,

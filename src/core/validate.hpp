@@ -2,9 +2,10 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
 
 #include <exactops/view.hpp>
+
+#include "core/inspection.hpp"
 
 namespace exactops {
 
@@ -14,10 +15,24 @@ struct Argument {
   const char* name;
 };
 
-// Each returns the number of elements.
+// For a view whose inspection found a fault.
+[[noreturn]] void refuse_view(Argument argument, const ConstView& view);
+
+void require_no_self_overlap(Argument argument, const View& view);
+
+// These three return the number of elements.
 std::int64_t validate_shape(Argument argument, DType dtype, const Shape& shape);
-std::int64_t validate_input(Argument argument, const ConstView& view);
-std::int64_t validate_output(Argument argument, const View& view);
+
+inline std::int64_t validate_input(Argument argument, const ConstView& view) {
+  if (inspect(view).fault != ViewFault::none) refuse_view(argument, view);
+  return inspect(view).elements;
+}
+
+inline std::int64_t validate_output(Argument argument, const View& view) {
+  const std::int64_t elements = validate_input(argument, view);
+  if (!inspect(view).contiguous && elements != 0) require_no_self_overlap(argument, view);
+  return elements;
+}
 
 // T3: nothing is converted. `source` says where the expected dtype and shape come from.
 void require_dtype_and_shape(Argument argument, const ConstView& view, DType dtype,

@@ -1,9 +1,69 @@
 #include <exactops/view.hpp>
 
+#include <limits>
+#include <optional>
+
+#include "core/sizes.hpp"
 #include "core/text.hpp"
 #include "core/validate.hpp"
 
 namespace exactops {
+namespace {
+
+bool is_row_major(const Shape& shape, const Strides& strides) {
+  std::int64_t elements = 1;
+  for (std::size_t axis = shape.size(); axis-- > 0;) {
+    if (shape[axis] != 1 && strides[axis] != elements) return false;
+    elements *= shape[axis];
+  }
+  return true;
+}
+
+// How many bytes the elements reach below and above the data pointer.
+struct Reach {
+  std::uint64_t below;
+  std::uint64_t above;
+};
+
+std::optional<Reach> reach_of(const ConstView& view) {
+  const std::uint64_t element_size = magnitude(size_of(view.dtype()));
+  Reach reach{0, element_size};
+  for (std::size_t axis = 0; axis < view.shape().size(); ++axis) {
+    const std::uint64_t step = magnitude(view.shape()[axis] - 1) * element_size;
+    const std::int64_t stride = view.strides()[axis];
+    if (product_exceeds(step, magnitude(stride), max_bytes - reach.below - reach.above)) return {};
+    (stride < 0 ? reach.below : reach.above) += step * magnitude(stride);
+  }
+  return reach;
+}
+
+// Fills in `found`, as far as the first fault.
+template <bool KnownRowMajor>
+ViewFault examine(const ConstView& view, Inspection& found) {
+  if (!is_known(view.dtype())) return ViewFault::dtype;
+  const std::optional<std::int64_t> elements = count_elements(view.dtype(), view.shape());
+  if (!elements) return ViewFault::shape;
+  found.elements = *elements;
+  if (*elements == 0) return ViewFault::none;
+
+  const DTypeInfo& type = info(view.dtype());
+  const auto start = reinterpret_cast<std::uintptr_t>(view.data());
+  if (start == 0) return ViewFault::null_pointer;
+  if ((start & magnitude(type.part_size - 1)) != 0) return ViewFault::alignment;
+
+  found.contiguous = KnownRowMajor || is_row_major(view.shape(), view.strides());
+  const std::optional<Reach> reach =
+      found.contiguous ? Reach{0, magnitude(*elements * type.size)} : reach_of(view);
+  if (!reach || reach->below >= start ||
+      reach->above > std::numeric_limits<std::uintptr_t>::max() - start) {
+    return ViewFault::offsets;
+  }
+  found.addresses = {start - static_cast<std::uintptr_t>(reach->below),
+                     start + static_cast<std::uintptr_t>(reach->above)};
+  return ViewFault::none;
+}
+
+}  // namespace
 
 ConstView::ConstView(const void* data, DType dtype, const Shape& shape)
     : data_(data), dtype_(dtype), shape_(shape), strides_(shape) {
@@ -13,6 +73,7 @@ ConstView::ConstView(const void* data, DType dtype, const Shape& shape)
     strides_[axis] = static_cast<std::int64_t>(stride);
     stride *= static_cast<std::uint64_t>(shape[axis]);
   }
+  inspection_.fault = examine<true>(*this, inspection_);
 }
 
 ConstView::ConstView(const void* data, DType dtype, const Shape& shape, const Strides& strides)
@@ -21,9 +82,11 @@ ConstView::ConstView(const void* data, DType dtype, const Shape& shape, const St
     refuse(ErrorCode::layout, "view: strides are {}; shape {} needs one for each of its {} sizes",
            bracketed(strides), bracketed(shape), shape.size());
   }
+  inspection_.fault = examine<false>(*this, inspection_);
 }
 
 std::int64_t ConstView::element_count() const {
+  if (inspection_.fault == ViewFault::none) return inspection_.elements;
   return validate_shape({"element_count", "the view"}, dtype_, shape_);
 }
 

@@ -1,14 +1,28 @@
-// The loop engine: from a nest to calls of a backend's inner loops. Inputs must not overlap the
-// output, except in place (see OverlapGuard). Both functions use the nest up.
+// The loop engine: from a nest to calls of a backend's microkernels. Inputs must not overlap the
+// output, except in place (see OverlapGuard). Each function uses its nest up.
 #pragma once
 
+#include "backends/cache_control.hpp"
+#include "core/threads.hpp"
 #include "loop/context.hpp"
 #include "loop/nest.hpp"
+#include "loop/plan.hpp"
 
 namespace exactops {
 
-// If all tensors together are smaller, the output may still be in cache when the caller reads it.
-inline constexpr std::int64_t streaming_bytes = 16 << 20;
+// Calls work(Nest&) on each thread's share of a simplified nest.
+template <class Work>
+void for_each_share(Nest& nest, const Plan& plan, const Work& work) {
+  const auto run = [&](Nest& share) {
+    work(share);
+    if (plan.stream) finish_streaming();
+  };
+  if (plan.threads == 1) return run(nest);
+  run_team(plan.threads, [&](int thread, int threads) {
+    Nest share = nest;
+    if (keep_share(share, thread, threads)) run(share);
+  });
+}
 
 void run_loop(const Path& path, Nest& nest, const Context& context);
 

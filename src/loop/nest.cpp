@@ -6,15 +6,6 @@
 namespace exactops {
 namespace {
 
-void take_strides(Nest& nest, std::size_t operand, const ConstView& view) {
-  const std::size_t rank = view.shape().size();
-  for (std::size_t axis = 0; axis < rank; ++axis) {
-    // The stride of a dimension of size 1 is never validated, so it must not be multiplied.
-    if (view.shape()[axis] == 1) continue;
-    nest.dimensions[rank - 1 - axis].stride[operand] = view.strides()[axis] * size_of(view.dtype());
-  }
-}
-
 // Unsigned, because one step past a dimension's end may overflow.
 bool continues(const Dimension& inner, const Dimension& outer) {
   for (std::size_t i = 0; i < max_operands; ++i) {
@@ -27,13 +18,9 @@ bool continues(const Dimension& inner, const Dimension& outer) {
 
 }  // namespace
 
-Nest::Nest(const View& out) : rank(out.shape().size()) {
-  data[0] = static_cast<std::byte*>(out.data());
-  element_size[0] = size_of(out.dtype());
-  for (std::size_t axis = 0; axis < rank; ++axis) {
-    dimensions[rank - 1 - axis] = {out.shape()[axis], {}};
-  }
-  take_strides(*this, 0, out);
+Nest::Nest(const View& out) : operands(0), rank(out.shape().size()) {
+  for (std::size_t d = 0; d < rank; ++d) dimensions[d] = {out.shape()[rank - 1 - d], {}};
+  add_input(Input(out));
 }
 
 void Nest::add_input(const void* start, std::int64_t size) {
@@ -42,9 +29,9 @@ void Nest::add_input(const void* start, std::int64_t size) {
   element_size[operands++] = size;
 }
 
-void Nest::add_input(const ConstView& input) {
-  take_strides(*this, operands, input);
-  add_input(input.data(), size_of(input.dtype()));
+void Nest::add_input(const Input& input) {
+  for (std::size_t d = 0; d < rank; ++d) dimensions[d].stride[operands] = input.stride(d);
+  add_input(input.data, input.element_size());
 }
 
 void Nest::slice(std::size_t dimension, std::int64_t first, std::int64_t count, std::int64_t step) {
@@ -75,9 +62,9 @@ void Nest::simplify() {
       dimensions[rank - 1] = dimensions[d];
     }
   }
-  // A single element counts as adjacent.
+  // A single element counts as contiguous.
   if (rank == 0) dimensions[rank++] = {1, element_size};
-  while (rank < block_rank) dimensions[rank++] = {1, {}};
+  pad_to_block();
 }
 
 std::int64_t Nest::elements() const {
@@ -97,14 +84,6 @@ Nest Nest::with_only(std::size_t input) const {
     pair.dimensions[d] = {size, {stride[0], stride[input]}};
   }
   return pair;
-}
-
-bool Nest::is_in_place(std::size_t input) const {
-  if (data[input] != data[0] || element_size[input] != element_size[0]) return false;
-  for (std::size_t d = 0; d < rank; ++d) {
-    if (dimensions[d].stride[input] != dimensions[d].stride[0]) return false;
-  }
-  return true;
 }
 
 }  // namespace exactops

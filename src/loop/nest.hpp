@@ -7,7 +7,8 @@
 
 #include <exactops/view.hpp>
 
-#include "backends/kernels.hpp"
+#include "backends/block.hpp"
+#include "loop/input.hpp"
 
 namespace exactops {
 
@@ -25,7 +26,7 @@ struct Nest {
   explicit Nest(const View& out);
 
   // Broadcasts the input to the output's shape. Only before `simplify`.
-  void add_input(const ConstView& input);
+  void add_input(const Input& input);
   // An input whose strides are all 0, for the caller to fill in.
   void add_input(const void* start, std::int64_t size);
 
@@ -36,13 +37,14 @@ struct Nest {
   // forward. Pads to a Block's rank.
   void simplify();
 
+  void pad_to_block() {
+    while (rank < block_rank) dimensions[rank++] = {1, {}};
+  }
+
   [[nodiscard]] std::int64_t elements() const;
 
   // The output and one input.
   [[nodiscard]] Nest with_only(std::size_t input) const;
-
-  // Whether the input is the output, element for element.
-  [[nodiscard]] bool is_in_place(std::size_t input) const;
 
   std::size_t operands = 1;
   std::size_t rank = 0;

@@ -1,24 +1,10 @@
 #include "loop/overlap.hpp"
 
-#include <algorithm>
-
 #include "core/layout.hpp"
 #include "loop/engine.hpp"
 
 namespace exactops {
 namespace {
-
-AddressRange addresses(const Nest& nest, std::size_t operand) {
-  std::int64_t below = 0;
-  std::int64_t above = nest.element_size[operand];
-  for (std::size_t d = 0; d < nest.rank; ++d) {
-    const std::int64_t reach = (nest.dimensions[d].size - 1) * nest.dimensions[d].stride[operand];
-    below += std::min<std::int64_t>(reach, 0);
-    above += std::max<std::int64_t>(reach, 0);
-  }
-  const auto start = reinterpret_cast<std::uintptr_t>(nest.data[operand]);
-  return {start + static_cast<std::uintptr_t>(below), start + static_cast<std::uintptr_t>(above)};
-}
 
 // Two operands with the same strides, such as the halves of each row, are one tensor with a further
 // dimension of size 2. They share nothing if that tensor cannot overlap itself.
@@ -54,12 +40,11 @@ std::unique_ptr<std::byte[]> replace_with_copy(Nest& nest, std::size_t input,
 
 }  // namespace
 
-OverlapGuard::OverlapGuard(Nest& nest, const Context& context) {
-  const AddressRange out = addresses(nest, 0);
-  for (std::size_t input = 1; input < nest.operands; ++input) {
-    if (addresses(nest, input).is_apart_from(out)) continue;
-    if (nest.is_in_place(input) || are_interleaved(nest, input)) continue;
-    copies_[input] = replace_with_copy(nest, input, context);
+void OverlapGuard::add_input(Nest& nest, const Input& input) {
+  const std::size_t operand = nest.operands;
+  nest.add_input(input);
+  if (may_be_overwritten(input, out_) && !are_interleaved(nest, operand)) {
+    copies_[operand] = replace_with_copy(nest, operand, context_);
   }
 }
 

@@ -1,4 +1,4 @@
-// T4: the result is as if all inputs were read first.
+// Makes the result as if all inputs were read first, however the output overlaps them (T4).
 #pragma once
 
 #include <cstddef>
@@ -9,13 +9,17 @@
 
 namespace exactops {
 
-// Copies each input that the output may overwrite too early, and points the nest at the copy. The
-// dimensions stay as they are.
+// Owns a copy of each input that the output may overwrite too early.
 class OverlapGuard {
  public:
-  OverlapGuard(Nest& nest, const Context& context);
+  OverlapGuard(const View& out, const Context& context) : out_(out), context_(context) {}
+
+  // Adds the input to the nest, or a copy of it. The dimensions stay as they are.
+  void add_input(Nest& nest, const Input& input);
 
  private:
+  const View& out_;
+  const Context& context_;
   PerOperand<std::unique_ptr<std::byte[]>> copies_;
 };
 

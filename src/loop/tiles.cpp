@@ -15,8 +15,8 @@ std::int64_t part_of(std::int64_t size, std::int64_t limit) {
 Extents tile_with_columns(const Nest& nest, std::int64_t columns, std::int64_t capacity) {
   const Extents size = inner_extents(nest);
   const std::int64_t rows = part_of(size[1], capacity / columns);
-  const bool whole_planes = columns == size[0] && rows == size[1];
-  return {columns, rows, whole_planes ? part_of(size[2], capacity / (columns * rows)) : 1};
+  const bool whole_slices = columns == size[0] && rows == size[1];
+  return {columns, rows, whole_slices ? part_of(size[2], capacity / (columns * rows)) : 1};
 }
 
 }  // namespace
@@ -44,8 +44,8 @@ bool bring_transposed_rows_inward(Nest& nest) {
 void bring_long_dimension_inward(Nest& nest) {
   // With more, the passes over memory would cost more than the small tiles do.
   constexpr std::int64_t few = 32;
-  const auto [columns, rows, planes] = inner_extents(nest);
-  if (columns * rows * planes > few) return;
+  const auto [columns, rows, slices] = inner_extents(nest);
+  if (columns * rows * slices > few) return;
   Dimension* const third = nest.dimensions.data() + 2;
   Dimension* const longest =
       std::max_element(third, nest.dimensions.data() + nest.rank,

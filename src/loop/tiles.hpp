@@ -22,7 +22,7 @@ Extents fill_tile(const Nest& nest, std::int64_t capacity);
 bool bring_transposed_rows_inward(Nest& nest);
 
 // If the inner three dimensions hold only a few elements, makes the longest of the others the
-// planes.
+// slices.
 void bring_long_dimension_inward(Nest& nest);
 
 // A tile of at most `capacity` elements, as wide as leaves room for `rows` rows.

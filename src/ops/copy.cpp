@@ -1,5 +1,7 @@
 #include <exactops/operators.hpp>
 
+#include "loop/engine.hpp"
+#include "loop/overlap.hpp"
 #include "ops/call.hpp"
 
 namespace exactops {
@@ -9,10 +11,11 @@ void copy(const ConstView& from, const View& out, const Options& options) {
   validate_input({"copy", "from"}, from);
   require_dtype_and_shape({"copy", "out"}, out, from.dtype(), from.shape(), "from");
   if (validate_output({"copy", "out"}, out) == 0) return;
+  if (is_in_place(Input(from), out)) return;
   Nest nest(out);
-  nest.add_input(from);
-  const OverlapGuard guard(nest, context);
-  if (!nest.is_in_place(1)) run_copy(nest, context);
+  OverlapGuard guard(out, context);
+  guard.add_input(nest, Input(from));
+  run_copy(nest, context);
 }
 
 Tensor copy(const ConstView& from, const Options& options) {

@@ -7,8 +7,8 @@
 
 #include "core/fill.hpp"
 #include "core/sizes.hpp"
-#include "core/text.hpp"
-#include "loop/glance.hpp"
+#include "loop/engine.hpp"
+#include "loop/tiles.hpp"
 #include "ops/call.hpp"
 
 namespace exactops {
@@ -43,20 +43,6 @@ constexpr ElementBytes zero{};
 // A batch of matrices up to this size is copied from one, in a single pass over the output.
 constexpr std::int64_t small_matrix_bytes = 4 << 10;
 
-void require_matrices(const char* operation, const Shape& shape) {
-  if (shape.size() < 2) {
-    refuse(ErrorCode::shape,
-           "{}: out has shape {}; it must be [..., rows, columns], of rank 2 or more", operation,
-           bracketed(shape));
-  }
-}
-
-// Returns whether there is anything to write.
-bool validate(const char* operation, const View& out) {
-  require_matrices(operation, out.shape());
-  return validate_output({operation, "out"}, out) != 0;
-}
-
 struct Diagonal {
   std::int64_t row = 0;
   std::int64_t column = 0;
@@ -70,35 +56,47 @@ Diagonal find_diagonal(std::int64_t rows, std::int64_t columns, std::int64_t off
   return {row, column, std::min(rows - row, columns - column)};
 }
 
-// The short way for a small row-major output (see loop/direct.hpp). Returns false for any other.
-bool write_directly(const View& out, std::int64_t offset, bool with_zeros, const Context& context) {
-  const std::size_t rank = out.shape().size();
-  if (rank < 2 || !is_known(out.dtype())) return false;
-  const std::int64_t elements = count_if_plain(out);
-  const AddressRange written = addresses_if_good(out, 0, elements);
-  if (written.empty()) return false;
-  const std::int64_t size = size_of(out.dtype());
-  const std::int64_t rows = out.shape()[rank - 2];
-  const std::int64_t columns = out.shape()[rank - 1];
-  const Diagonal diagonal = find_diagonal(rows, columns, offset);
-  const bool is_batch = rows * columns != elements;
-  const bool whole = with_zeros || is_batch;
-  if (!is_small(whole ? written.bytes() : diagonal.length * cache_line, context)) return false;
-  // The engine writes a larger batch in one pass.
-  if (with_zeros && is_batch && written.bytes() > small_matrix_bytes) return false;
-
-  if (with_zeros) std::memset(out.data(), 0, static_cast<std::size_t>(written.bytes()));
+// For a small contiguous output. A call into the engine or a backend would take longer than this.
+void write_small(const View& out, const Diagonal& diagonal, bool with_zeros) {
+  const std::int64_t size = info(out.dtype()).size;
+  const std::int64_t columns = *(out.shape().end() - 1);
+  const std::int64_t matrix_elements = *(out.shape().end() - 2) * columns;
+  const std::int64_t elements = inspect(out).elements;
+  if (with_zeros) std::memset(out.data(), 0, static_cast<std::size_t>(elements * size));
   std::byte* const first = start_of(out) + (diagonal.row * columns + diagonal.column) * size;
   visit_word(size, [&]<class Word>(Word one) {
     std::memcpy(&one, ones[index_of(out.dtype())].data(), sizeof(Word));
-    for (std::int64_t matrix = 0; matrix < elements; matrix += rows * columns) {
+    for (std::int64_t matrix = 0; matrix < elements; matrix += matrix_elements) {
       fill_strided(first + matrix * size, diagonal.length, (columns + 1) * size, one);
     }
   });
-  return true;
 }
 
-void write_diagonal(const View& out, std::int64_t offset, const Context& context) {
+// The scalar backend's way, which asks semantics::on_diagonal about each element that it may write.
+[[gnu::noinline]] void write_by_definition(const View& out, std::int64_t offset, bool with_zeros) {
+  Nest nest(out);
+  nest.pad_to_block();
+  const auto size = static_cast<std::size_t>(size_of(out.dtype()));
+  const ElementBytes& one = ones[index_of(out.dtype())];
+  for_each_tile(
+      nest, {nest.dimensions[0].size, nest.dimensions[1].size, 1}, false, [&](const Block& matrix) {
+        const Operand& to = matrix.operands[0];
+        const std::int64_t columns = matrix.extent[0];
+        for (std::int64_t row = 0; row < matrix.extent[1]; ++row) {
+          // Without the zeros, a row has one candidate: its column nearest to the diagonal.
+          const std::int64_t first =
+              with_zeros ? 0 : row + std::clamp(offset, -row, columns - 1 - row);
+          for (std::int64_t column = first; column < (with_zeros ? columns : first + 1); ++column) {
+            const bool is_one = semantics::on_diagonal(row, column, offset);
+            if (!is_one && !with_zeros) continue;
+            std::memcpy(to.row(row, 0) + column * to.stride[0], (is_one ? one : zero).data(), size);
+          }
+        }
+      });
+}
+
+[[gnu::noinline]] void write_diagonal(const View& out, std::int64_t offset,
+                                      const Context& context) {
   Nest nest(out);
   Dimension& columns = nest.dimensions[0];
   Dimension& rows = nest.dimensions[1];
@@ -120,38 +118,64 @@ void write_matrices(const View& out, std::int64_t offset, const Context& context
   write_diagonal(out, offset, context);
 }
 
-}  // namespace
-
-void eye_diagonal(const View& out, std::int64_t offset, const Options& options) {
-  const Context context = make_context("eye_diagonal", options);
-  if (write_directly(out, offset, false, context)) return;
-  if (validate("eye_diagonal", out)) write_diagonal(out, offset, context);
-}
-
-void eye(const View& out, std::int64_t offset, const Options& options) {
-  const Context context = make_context("eye", options);
-  if (write_directly(out, offset, true, context) || !validate("eye", out)) return;
-  const std::size_t rank = out.shape().size();
-  const std::int64_t rows = out.shape()[rank - 2];
-  const std::int64_t columns = out.shape()[rank - 1];
-  if (rank == 2 || rows * columns * size_of(out.dtype()) > small_matrix_bytes) {
+[[gnu::noinline]] void write_batch(const View& out, std::int64_t offset, const Context& context) {
+  const std::int64_t rows = *(out.shape().end() - 2);
+  const std::int64_t columns = *(out.shape().end() - 1);
+  if (rows * columns == inspect(out).elements ||
+      rows * columns * size_of(out.dtype()) > small_matrix_bytes) {
     return write_matrices(out, offset, context);
   }
   alignas(64) std::array<std::byte, small_matrix_bytes> buffer;
+  std::memset(buffer.data(), 0, static_cast<std::size_t>(rows * columns * size_of(out.dtype())));
   const View matrix(buffer.data(), out.dtype(), {rows, columns});
-  write_matrices(matrix, offset, context);
+  write_small(matrix, find_diagonal(rows, columns, offset), false);
   Nest nest(out);
-  nest.add_input(matrix);
+  nest.add_input(Input(matrix));
   run_copy(nest, context);
 }
 
+template <class D>
+void run_eye(const View& out, std::int64_t offset, const Options& options) {
+  constexpr bool with_zeros = std::same_as<D, detail::Eye>;
+  const Context context = make_context(D::name.data(), options);
+  const Shape& shape = out.shape();
+  if (!is_result_shape<D::shape_rule>(shape, shape, shape))
+    refuse_types(signature_of<D>, out, out, out);
+  const std::int64_t elements = validate_output({D::name.data(), "out"}, out);
+  if (elements == 0) return;
+  if (context.kernels.follows_definitions) return write_by_definition(out, offset, with_zeros);
+
+  const std::int64_t rows = *(shape.end() - 2);
+  const std::int64_t columns = *(shape.end() - 1);
+  const Diagonal diagonal = find_diagonal(rows, columns, offset);
+  const bool is_batch = rows * columns != elements;
+  // Each one on a diagonal has a cache line to itself.
+  const std::int64_t bytes =
+      with_zeros || is_batch ? bytes_in(inspect(out).addresses) : diagonal.length * cache_line;
+  const bool copies_matrices = with_zeros && is_batch && bytes > small_matrix_bytes;
+  if (inspect(out).contiguous && is_small(bytes, 0, context) && !copies_matrices) {
+    return write_small(out, diagonal, with_zeros);
+  }
+  (with_zeros ? write_batch : write_diagonal)(out, offset, context);
+}
+
+}  // namespace
+
+void eye_diagonal(const View& out, std::int64_t offset, const Options& options) {
+  run_eye<detail::EyeDiagonal>(out, offset, options);
+}
+
+void eye(const View& out, std::int64_t offset, const Options& options) {
+  run_eye<detail::Eye>(out, offset, options);
+}
+
 Tensor eye(DType dtype, const Shape& shape, std::int64_t offset, const Options& options) {
-  const Context context = make_context("eye", options);
-  require_matrices("eye", shape);
-  const std::int64_t elements = validate_shape({"eye", "out"}, dtype, shape);
+  make_context("eye", options);
+  const TensorType type{dtype, shape};
+  infer_result(signature_of<detail::Eye>, type, type);
   Tensor out(dtype, shape);
   // A new Tensor is zero already.
-  if (elements != 0) write_diagonal(out, offset, context);
+  eye_diagonal(out, offset, options);
   return out;
 }
 

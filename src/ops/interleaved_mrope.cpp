@@ -1,64 +1,46 @@
 #include <exactops/operators.hpp>
 
 #include <algorithm>
-#include <span>
 
 #include "core/sizes.hpp"
-#include "core/text.hpp"
+#include "loop/engine.hpp"
+#include "loop/fast_path.hpp"
+#include "loop/overlap.hpp"
 #include "ops/call.hpp"
 #include "ops/mrope_columns.hpp"
-#include "ops/mrope_direct.hpp"
+#include "ops/mrope_selector.hpp"
 
 namespace exactops {
 namespace {
 
-constexpr const char* name = "interleaved_mrope";
-constexpr std::int64_t planes = mrope_planes;
+using detail::InterleavedMrope;
+constexpr Argument x_argument{InterleavedMrope::name.data(), "x"};
 
-// Returns the output's shape.
-Shape validate_inputs(const ConstView& x, const Sections& sections) {
-  if (x.shape().size() < 3 || x.shape()[0] != planes) {
-    refuse(ErrorCode::shape, "{}: x has shape {}; it must be [3, ..., S, D], of rank 3 or more",
-           name, bracketed(x.shape()));
-  }
-  validate_input({name, "x"}, x);
-  if (*std::min_element(sections.begin(), sections.end()) < 0) {
-    refuse(ErrorCode::argument, "{}: sections are [{}]; none may be negative", name,
-           join(sections));
-  }
-  return std::span(x.shape()).subspan(1);
+Input plane_of(const ConstView& x, std::int64_t plane) {
+  const std::int64_t apart = x.strides()[0] * info(x.dtype()).size;
+  // The addresses of x, less the steps to the planes on either side.
+  const auto step = static_cast<std::uintptr_t>(magnitude(apart));
+  const auto below = static_cast<std::uintptr_t>(apart < 0 ? 2 - plane : plane);
+  const AddressRange& all = inspect(x).addresses;
+  return {x, plane * apart, {all.begin + below * step, all.end - (2 - below) * step}};
 }
 
-// Operands 1 to 3 are the planes.
-void add_planes(Nest& nest, const ConstView& x) {
-  const std::int64_t size = size_of(x.dtype());
-  for (std::int64_t plane = 0; plane < planes; ++plane) {
-    for (std::size_t d = 0; d < nest.rank; ++d) {
-      if (nest.dimensions[d].size == 1) continue;
-      nest.dimensions[d].stride[nest.operands] = x.strides()[nest.rank - d] * size;
-    }
-    nest.add_input(static_cast<const std::byte*>(x.data()) + plane * x.strides()[0] * size, size);
-  }
-}
-
-// Copies `count` columns of one plane: first, first + step, and so on.
-void copy_columns(const Nest& all, std::size_t plane, std::int64_t first, std::int64_t count,
-                  std::int64_t step, const Context& context) {
-  if (count <= 0 || all.is_in_place(1 + plane)) return;
-  Nest nest = all.with_only(1 + plane);
-  nest.slice(0, first, count, step);
+void copy_from_plane(const Nest& all, int plane, std::int64_t first, std::int64_t count,
+                     const Context& context) {
+  if (count <= 0) return;
+  Nest nest = all.with_only(1 + static_cast<std::size_t>(plane));
+  nest.slice(0, first, count);
   run_copy(nest, context);
 }
 
-// Where a column's elements are the adjacent ones, as in Transformers, whole columns are copied.
-void gather_by_columns(const Nest& nest, const Sections& sections, const Context& context) {
-  const auto copy = [&](std::size_t plane, std::int64_t first, std::int64_t count) {
-    copy_columns(nest, plane, first, count, planes, context);
-  };
-  for_each_column_run(nest.dimensions[0].size, sections, copy);
+// The scalar backend's way.
+void gather_by_definition(const Nest& nest, const Sections& sections, const Context& context) {
+  for (std::int64_t column = 0; column < nest.dimensions[0].size; ++column) {
+    copy_from_plane(nest, semantics::mrope_plane(column, sections), column, 1, context);
+  }
 }
 
-// Where a row's elements are the adjacent ones, vectors of the three planes are blended.
+// Where a row's elements are neighbours, vectors of the three planes are blended.
 void select_columns(Nest& nest, std::int64_t first, const Sections& sections,
                     const Context& context) {
   const std::int64_t size = nest.element_size[0];
@@ -73,45 +55,86 @@ void gather_by_rows(Nest& nest, const Sections& sections, const Context& context
   const std::int64_t piece = Selector::capacity_bytes >> size_class(nest.element_size[0]);
   if (columns <= piece) return select_columns(nest, 0, sections, context);
   std::int64_t first = 0;
-  for (; first < columns && first / planes < std::max(sections[1], sections[2]); first += piece) {
+  for (; first < columns && first / mrope_planes < std::max(sections[1], sections[2]);
+       first += piece) {
     Nest part = nest;
     part.slice(0, first, std::min(piece, columns - first));
     select_columns(part, first, sections, context);
   }
-  copy_columns(nest, 0, first, columns - first, 1, context);
+  copy_from_plane(nest, 0, first, columns - first, context);
 }
 
-bool has_adjacent_rows(const Nest& nest) {
-  const std::uint64_t along_row = magnitude(nest.dimensions[0].stride[0]);
-  for (std::size_t d = 1; d < nest.rank; ++d) {
-    const Dimension& other = nest.dimensions[d];
-    if (other.size > 1 && magnitude(other.stride[0]) < along_row) return false;
+// Whether the input's elements lie closer along some other axis than along a row.
+bool is_transposed(const ConstView& x) {
+  const std::size_t last = x.shape().size() - 1;
+  for (std::size_t axis = 1; axis < last && x.shape()[last] > 1; ++axis) {
+    const std::uint64_t stride = magnitude(x.strides()[axis]);
+    if (x.shape()[axis] > 1 && stride != 0 && stride < magnitude(x.strides()[last])) return true;
   }
+  return false;
+}
+
+// Returns false, with nothing written, if the call needs the engine.
+bool try_fast_path(const ConstView& x, const Sections& sections, const View& out,
+                   const Context& context) {
+  const Input time = plane_of(x, 0);
+  const Input height = plane_of(x, 1);
+  const Input width = plane_of(x, 2);
+  Block block;
+  if (!suits_fast_path({}, context, out, time, height, width) ||
+      !merge_axes<true>(block, std::array{Input(out), time})) {
+    return false;
+  }
+  block.stream = false;
+  block.operands[2] = {height.data, block.operands[1].stride};
+  block.operands[3] = {width.data, block.operands[1].stride};
+  const std::int64_t size = time.element_size();
+  if (needs_no_buffers(block, out, time) && block.extent[0] * size <= Selector::capacity_bytes) {
+    Selector selector(0, block.extent[0], sections, size);
+    block.operands[4] = {selector.data(), {size, 0, 0}};
+    context.kernels.select_plane[size_class(size)](block);
+    return true;
+  }
+  if (block.operands[0].stride[1] != size || block.operands[1].stride[1] != size) return false;
+  gather_block_by_columns(block, sections, context.kernels.copy[size_class(size)]);
   return true;
+}
+
+// Not inlined, so that the fast path has no nest on its stack.
+[[gnu::noinline]] void run_engine(const ConstView& x, const Sections& sections, const View& out,
+                                  const Context& context) {
+  Nest nest(out);
+  OverlapGuard guard(out, context);
+  for (std::int64_t plane = 0; plane < mrope_planes; ++plane) {
+    guard.add_input(nest, plane_of(x, plane));
+  }
+  if (context.kernels.follows_definitions) return gather_by_definition(nest, sections, context);
+  (is_transposed(x) ? gather_by_columns : gather_by_rows)(nest, sections, context);
 }
 
 }  // namespace
 
 void interleaved_mrope(const ConstView& x, const Sections& sections, const View& out,
                        const Options& options) {
-  const Context context = make_context(name, options);
-  if (gather_directly(x, sections, out, context)) return;
-  require_dtype_and_shape({name, "out"}, out, x.dtype(), validate_inputs(x, sections),
-                          "one plane of x");
-  if (validate_output({name, "out"}, out) == 0) return;
-  Nest nest(out);
-  add_planes(nest, x);
-  const OverlapGuard guard(nest, context);
-  if (has_adjacent_rows(nest)) {
-    gather_by_rows(nest, sections, context);
-  } else {
-    gather_by_columns(nest, sections, context);
+  const Context context = make_context(x_argument.operation, options);
+  validate_input(x_argument, x);
+  validate_sections(sections);
+  if (out.dtype() != x.dtype() ||
+      !is_result_shape<InterleavedMrope::shape_rule>(out.shape(), x.shape(), x.shape())) {
+    refuse_types(signature_of<InterleavedMrope>, x, x, out);
+  }
+  if (validate_output({x_argument.operation, "out"}, out) == 0) return;
+  if (context.kernels.follows_definitions || !try_fast_path(x, sections, out, context)) {
+    run_engine(x, sections, out, context);
   }
 }
 
 Tensor interleaved_mrope(const ConstView& x, const Sections& sections, const Options& options) {
-  make_context(name, options);
-  Tensor out(x.dtype(), validate_inputs(x, sections));
+  make_context(x_argument.operation, options);
+  validate_input(x_argument, x);
+  validate_sections(sections);
+  const TensorType result = infer_result(signature_of<InterleavedMrope>, type_of(x), type_of(x));
+  Tensor out(result.dtype, result.shape);
   interleaved_mrope(x, sections, out, options);
   return out;
 }

@@ -1,38 +1,97 @@
 #include "ops/mrope_columns.hpp"
 
-#include "backends/kernels.hpp"
-#include "core/fill.hpp"
+#include <algorithm>
+#include <utility>
+
+#include "core/sizes.hpp"
+#include "loop/engine.hpp"
+#include "loop/tile_plan.hpp"
+#include "loop/tiles.hpp"
+#include "ops/mrope_selector.hpp"
 
 namespace exactops {
 namespace {
 
-// By size_class, for sections that never end.
-constexpr auto unbounded_selectors = [] {
-  std::array<std::array<std::byte, Selector::capacity_bytes>, 4> selectors{};
-  for (std::size_t shift = 0; shift < selectors.size(); ++shift) {
-    for (std::size_t i = 0; i < selectors[shift].size(); ++i) {
-      selectors[shift][i] = static_cast<std::byte>((i >> shift) % mrope_planes);
-    }
+// The nest leaves the gather's columns out, so that they are never merged, split or reversed. This
+// puts `count` of them from `first` on back into one of its tiles.
+Block with_columns(const Block& tile, const Dimension& columns, std::int64_t first,
+                   std::int64_t count) {
+  Block block;
+  block.extent = {count, tile.extent[0], tile.extent[1]};
+  block.stream = tile.stream;
+  for (std::size_t i = 0; i <= mrope_planes; ++i) {
+    const auto& [data, stride] = tile.operands[i];
+    block.operands[i] = {data + first * columns.stride[i],
+                         {columns.stride[i], stride[0], stride[1]}};
   }
-  return selectors;
-}();
+  return block;
+}
+
+// For an output whose rows are runs in memory. A piece of the columns at a time is gathered into a
+// buffer, and transposed from there.
+[[gnu::noinline]] void gather_and_transpose(const Nest& nest, const Dimension& columns,
+                                            const Sections& sections, Microkernel copy) {
+  alignas(cache_line) std::array<std::byte, most_buffered_bytes> buffer;
+  const std::int64_t size = nest.element_size[0];
+  // A multiple of 3, so that every piece starts at plane 0.
+  const std::int64_t piece = std::min<std::int64_t>(columns.size, 96);
+  Extents extent = fill_tile(nest, most_buffered_bytes / size / piece);
+  extent[2] = 1;
+  for_each_tile(nest, extent, false, [&](const Block& tile) {
+    const Extents dense = dense_strides({tile.extent[0], piece, 1}, size);
+    const Operand buffered{buffer.data(), {dense[1], dense[0], dense[2]}};
+    for (std::int64_t first = 0; first < columns.size; first += piece) {
+      Block block = with_columns(tile, columns, first, std::min(piece, columns.size - first));
+      const Operand out = std::exchange(block.operands[0], buffered);
+      const auto rest = [&](std::int64_t section) {
+        return std::max<std::int64_t>(section - first / mrope_planes, 0);
+      };
+      gather_block_by_columns(block, {0, rest(sections[1]), rest(sections[2])}, copy);
+      copy(block_for_copy(block.extent, out, buffered));
+    }
+  });
+}
 
 }  // namespace
 
-Selector::Selector(std::int64_t first, std::int64_t columns, const Sections& sections,
-                   std::int64_t element_size) {
-  std::copy_n(unbounded_selectors[size_class(element_size)].begin(), columns * element_size,
-              data());
-  for (std::size_t plane = 1; plane < mrope_planes; ++plane) {
-    const std::int64_t own =
-        std::clamp<std::int64_t>(sections[plane] - first / mrope_planes, 0, columns);
-    const std::int64_t past_own = mrope_planes * own + static_cast<std::int64_t>(plane);
-    if (past_own >= columns) continue;
-    visit_word(element_size, [&](auto time_plane) {
-      fill_strided(data() + past_own * element_size, divide_up(columns - past_own, mrope_planes),
-                   mrope_planes * element_size, time_plane);
-    });
+void gather_block_by_columns(const Block& block, const Sections& sections, Microkernel copy) {
+  const auto copy_every_third = [&](std::size_t plane, std::int64_t first, std::int64_t count) {
+    // A plane that starts where the output does is in place.
+    if (count == 0 || block.operands[1 + plane].data == block.operands[0].data) return;
+    const auto as_rows = [&](const Operand& all) {
+      return Operand{all.data + first * all.stride[0],
+                     {all.stride[1], count == 1 ? 0 : mrope_planes * all.stride[0], all.stride[2]}};
+    };
+    Block rows = block_for_copy({block.extent[1], count, block.extent[2]},
+                                as_rows(block.operands[0]), as_rows(block.operands[1 + plane]));
+    rows.stream = block.stream;
+    copy(rows);
+  };
+  // Every third column is of one plane until its section ends, and of plane 0 from there.
+  for (std::int64_t first = 0; first < std::min(block.extent[0], mrope_planes); ++first) {
+    const auto plane = static_cast<std::size_t>(first);
+    const std::int64_t all = divide_up(block.extent[0] - first, mrope_planes);
+    const std::int64_t own = plane == 0 ? all : std::min(all, sections[plane]);
+    copy_every_third(plane, first, own);
+    copy_every_third(0, first + mrope_planes * own, all - own);
   }
+}
+
+void gather_by_columns(Nest& nest, const Sections& sections, const Context& context) {
+  const Path copy{context.kernels.copy[size_class(nest.element_size[0])]};
+  const Dimension columns = nest.dimensions[0];
+  const std::int64_t bytes = 2 * std::min(nest.elements() * nest.element_size[0], max_bytes / 2);
+  const Plan plan = plan_work(bytes, copy.work(bytes, 0), nest, context);
+  nest.dimensions[0] = {1, {}};
+  nest.simplify();
+  const bool transposes = magnitude(columns.stride[0]) < magnitude(nest.dimensions[0].stride[0]);
+  for_each_share(nest, plan, [&](const Nest& share) {
+    if (transposes) return gather_and_transpose(share, columns, sections, copy.loop);
+    const Extents slice{share.dimensions[0].size, share.dimensions[1].size, 1};
+    for_each_tile(share, slice, plan.stream, [&](const Block& tile) {
+      gather_block_by_columns(with_columns(tile, columns, 0, columns.size), sections, copy.loop);
+    });
+  });
 }
 
 }  // namespace exactops

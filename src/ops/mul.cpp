@@ -1,44 +1,8 @@
 #include <exactops/operators.hpp>
 
-#include "core/text.hpp"
-#include "loop/direct.hpp"
-#include "ops/call.hpp"
+#include "ops/elementwise.hpp"
 
 namespace exactops {
-namespace {
-
-const Path* lookup(const Kernels& kernels, DType a, DType b) {
-  if (!is_known(a) || !is_known(b)) return nullptr;
-  const Path& path = kernels.path<detail::Mul>(a, b);
-  return path.loop != nullptr ? &path : nullptr;
-}
-
-const Path& find_mul_path(const Kernels& kernels, DType a, DType b, Float64Rule rule) {
-  const Path* path = lookup(kernels, a, b);
-  if (path == nullptr) {
-    refuse(ErrorCode::dtype,
-           "mul: a has dtype {} and b has dtype {}; accepted are the same dtype twice, or any two "
-           "of float16, bfloat16 and float32",
-           name_of(a), name_of(b));
-  }
-  return a == DType::float64 && rule == Float64Rule::ieee ? kernels.ieee_mul : *path;
-}
-
-// Returns the output's shape.
-Shape validate_inputs(const ConstView& a, const ConstView& b) {
-  validate_input({"mul", "a"}, a);
-  validate_input({"mul", "b"}, b);
-  const std::optional<Shape> shape = broadcast_shape(a.shape(), b.shape());
-  if (!shape) {
-    refuse(ErrorCode::shape,
-           "mul: a has shape {} and b has shape {}, which do not broadcast; from the last axis "
-           "back, each two sizes must be equal or one of them 1",
-           bracketed(a.shape()), bracketed(b.shape()));
-  }
-  return *shape;
-}
-
-}  // namespace
 
 std::optional<Shape> broadcast_shape(const Shape& a, const Shape& b) {
   const bool a_is_longer = a.size() >= b.size();
@@ -54,26 +18,15 @@ std::optional<Shape> broadcast_shape(const Shape& a, const Shape& b) {
 }
 
 std::optional<DType> mul_result_type(DType a, DType b) {
-  const Path* path = lookup(scalar_kernels(), a, b);
-  return path != nullptr ? std::optional(path->result) : std::nullopt;
+  return signature_of<detail::Mul>.result_dtype(a, b);
 }
 
 void mul(const ConstView& a, const ConstView& b, const View& out, const Options& options) {
-  const Context context = make_context("mul", options);
-  const Path& path = find_mul_path(context.kernels, a.dtype(), b.dtype(), options.float64);
-  if (run_directly(path, context, out, a, b) || run_broadcast_directly(path, context, out, a, b))
-    return;
-  run_elementwise("mul", path, context, validate_inputs(a, b), out, a, b);
+  run_elementwise<detail::Mul>(out, options, a, b);
 }
 
 Tensor mul(const ConstView& a, const ConstView& b, const Options& options) {
-  const Context context = make_context("mul", options);
-  const Path& path = find_mul_path(context.kernels, a.dtype(), b.dtype(), options.float64);
-  const Shape shape = validate_inputs(a, b);
-  validate_shape({"mul", "the result"}, path.result, shape);
-  Tensor out(path.result, shape);
-  mul(a, b, out, options);
-  return out;
+  return make_elementwise<detail::Mul>(options, a, b);
 }
 
 }  // namespace exactops

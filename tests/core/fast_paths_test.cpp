@@ -150,7 +150,7 @@ TEST(Streaming, F4_OutputsBeyondTheCache) {
     const DTypePath& path = path_of(layout.op, layout.dtype);
     const std::int64_t tensors = layout.op == Operator::eye ? 1 : layout.op == gather ? 4 : 3;
     const std::int64_t rows =
-        streaming_bytes / tensors / size_of(layout.dtype) / layout.columns + 1;
+        streaming_bytes() / tensors / size_of(layout.dtype) / layout.columns + 1;
     Scenario scenario(path, {rows, layout.columns});
     scenario.out.strides[0] += layout.gap_after_out_row;
     if (!scenario.inputs.empty()) {

@@ -21,11 +21,19 @@ namespace detail {
 template <class T>
 concept Wraps = OneOf<T, std::int8_t, std::uint8_t, std::int16_t, std::int32_t, std::int64_t>;
 
-template <class Number>
-constexpr std::array<Number, 2> complex_product(const Number& ar, const Number& ai,
-                                                const Number& br, const Number& bi) {
-  return {ar * br - ai * bi, ai * br + ar * bi};
-}
+struct MulSteps {
+  template <class Number>
+  static constexpr Number steps(const Number& a, const Number& b) {
+    return a * b;
+  }
+
+  // For complex operands, each as its real and its imaginary part.
+  template <class Number>
+  static constexpr std::array<Number, 2> steps(const std::array<Number, 2>& a,
+                                               const std::array<Number, 2>& b) {
+    return {a[0] * b[0] - a[1] * b[1], a[1] * b[0] + a[0] * b[1]};
+  }
+};
 
 }  // namespace detail
 
@@ -35,7 +43,7 @@ namespace semantics {
 template <detail::Widens A, detail::Widens B>
 constexpr auto mul(const A& a, const B& b) {
   using Result = std::conditional_t<std::same_as<A, B>, A, float>;
-  return detail::narrow<Result>(detail::widen(a) * detail::widen(b));
+  return detail::narrow<Result>(detail::MulSteps::steps(detail::widen(a), detail::widen(b)));
 }
 
 // The product's low bits.
@@ -53,16 +61,16 @@ constexpr T mul(const T& a, const T& b) {
 template <std::same_as<complex64> T>
 constexpr T mul(const T& a, const T& b) {
   using detail::widen;
-  const auto [re, im] =
-      detail::complex_product(widen(a.real()), widen(a.imag()), widen(b.real()), widen(b.imag()));
+  const auto [re, im] = detail::MulSteps::steps(std::array{widen(a.real()), widen(a.imag())},
+                                                std::array{widen(b.real()), widen(b.imag())});
   return {detail::narrow<float>(re), detail::narrow<float>(im)};
 }
 
 template <std::same_as<complex32> T>
 constexpr T mul(const T& a, const T& b) {
   using detail::widen;
-  const auto [re, im] =
-      detail::complex_product(widen(a.real), widen(a.imag), widen(b.real), widen(b.imag));
+  const auto [re, im] = detail::MulSteps::steps(std::array{widen(a.real), widen(a.imag)},
+                                                std::array{widen(b.real), widen(b.imag)});
   return {detail::narrow<float16>(re), detail::narrow<float16>(im)};
 }
 
@@ -79,7 +87,7 @@ constexpr T mul(const T& a, const T& b, Float64Rule rule = Float64Rule::kernel) 
 
 namespace detail {
 
-struct Mul {
+struct Mul : MulSteps {
   static constexpr std::string_view name = "mul";
   static constexpr std::array<std::string_view, 2> operands{"a", "b"};
   static constexpr ShapeRule shape_rule = ShapeRule::broadcast;
@@ -90,18 +98,6 @@ struct Mul {
   static constexpr int cost = OneOf<Out, complex32>           ? 32
                               : OneOf<Out, float16, bfloat16> ? 6
                                                               : 0;
-
-  template <class Number>
-  static constexpr Number steps(const Number& a, const Number& b) {
-    return a * b;
-  }
-
-  // For complex operands, each as its real and its imaginary part.
-  template <class Number>
-  static constexpr std::array<Number, 2> steps(const std::array<Number, 2>& a,
-                                               const std::array<Number, 2>& b) {
-    return complex_product(a[0], a[1], b[0], b[1]);
-  }
 
   template <class A, class B>
   constexpr auto operator()(const A& a, const B& b) const -> decltype(semantics::mul(a, b)) {

@@ -49,7 +49,11 @@ struct ScalarMicrokernels {
 }  // namespace
 
 const Kernels& scalar_kernels() {
-  static constexpr Kernels kernels = make_kernels<ScalarMicrokernels>();
+  static constexpr Kernels kernels = [] {
+    Kernels made = make_kernels<ScalarMicrokernels>();
+    made.follows_definitions = true;
+    return made;
+  }();
   return kernels;
 }
 

@@ -3,7 +3,6 @@
 #define HWY_TARGET_INCLUDE "backends/simd/targets.cpp"
 #include "backends/simd/foreach_target.hpp"
 
-#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
 #include "backends/kernels.hpp"
@@ -65,8 +64,6 @@ std::int64_t supported_targets() {
 }
 
 }  // namespace
-
-void finish_streaming() { hwy::FlushStream(); }
 
 std::size_t find_simd_backends(std::span<detail::NamedKernels> found) {
   constexpr std::int64_t fallback = HWY_TARGETS & (HWY_SCALAR | HWY_EMU128);

@@ -1,4 +1,4 @@
-#include "loop/staging.hpp"
+#include "loop/buffering.hpp"
 
 #include <utility>
 
@@ -8,9 +8,6 @@
 namespace exactops {
 namespace {
 
-// On the stack. Padding adds less than a third.
-constexpr std::int64_t arena_bytes = most_staged_bytes * 4 / 3;
-
 // How far apart a buffer's rows are. Long ones are aligned, but not a power of two apart, at which
 // they would compete for a few of the cache's sets.
 std::int64_t pitch(std::int64_t row_bytes) {
@@ -19,15 +16,17 @@ std::int64_t pitch(std::int64_t row_bytes) {
   return (lines % 4 == 0 ? lines + 1 : lines) * cache_line;
 }
 
-class Stager {
+class BufferedMicrokernel {
  public:
-  Stager(const Nest& nest, const StagingPlan& plan, const Job& job)
-      : nest_(nest), plan_(plan), job_(job) {
+  BufferedMicrokernel(const Nest& nest, const TilePlan& plan, Microkernel microkernel,
+                      const Kernels& kernels)
+      : nest_(nest), plan_(plan), microkernel_(microkernel), kernels_(kernels) {
     std::byte* next = arena_.data();
     for (std::size_t i = 0; i < nest.operands; ++i) {
-      if (!plan.staged[i]) continue;
+      if (!plan.buffered[i]) continue;
       Extents padded = plan.tile;
-      if (!plan.folded) padded[0] = pitch(padded[0] * nest.element_size[i]) / nest.element_size[i];
+      if (!plan.coalesced)
+        padded[0] = pitch(padded[0] * nest.element_size[i]) / nest.element_size[i];
       buffers_[i] = {next, dense_strides(padded, nest.element_size[i])};
       const std::int64_t bytes = buffers_[i].stride[2] * plan.tile[2];
       next += (bytes + cache_line - 1) / cache_line * cache_line;
@@ -37,15 +36,15 @@ class Stager {
   void operator()(const Block& tile) {
     Block block;
     block.extent = tile.extent;
-    if (plan_.folded) block.extent = {tile.extent[0] * tile.extent[1] * tile.extent[2], 1, 1};
-    block.stream = tile.stream && !plan_.staged[0];
+    if (plan_.coalesced) block.extent = {tile.extent[0] * tile.extent[1] * tile.extent[2], 1, 1};
+    block.stream = tile.stream && !plan_.buffered[0];
     for (std::size_t i = 0; i < nest_.operands; ++i) {
-      if (i != 0 && plan_.staged[i]) fetch(i, tile);
-      block.operands[i] = plan_.staged[i] ? buffers_[i] : tile.operands[i];
-      if (plan_.folded) block.operands[i].stride[0] = nest_.element_size[i];
+      if (i != 0 && plan_.buffered[i]) fetch(i, tile);
+      block.operands[i] = plan_.buffered[i] ? buffers_[i] : tile.operands[i];
+      if (plan_.coalesced) block.operands[i].stride[0] = nest_.element_size[i];
     }
-    job_.loop(block);
-    if (plan_.staged[0]) copy(0, tile.extent, tile.operands[0], buffers_[0]);
+    microkernel_(block);
+    if (plan_.buffered[0]) copy(0, tile.extent, tile.operands[0], buffers_[0]);
   }
 
  private:
@@ -59,13 +58,13 @@ class Stager {
 
   void copy(std::size_t operand, const Extents& extent, const Operand& to, const Operand& from) {
     Block block = block_for_copy(extent, to, from);
-    // A copy is quick along the elements that are adjacent in its output.
+    // A copy is quick along the elements that are contiguous in its output.
     if (to.stride[1] < to.stride[0] && extent[1] > 1) {
       for (Extents* each : {&block.extent, &block.operands[0].stride, &block.operands[1].stride}) {
         std::swap((*each)[0], (*each)[1]);
       }
     }
-    job_.kernels.copy[size_class(nest_.element_size[operand])](block);
+    kernels_.copy[size_class(nest_.element_size[operand])](block);
   }
 
   struct Held {
@@ -73,18 +72,23 @@ class Stager {
     Extents extent;
   };
 
-  alignas(cache_line) std::array<std::byte, arena_bytes + max_operands * cache_line> arena_;
+  // Padding adds less than a third.
+  alignas(cache_line)
+      std::array<std::byte, most_buffered_bytes * 4 / 3 + max_operands * cache_line> arena_;
   const Nest& nest_;
-  const StagingPlan& plan_;
-  const Job& job_;
+  const TilePlan& plan_;
+  Microkernel microkernel_;
+  const Kernels& kernels_;
   PerOperand<Operand> buffers_;
   PerOperand<Held> held_;
 };
 
 }  // namespace
 
-void run_staged(const Nest& nest, const StagingPlan& plan, const Job& job) {
-  for_each_tile(nest, plan.tile, job.stream, Stager(nest, plan, job));
+// Not inlined, so that other calls do without the stack that the buffers take.
+[[gnu::noinline]] void run_buffered(const Nest& nest, const TilePlan& plan, bool stream,
+                                    Microkernel microkernel, const Kernels& kernels) {
+  for_each_tile(nest, plan.tile, stream, BufferedMicrokernel(nest, plan, microkernel, kernels));
 }
 
 }  // namespace exactops

@@ -1,0 +1,106 @@
+// The fast path: a small call that is a single Block needs no nest, no threads and no buffers. The
+// call has been validated, and its output is not empty.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "loop/input.hpp"
+#include "loop/plan.hpp"
+#include "loop/tile_plan.hpp"
+
+namespace exactops {
+
+// Whether the call is small, and reads no input that it may have overwritten.
+template <class... Inputs>
+bool suits_fast_path(const Path& path, const Context& context, const View& out,
+                     const Inputs&... inputs) {
+  const Inspection& written = inspect(out);
+  // This keeps the sum from overflowing.
+  if ((bytes_in(written.addresses) | ... | bytes_in(inputs.addresses)) >= small_call_bytes) {
+    return false;
+  }
+  const std::int64_t bytes = (bytes_in(written.addresses) + ... + bytes_in(inputs.addresses));
+  return is_small(bytes, written.elements * path.element_cost, context) &&
+         !(may_be_overwritten(inputs, out) || ...);
+}
+
+// Fills in a Block with the axes in their order, merging neighbours where every operand allows it.
+// `KeepColumns` exempts the last axis. Returns false if more are left than a Block has.
+template <bool KeepColumns, std::size_t Count>
+bool merge_axes(Block& block, const std::array<Input, Count>& operands) {
+  const Shape& shape = operands[0].view.shape();
+  block.extent = {1, 1, 1};
+  for (std::size_t i = 0; i < Count; ++i) {
+    block.operands[i] = {operands[i].data, {operands[i].element_size(), 0, 0}};
+  }
+  std::size_t rank = 0;
+  for (std::size_t back = 0; back < shape.size(); ++back) {
+    const std::int64_t size = shape[shape.size() - 1 - back];
+    if (size == 1) {
+      if (KeepColumns && back == 0) ++rank;
+      continue;
+    }
+    std::array<std::int64_t, Count> stride;
+    for (std::size_t i = 0; i < Count; ++i) stride[i] = operands[i].stride(back);
+    bool merges = rank > (KeepColumns ? 1 : 0);
+    for (std::size_t i = 0; merges && i < Count; ++i) {
+      merges = stride[i] == block.operands[i].stride[rank - 1] * block.extent[rank - 1];
+    }
+    if (!merges) {
+      if (rank == block_rank) return false;
+      for (std::size_t i = 0; i < Count; ++i) block.operands[i].stride[rank] = stride[i];
+      ++rank;
+    }
+    block.extent[rank - 1] *= size;
+  }
+  return true;
+}
+
+// Whether a microkernel is quick on a Block of these inputs as it is.
+template <class... Inputs>
+bool needs_no_buffers(const Block& block, const View& out, const Inputs&... inputs) {
+  const std::int64_t size = info(out.dtype()).size;
+  if (block.operands[0].stride[0] != size ||
+      is_worth_coalescing(block.extent[0], inspect(out).elements, size)) {
+    return false;
+  }
+  // One input of two may be other than contiguous.
+  bool has_exception = sizeof...(Inputs) != 2;
+  std::size_t operand = 0;
+  const auto is_direct = [&](std::int64_t input_size) {
+    const std::int64_t stride = block.operands[++operand].stride[0];
+    // Several strided rows may be a transposed input, which needs tiles.
+    return stride == input_size ||
+           (!std::exchange(has_exception, true) && (stride == 0 || block.extent[1] == 1) &&
+            is_read_directly(stride, input_size));
+  };
+  return (is_direct(inputs.element_size()) && ...);
+}
+
+// Plans an elementwise call as one Block. Returns false if it needs the engine.
+template <class... Views>
+bool plan_fast_path(Block& block, const Path& path, const Context& context, const View& out,
+                    const Views&... inputs) {
+  if (!suits_fast_path(path, context, out, Input(inputs)...)) return false;
+  block.stream = false;
+  const std::int64_t elements = inspect(out).elements;
+  if (inspect(out).contiguous &&
+      ((inspect(inputs).contiguous && inspect(inputs).elements == elements) && ...)) {
+    // Every axis would merge.
+    block.extent = {elements, 1, 1};
+    std::size_t operand = 0;
+    const auto add = [&](const Input& each) {
+      block.operands[operand++] = {each.data, {each.element_size(), 0, 0}};
+    };
+    add(Input(out));
+    (add(Input(inputs)), ...);
+    return true;
+  }
+  return merge_axes<false>(block, std::array{Input(out), Input(inputs)...}) &&
+         needs_no_buffers(block, out, Input(inputs)...);
+}
+
+}  // namespace exactops

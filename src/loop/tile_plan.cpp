@@ -1,0 +1,119 @@
+#include "loop/tile_plan.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+#include "loop/tiles.hpp"
+
+namespace exactops {
+namespace {
+
+// Transposed tiles take most_buffered_bytes, for long runs in both directions. But work of about
+// the size of L2 needs no long runs, and gains from tiles that stay in L1.
+constexpr std::int64_t near_cache_bytes = 1 << 20;
+constexpr std::int64_t small_transposed_bytes = 16 << 10;
+
+std::int64_t widest_element(const Nest& nest) {
+  return *std::max_element(nest.element_size.begin(), nest.element_size.end());
+}
+
+// A tile of each operand is so small that all of them stay in L1.
+Extents buffered_tile(const Nest& nest) {
+  const std::int64_t operands = std::max<std::int64_t>(static_cast<std::int64_t>(nest.operands), 3);
+  return fill_tile(nest, most_buffered_bytes / operands / widest_element(nest));
+}
+
+bool is_dense(const Nest& nest, std::size_t operand, const Extents& tile) {
+  const Extents dense = dense_strides(tile, nest.element_size[operand]);
+  for (std::size_t d = 0; d < block_rank; ++d) {
+    if (tile[d] > 1 && nest.dimensions[d].stride[operand] != dense[d]) return false;
+  }
+  return true;
+}
+
+TilePlan plan_coalescing(Nest& nest) {
+  bring_long_dimension_inward(nest);
+  TilePlan plan{.buffered = {}, .coalesced = true, .tile = buffered_tile(nest)};
+  for (std::size_t i = 0; i < nest.operands; ++i) plan.buffered[i] = !is_dense(nest, i, plan.tile);
+  return plan;
+}
+
+std::bitset<max_operands> not_contiguous_along(const Nest& nest, std::size_t dimension) {
+  std::bitset<max_operands> operands;
+  for (std::size_t i = 0; i < nest.operands; ++i) {
+    operands[i] = nest.dimensions[dimension].stride[i] != nest.element_size[i];
+  }
+  return operands;
+}
+
+// Where several inputs are transposed, it is less work to transpose the output.
+bool is_better_by_columns(const Nest& nest, const TilePlan& by_rows) {
+  const bool is_long = nest.dimensions[1].size * nest.element_size[0] >= cache_line;
+  return is_long && not_contiguous_along(nest, 1).count() < by_rows.buffered.count();
+}
+
+// Drops the buffers of the inputs that a microkernel can read as they are (see Block).
+void read_inputs_directly(const Nest& nest, bool transposed, TilePlan& plan) {
+  if (nest.operands > 3) return;
+  const PerOperand<std::int64_t>& stride = nest.dimensions[0].stride;
+  const PerOperand<std::int64_t>& size = nest.element_size;
+  const auto is_direct = [&](std::size_t i) {
+    // Transposing in registers is quicker than strided loads, given the rows for it.
+    const bool transposes = transposed && stride[i] != 0 && nest.dimensions[1].size * size[i] >= 16;
+    return plan.buffered[i] && is_read_directly(stride[i], size[i]) && !transposes;
+  };
+  const auto is_strided = [&](std::size_t i) {
+    return is_direct(i) && std::abs(stride[i]) > size[i];
+  };
+  const std::size_t last = nest.operands - 1;
+  if (is_strided(1) && is_strided(last)) {
+    plan.buffered.reset(1).reset(last);
+  } else if (last == 2) {
+    if (is_direct(1)) {
+      plan.buffered.reset(1);
+    } else if (is_direct(2)) {
+      plan.buffered.reset(2);
+    }
+  }
+}
+
+Extents transposed_tile(const Nest& nest, const TilePlan& plan, std::int64_t bytes) {
+  std::int64_t buffered_size = 0;
+  for (std::size_t i = 0; i < nest.operands; ++i) {
+    buffered_size += plan.buffered[i] ? nest.element_size[i] : 0;
+  }
+  buffered_size = std::max(buffered_size, widest_element(nest));
+  if (bytes > near_cache_bytes) return square_tile(nest, most_buffered_bytes / buffered_size);
+  return tile_with_rows(nest, cache_line / widest_element(nest),
+                        small_transposed_bytes / buffered_size);
+}
+
+}  // namespace
+
+TilePlan plan_tiles(Nest& nest, std::int64_t bytes) {
+  const std::int64_t columns = nest.dimensions[0].size;
+  if (is_worth_coalescing(columns, nest.elements(), nest.element_size[0]))
+    return plan_coalescing(nest);
+  TilePlan plan{.buffered = not_contiguous_along(nest, 0), .tile = inner_extents(nest)};
+  if (plan.buffered.none()) return plan;
+  const bool transposed = bring_transposed_rows_inward(nest);
+  if (transposed && is_better_by_columns(nest, plan)) {
+    std::swap(nest.dimensions[0], nest.dimensions[1]);
+    plan.buffered = not_contiguous_along(nest, 0);
+  }
+  read_inputs_directly(nest, transposed, plan);
+  if (transposed) {
+    plan.tile = transposed_tile(nest, plan, bytes);
+  } else if (plan.buffered.any()) {
+    plan.tile = buffered_tile(nest);
+  }
+  return plan;
+}
+
+Extents plan_copy_tile(Nest& nest) {
+  if (!bring_transposed_rows_inward(nest)) return inner_extents(nest);
+  return square_tile(nest, small_transposed_bytes / nest.element_size[0]);
+}
+
+}  // namespace exactops

@@ -1,0 +1,36 @@
+// Decides which operands a microkernel cannot take as they are, and the tiles in which they are
+// copied.
+#pragma once
+
+#include <bitset>
+#include <cstdint>
+
+#include "loop/nest.hpp"
+
+namespace exactops {
+
+// Of one tile of all buffered operands together. The buffers are on the stack, of which a thread
+// may have only 64 KiB.
+inline constexpr std::int64_t most_buffered_bytes = 24 << 10;
+
+struct TilePlan {
+  // The operands that pass through a buffer.
+  std::bitset<max_operands> buffered;
+  // Each tile's short rows are joined into one long row.
+  bool coalesced = false;
+  Extents tile{};
+};
+
+// Whether rows are so short and so many that it pays to copy them into full vectors.
+constexpr bool is_worth_coalescing(std::int64_t columns, std::int64_t elements,
+                                   std::int64_t element_size) {
+  return columns * element_size < 64 && elements > 4 * columns;
+}
+
+// May reorder the dimensions of the simplified nest, which is part of work on this many bytes.
+TilePlan plan_tiles(Nest& nest, std::int64_t bytes);
+
+// The same for a copy, whose microkernel takes any strides.
+Extents plan_copy_tile(Nest& nest);
+
+}  // namespace exactops

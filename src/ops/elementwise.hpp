@@ -1,0 +1,79 @@
+// The whole call of an elementwise operator, from its description.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include <exactops/tensor.hpp>
+
+#include "core/float_state.hpp"
+#include "loop/engine.hpp"
+#include "loop/fast_path.hpp"
+#include "loop/overlap.hpp"
+#include "ops/call.hpp"
+
+namespace exactops {
+
+template <detail::Elementwise D, class... Inputs>
+void validate_inputs(const Inputs&... inputs) {
+  static_assert(sizeof...(Inputs) == D::operands.size());
+  std::size_t index = 0;
+  (validate_input({D::name.data(), D::operands[index++].data()}, inputs), ...);
+}
+
+template <detail::Elementwise D>
+const Path& find_path(const Kernels& kernels, DType first, DType last, const Options& options) {
+  if constexpr (D::attribute == detail::Attribute::float64_rule) {
+    static_assert(std::is_base_of_v<D, IeeeMul>, "the table has only Mul under the IEEE rule");
+    if (options.float64 == Float64Rule::ieee && first == DType::float64 && last == first) {
+      return kernels.ieee_mul;
+    }
+  }
+  return kernels.path<D>(first, last);
+}
+
+// Not inlined, so that the fast path has no nest on its stack.
+template <class... Inputs>
+[[gnu::noinline]] void run_engine(const Path& path, const Context& context, const View& out,
+                                  const Inputs&... inputs) {
+  Nest nest(out);
+  OverlapGuard guard(out, context);
+  (guard.add_input(nest, Input(inputs)), ...);
+  run_loop(path, nest, context);
+}
+
+template <detail::Elementwise D, class... Inputs>
+void run_elementwise(const View& out, const Options& options, const Inputs&... inputs) {
+  const Context context = make_context(D::name.data(), options);
+  validate_inputs<D>(inputs...);
+  const std::array<const ConstView*, sizeof...(Inputs)> all{&inputs...};
+  const ConstView& first = *all.front();
+  const ConstView& last = *all.back();
+  const Path& path = find_path<D>(context.kernels, first.dtype(), last.dtype(), options);
+  if (path.loop == nullptr || out.dtype() != path.result ||
+      !is_result_shape<D::shape_rule>(out.shape(), first.shape(), last.shape())) {
+    refuse_types(signature_of<D>, first, last, out);
+  }
+  if (validate_output({D::name.data(), "out"}, out) == 0) return;
+  Block block;
+  if (!plan_fast_path(block, path, context, out, inputs...)) {
+    return run_engine(path, context, out, inputs...);
+  }
+  if (!path.uses_floats) return path.loop(block);
+  const DefaultFloatState float_state;
+  path.loop(block);
+}
+
+// The form that allocates its output, after every check that it can make without one.
+template <detail::Elementwise D, class... Inputs>
+Tensor make_elementwise(const Options& options, const Inputs&... inputs) {
+  make_context(D::name.data(), options);
+  validate_inputs<D>(inputs...);
+  const std::array types{type_of(inputs)...};
+  const TensorType result = infer_result(signature_of<D>, types.front(), types.back());
+  Tensor out(result.dtype, result.shape);
+  run_elementwise<D>(out, options, inputs...);
+  return out;
+}
+
+}  // namespace exactops
