@@ -1,3 +1,8 @@
+# The cases are made with the verify library.
+if(NOT EXACTOPS_VERIFY)
+  return()
+endif()
+
 if(NOT TARGET benchmark::benchmark)
   exactops_require(benchmark 1.7 google/benchmark v1.7.1
     BENCHMARK_ENABLE_TESTING=OFF BENCHMARK_ENABLE_INSTALL=OFF BENCHMARK_ENABLE_WERROR=OFF)

@@ -3,33 +3,60 @@ if(NOT TARGET GTest::gtest_main)
 endif()
 
 add_executable(exactops_tests
-  core/allocation_test.cpp
   core/api_test.cpp
+  core/copy_test.cpp
   core/definitions_test.cpp
-  core/fast_paths_test.cpp
-  core/golden_test.cpp
-  core/limits_test.cpp
-  core/property_test.cpp
-  core/refusal_test.cpp
-  support/reference.cpp
-  support/scenario.cpp)
+  core/refusal_test.cpp)
 exactops_compile(exactops_tests)
 target_include_directories(exactops_tests PRIVATE .)
 target_compile_definitions(exactops_tests PRIVATE GOLDEN_DIR="${CMAKE_CURRENT_SOURCE_DIR}/golden")
-target_link_libraries(exactops_tests PRIVATE exactops_verify_objects GTest::gtest_main)
+target_link_libraries(exactops_tests PRIVATE exactops::exactops GTest::gtest_main)
 add_test(NAME core COMMAND exactops_tests)
+
+# These make their data with the verify library.
+if(EXACTOPS_VERIFY)
+  target_sources(exactops_tests PRIVATE
+    core/allocation_test.cpp
+    core/golden_test.cpp
+    core/limits_test.cpp
+    core/microkernels_test.cpp
+    core/plan_test.cpp
+    core/property_test.cpp
+    support/plans.cpp
+    support/reference.cpp
+    support/scenario.cpp)
+  target_link_libraries(exactops_tests PRIVATE exactops_verify_objects)
+  add_test(NAME small_worker_stacks COMMAND exactops_tests --gtest_filter=Property.*OnSeveralThreads)
+  set_tests_properties(small_worker_stacks PROPERTIES ENVIRONMENT OMP_STACKSIZE=64K)
+endif()
 
 if(NOT MSVC)
   # The definitions are compiled in users' files, under their flags.
   set_source_files_properties(core/definitions_test.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffast-math;-ffp-contract=fast")
 endif()
-if(UNIX)
+if(UNIX AND EXACTOPS_VERIFY)
   target_sources(exactops_tests PRIVATE
-    hosts/float_state_test.cpp hosts/guard_page_test.cpp hosts/threads_test.cpp)
+    hosts/float_state_test.cpp
+    hosts/guard_page_test.cpp
+    hosts/small_stack_test.cpp
+    hosts/threads_test.cpp)
 endif()
 if(EXACTOPS_OPENMP)
   find_package(OpenMP QUIET COMPONENTS CXX)
   target_link_libraries(exactops_tests PRIVATE $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
+endif()
+
+# An emulator has threads and a /proc of its own.
+if(LINUX AND EXACTOPS_OPENMP AND OpenMP_CXX_FOUND AND NOT CMAKE_CROSSCOMPILING)
+  exactops_require_highway()
+  add_executable(exactops_first_call_tests hosts/first_call_test.cpp)
+  exactops_compile(exactops_first_call_tests)
+  target_link_libraries(exactops_first_call_tests PRIVATE
+    exactops::exactops hwy::hwy OpenMP::OpenMP_CXX GTest::gtest_main)
+  foreach(test AfterAFork KeepsHighwayTargetsDisabled FromAPinnedThread F4_RaisesNoFloatException)
+    add_test(NAME first_call.${test} COMMAND exactops_first_call_tests --gtest_filter=*.${test})
+  endforeach()
+  set_tests_properties(first_call.AfterAFork PROPERTIES ENVIRONMENT EXACTOPS_TEST_FORK_FIRST=1)
 endif()
 
 find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h)
@@ -57,8 +84,10 @@ if(EXACTOPS_COMMAND)
   add_test(NAME selftest COMMAND exactops_command selftest)
 endif()
 
-add_subdirectory(io)
-add_subdirectory(verify)
+if(EXACTOPS_VERIFY)
+  add_subdirectory(io)
+  add_subdirectory(verify)
+endif()
 
 find_path(MPFR_INCLUDE_DIR mpfr.h)
 if(MPFR_INCLUDE_DIR AND NOT CMAKE_CROSSCOMPILING)

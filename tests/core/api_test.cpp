@@ -2,6 +2,7 @@
 #include <array>
 #include <bit>
 #include <span>
+#include <string>
 #include <type_traits>
 #include <vector>
 
@@ -35,6 +36,31 @@ TEST(Api, ViewDeducesTheDtypeAndIsRowMajor) {
   EXPECT_EQ(view(flags, {2}).dtype(), DType::boolean);
   EXPECT_EQ(view(std::vector<long long>(1), {}).dtype(), DType::int64);
   EXPECT_EQ(view(std::span<complex32>(), std::vector<std::int64_t>{4, 0}).shape(), (Shape{4, 0}));
+}
+
+TEST(Api, EachDtypeHasANameAndASize) {
+  std::string listed;
+  for (const DType dtype : all_dtypes) {
+    listed.append(name_of(dtype)).append(":").append(std::to_string(size_of(dtype))).append(" ");
+  }
+  EXPECT_EQ(listed,
+            "bool:1 int8:1 uint8:1 int16:2 int32:4 int64:8 float16:2 bfloat16:2 float32:4 "
+            "float64:8 complex32:4 complex64:8 ");
+  // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange)
+  constexpr auto unknown = static_cast<DType>(12);
+  static_assert(name_of(unknown) == "unknown" && size_of(unknown) == 0);
+}
+
+TEST(Api, AViewCountsItsElementsWhateverItsStrides) {
+  const std::int16_t one = 1;
+  const ConstView expanded(&one, DType::int16, {5, 7}, {0, 0});
+  EXPECT_EQ(expanded.element_count(), 35);
+  EXPECT_EQ(expanded.byte_count(), 70);
+  EXPECT_EQ(ConstView(&one, DType::int16, {}).element_count(), 1);
+  EXPECT_EQ(ConstView(nullptr, DType::int16, {5, 0}).byte_count(), 0);
+  EXPECT_EQ(ConstView(nullptr, DType::complex64, {5}).byte_count(), 40);
+  EXPECT_THROW((void)ConstView(&one, DType::int16, {-1}).element_count(), Error);
+  EXPECT_THROW((void)ConstView(&one, DType::int16, {std::int64_t{1} << 62}).byte_count(), Error);
 }
 
 TEST(Api, TensorIsAlignedZeroedAndMovable) {

@@ -140,11 +140,8 @@ TEST(Property, T4_ReversedShiftedTransposedAndBroadcastOverlaps) {
 
 // Some window's first tile starts where the short last tile of the one before did.
 TEST(Property, T2_SlidingWindowsAsAnInput) {
-  const auto path = std::find_if(all_paths().begin(), all_paths().end(), [](const DTypePath& each) {
-    return each.op == Operator::inv && each.result == DType::float32;
-  });
   for (std::int64_t hop = 32; hop < 1500; hop += 32) {
-    Scenario scenario(*path, {2, 1500, 3});
+    Scenario scenario(path_of(Operator::inv, DType::float32), {2, 1500, 3});
     scenario.inputs[0].strides = {4 * hop, 4, 1};
     scenario.place_apart();
     ASSERT_TRUE(Expectation(scenario).holds_on({}));

@@ -10,12 +10,7 @@
 namespace exactops::test {
 namespace {
 
-Scenario large_scenario(Operator op) {
-  const auto path = std::find_if(
-      all_paths().begin(), all_paths().end(),
-      [&](const DTypePath& each) { return each.op == op && each.result == DType::float16; });
-  return {*path, threaded_shape};
-}
+Scenario large_scenario(Operator op) { return {path_of(op, DType::float16), threaded_shape}; }
 
 class Threads : public testing::TestWithParam<int> {};
 

@@ -80,6 +80,14 @@ const std::vector<DTypePath>& all_paths() {
   return paths;
 }
 
+const DTypePath& path_of(Operator op, DType dtype) {
+  return *std::find_if(all_paths().begin(), all_paths().end(), [&](const DTypePath& each) {
+    return each.op == op && each.result == dtype &&
+           std::all_of(each.inputs.begin(), each.inputs.end(),
+                       [&](DType in) { return in == dtype; });
+  });
+}
+
 void run_reference(const DTypePath& path, const Operation& operation,
                    const std::vector<ConstView>& inputs, const View& out) {
   const Shape& shape = out.shape();

@@ -26,6 +26,9 @@ struct DTypePath {
 
 const std::vector<DTypePath>& all_paths();
 
+// The path on which every tensor has this dtype.
+const DTypePath& path_of(Operator op, DType dtype);
+
 // `out` must not overlap the inputs.
 void run_reference(const DTypePath& path, const Operation& operation,
                    const std::vector<ConstView>& inputs, const View& out);

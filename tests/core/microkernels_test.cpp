@@ -1,26 +1,18 @@
 // F4 for the mechanisms that random layouts and hard values seldom reach.
 #include <algorithm>
 
-#include "loop/engine.hpp"
-#include "support/scenario.hpp"
+#include "support/plans.hpp"
 
 namespace exactops::test {
 namespace {
 
-const DTypePath& path_of(Operator op, DType dtype) {
-  return *std::find_if(all_paths().begin(), all_paths().end(), [&](const DTypePath& each) {
-    return each.op == op && each.result == dtype &&
-           std::all_of(each.inputs.begin(), each.inputs.end(),
-                       [&](DType in) { return in == dtype; });
-  });
-}
-
-// Every row starts with drafts, and meets about one hard pair, each time in another lane.
-TEST(Drafts, F3_ALoneSpecialValueInALongRow) {
+// Every row starts with speculative results, and meets about one hard pair, each time in another
+// lane.
+TEST(Speculation, F3_ALoneSpecialValueInALongRow) {
   for (const DTypePath& path : all_paths()) {
-    const bool has_draft = path.result == DType::float32 || path.result == DType::float64 ||
-                           path.result == DType::complex64;
-    if (path.element == nullptr || !has_draft) continue;
+    const bool speculates = path.result == DType::float32 || path.result == DType::float64 ||
+                            path.result == DType::complex64;
+    if (path.element == nullptr || !speculates) continue;
     for (const bool in_place : {false, true}) {
       Scenario scenario(path, {in_place ? 100 : 600, 301});
       // The gaps keep the rows apart.
@@ -33,8 +25,8 @@ TEST(Drafts, F3_ALoneSpecialValueInALongRow) {
   }
 }
 
-// The first hard pair that a draft gets wrong ends the drafts, so each call has few rows.
-TEST(Drafts, F3_ALoneSpecialValueInShortRows) {
+// The first wrong result ends the speculation, so each call has few rows.
+TEST(Speculation, F3_ALoneSpecialValueInShortRows) {
   for (std::uint64_t seed = 0; seed < 1000; ++seed) {
     const auto columns = static_cast<std::int64_t>(8 + seed % 37);
     const DType dtype = seed % 2 == 0 ? DType::float64 : DType::float32;
@@ -81,6 +73,7 @@ TEST(Tiles, T2_NarrowTransposedInputs) {
   for (const std::int64_t columns : {65, 81, 113, 128}) {
     Scenario scenario(path_of(Operator::mul, DType::int32), {1500, columns});
     scenario.inputs[1].strides = {1, 1500};
+    ASSERT_EQ(plans_of(scenario).tiles.buffered, 0b100U);
     ASSERT_TRUE(Expectation(scenario).holds_on({}));
   }
 }
@@ -102,10 +95,11 @@ TEST(Tiles, T2_AllInputsTransposedOrStrided) {
 TEST(Tiles, T2_ManyShortDimensionsInsideALongOne) {
   Scenario scenario(path_of(Operator::mul, DType::int16), {2, 700, 3, 2, 2, 3});
   scenario.inputs[1] = {DType::int16, {700, 3, 1, 2, 1}};
+  ASSERT_TRUE(plans_of(scenario).tiles.coalesced);
   ASSERT_TRUE(Expectation(scenario).holds_everywhere(1));
 }
 
-TEST(ShortWays, T4_GatherOverPlanesThatOverlap) {
+TEST(FastPath, T4_GatherOverPlanesThatOverlap) {
   constexpr std::int64_t s = 9;
   constexpr std::int64_t d = 64;
   for (const Strides& strides : {Strides{d, 1}, Strides{1, s}}) {
@@ -130,7 +124,7 @@ struct StreamedLayout {
 TEST(Streaming, F4_OutputsBeyondTheCache) {
   constexpr Operator gather = Operator::interleaved_mrope;
   constexpr std::array layouts{
-      // Folded.
+      // Coalesced.
       StreamedLayout{Operator::mul, DType::int16, 3, 0, 1},
       // Rows that are neighbours share a vector.
       StreamedLayout{Operator::mul, DType::int16, 77, 0, 3},
@@ -161,6 +155,7 @@ TEST(Streaming, F4_OutputsBeyondTheCache) {
       }
     }
     scenario.place_apart(layout.misalignment);
+    ASSERT_TRUE(layout.op != Operator::mul || plans_of(scenario).call.stream);
     const Expectation expectation(scenario);
     ASSERT_TRUE(expectation.holds_on({{}, 1}));
     // The backend before the fastest often has narrower vectors.

@@ -1,0 +1,110 @@
+// Which path a call takes, and how its work is shared among threads.
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+#include "loop/tiles.hpp"
+#include "support/plans.hpp"
+
+namespace exactops::test {
+namespace {
+
+Scenario product(const Shape& out, const Shape& b) {
+  Scenario scenario(path_of(Operator::mul, DType::float32), out);
+  scenario.inputs[1] = {DType::float32, b};
+  scenario.place_apart();
+  return scenario;
+}
+
+Scenario with_strides(const Shape& shape, const Strides& of_b) {
+  Scenario scenario = product(shape, shape);
+  scenario.inputs[1].strides = of_b;
+  scenario.place_apart();
+  return scenario;
+}
+
+Scenario shifted_by(std::int64_t bytes) {
+  Scenario scenario = product({40}, {40});
+  scenario.out.start = scenario.inputs[0].start + bytes;
+  return scenario;
+}
+
+TEST(FastPath, TakesSmallCallsThatAreOneBlock) {
+  for (const Scenario& scenario :
+       {product({}, {}), product({4, 4}, {4, 4}), product({2, 3, 2, 3, 2}, {1}),
+        product({9, 40}, {40}), product({5, 9, 40}, {9, 1}), with_strides({9, 40}, {41, 1}),
+        with_strides({50}, {-1}), with_strides({50}, {3}), shifted_by(0),
+        Scenario(path_of(Operator::inv, DType::float16), {3, 70})}) {
+    EXPECT_TRUE(plans_of(scenario).fast_path) << scenario.describe();
+    EXPECT_TRUE(Expectation(scenario).holds_everywhere(1));
+  }
+}
+
+TEST(FastPath, LeavesTheRestToTheEngine) {
+  for (const Scenario& scenario :
+       {product({300, 1000}, {1000}), product({2, 5, 9, 40}, {5, 1, 40}), product({90, 3}, {3}),
+        with_strides({40, 40}, {1, 40}), shifted_by(4), shifted_by(-4)}) {
+    EXPECT_FALSE(plans_of(scenario).fast_path) << scenario.describe();
+    EXPECT_TRUE(Expectation(scenario).holds_everywhere(1));
+  }
+}
+
+TEST(FastPath, YieldsToThreadsWhereTheyPay) {
+  EXPECT_TRUE(plans_of(product({60000}, {60000}), 1).fast_path);
+  EXPECT_FALSE(plans_of(product({60000}, {60000}), 2).fast_path);
+  EXPECT_TRUE(plans_of(product({600}, {600}), 2).fast_path);
+}
+
+TEST(Plan, StreamsOnlyAnOutputThatWouldLeaveTheCache) {
+  const std::int64_t elements = streaming_bytes() / 12;
+  EXPECT_FALSE(plans_of(product({elements - 1}, {elements - 1})).call.stream);
+  Scenario large = product({elements + 1}, {elements + 1});
+  EXPECT_TRUE(plans_of(large).call.stream);
+  large.out.start = large.inputs[0].start;
+  EXPECT_FALSE(plans_of(large).call.stream);
+}
+
+TEST(Plan, BuffersOnlyTheAwkwardOperand) {
+  const TilePlan transposed = plans_of(with_strides({400, 400}, {1, 400})).tiles;
+  EXPECT_EQ(transposed.buffered, 0b100U);
+  EXPECT_FALSE(transposed.coalesced);
+  const TilePlan short_rows = plans_of(product({9000, 3}, {3})).tiles;
+  EXPECT_EQ(short_rows.buffered, 0b100U);
+  EXPECT_TRUE(short_rows.coalesced);
+  EXPECT_TRUE(plans_of(product({400, 400}, {400})).tiles.buffered.none());
+}
+
+// Adds 1 to each of the output's bytes that the share holds, and returns how many those are.
+std::int64_t mark(const Nest& share) {
+  for_each_tile(share, {1, 1, 1}, false,
+                [](const Block& one) { ++*reinterpret_cast<std::uint8_t*>(one.operands[0].data); });
+  return share.elements();
+}
+
+TEST(Shares, CoverEachElementOnceAndEvenly) {
+  for (const Shape& shape : {Shape{1, 1, 2}, Shape{1, 1, 1001}, Shape{3, 5, 211}, Shape{7, 200, 3},
+                             Shape{2, 2, 2}, Shape{1200, 2, 3}}) {
+    for (const int threads : {1, 2, 3, 5, 7, 64}) {
+      // The gaps keep the dimensions from merging.
+      const Placement out(DType::uint8, shape, {(shape[1] + 1) * (shape[2] + 1), shape[2] + 1, -1});
+      std::vector<std::byte> memory(static_cast<std::size_t>(out.bytes()));
+      Nest nest(out.view_in(memory.data()));
+      nest.simplify();
+      std::int64_t largest = 0;
+      for (int thread = 0; thread < threads; ++thread) {
+        Nest share = nest;
+        if (keep_share(share, thread, threads)) largest = std::max(largest, mark(share));
+      }
+      const std::int64_t elements = shape[0] * shape[1] * shape[2];
+      EXPECT_EQ(std::count(memory.begin(), memory.end(), std::byte{1}), elements);
+      EXPECT_EQ(std::count(memory.begin(), memory.end(), std::byte{0}), out.bytes() - elements);
+      // Each shape above 1000 elements has a dimension of at least 200.
+      if (elements > 1000 && threads < 10) {
+        EXPECT_LE(largest * threads, elements + elements / 16) << threads << " threads";
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace exactops::test
