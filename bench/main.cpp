@@ -114,6 +114,10 @@ void add_beside_peers(const Case& each, std::string_view pass, int threads, int 
     add_ours({each, "exactops", pass}, Backend(), threads);
   }};
   if (pass == "all") turns.emplace_back([&] { add_ours({each, "serial", pass}, Backend(), 1); });
+  if (pass == "one") {
+    // The default backend should beat the one before it.
+    turns.emplace_back([&] { add_ours({each, "previous", pass}, *(backends().end() - 2), 1); });
+  }
   for (const Peer& peer : peers()) {
     if (pass == "all" && peer.set_threads == nullptr) continue;
     turns.emplace_back([&, choice = std::make_shared<Choice>()] {
@@ -185,6 +189,7 @@ int run(int argc, char** argv) {
     add_backends(cases);
   }
   benchmark::AddCustomContext("backend", std::string(Backend().name()));
+  benchmark::AddCustomContext("previous", std::string((backends().end() - 2)->name()));
   for (const Peer& peer : peers()) {
     if (peer.computes_result) benchmark::AddCustomContext(peer.name, peer.version);
   }

@@ -10,7 +10,7 @@ from .chart import draw
 from .results import Case, geometric_mean, load
 from .targets import Target, compared, make_targets
 
-RATIO_COLUMNS = ["over libtorch", "on all threads", "over Eigen", "of the limit"]
+RATIO_COLUMNS = ["over libtorch", "on all threads", "over Eigen", "of the limit", "over the previous backend"]
 
 
 def table(header: list[str], rows: Iterable[list[str]]) -> str:
@@ -29,6 +29,7 @@ def ratios(case: Case) -> list[float | None]:
         case.speed_over("libtorch", threads="all"),
         case.speed_over("eigen"),
         case.share_of_limit(),
+        case.speed_over("previous"),
     ]
 
 
@@ -77,6 +78,17 @@ def differing_table(cases: list[Case]) -> str:
     return table(["path", "libtorch", "Eigen"], rows)
 
 
+def scan_table(cases: list[Case]) -> str:
+    """A row for each kind of call, and a column for each size."""
+    rows: dict[str, dict[str, str]] = {}
+    for case in cases:
+        if case.group == "scan":
+            kind, size, _ = case.detail.split()
+            rows.setdefault(kind, {})[size] = number(case.speed_over("libtorch"))
+    sizes = next(iter(rows.values()), {})
+    return table(["MiB", *sizes], ([kind, *row.values()] for kind, row in rows.items()))
+
+
 def processor() -> str:
     cpuinfo = Path("/proc/cpuinfo")
     match = re.search(r"model name\s*: (.*)", cpuinfo.read_text() if cpuinfo.exists() else "")
@@ -93,8 +105,10 @@ def main(directory: Path) -> None:
     peers = ", ".join(
         f"{peer} {context.get(peer, 'not measured')}" for peer in ("libtorch", "eigen")
     )
-    print(f"{processor()}, {context['num_cpus']} cores, backend {context['backend']}; {peers}.\n")
+    backends = f"backend {context['backend']}, after {context['previous']}"
+    print(f"{processor()}, {context['num_cpus']} cores, {backends}; {peers}.\n")
     print("### Geometric means\n", groups_table(cases), sep="\n")
+    print("### The scan of sizes, over libtorch\n", scan_table(cases), sep="\n")
     rows = ([t.title, number(t.goal), number(t.measured), verdict(t)] for t in targets)
     print("### Targets\n", table(["ratio of speeds", "target", "measured", ""], rows), sep="\n")
     losses = (

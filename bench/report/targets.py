@@ -28,7 +28,7 @@ class Target:
 
 def compared(cases: list[Case]) -> list[Case]:
     """The cases that are held to the peers."""
-    return [case for case in cases if case.group not in ("special", "scaling", "paths")]
+    return [case for case in cases if case.group not in ("special", "scaling", "scan", "paths")]
 
 
 def is_soft_double(case: Case) -> bool:
@@ -116,6 +116,21 @@ def make_targets(cases: list[Case]) -> list[Target]:
         over("move"),
     )
     add("a 16-element call, over libtorch", 10, group("small"), torch)
+    add("a 16-element call, over Eigen", 0.7, group("small"), over("eigen"))
+    networks = [case for case in group("network") if case.size > L1_BYTES]
+    add("network shapes from L2 outward, of the limit", 0.85, networks, Case.share_of_limit)
+    add("awkward layouts, of the limit", 0.6, group("awkward"), Case.share_of_limit)
+    add("outer products and channels, of the limit", 0.9, group("broadcast"), Case.share_of_limit)
+    strided = [c for c in group("awkward") if c.dtypes == "float32" and "all three" in c.detail]
+    add("every second in all three, over the fastest peer", 0.95, strided, over("libtorch", "eigen"))
+    add("transposing gather, over libtorch", 3, group("gather", "transposing"), torch)
+    add("each size of the scan, over libtorch", 0.95, group("scan"), torch)
+    add(
+        "kernel-rule float64 with zeros or NaNs, of ordinary data",
+        0.85,
+        [case for case in group("special", "zeros", "nans") if is_soft_double(case)],
+        over_sibling("special", "ordinary"),
+    )
     specials = group("special", "zeros", "nans", "infinities")
     add(
         "zeros, NaNs and infinities, of ordinary data",
