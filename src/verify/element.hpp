@@ -29,7 +29,36 @@ struct FloatFormat {
   [[nodiscard]] constexpr Bits magnitude(Bits part) const { return part & ~sign_bit; }
   [[nodiscard]] constexpr bool is_nan(Bits part) const { return magnitude(part) > infinity; }
   [[nodiscard]] constexpr bool is_finite(Bits part) const { return magnitude(part) < infinity; }
+  [[nodiscard]] constexpr bool is_subnormal(Bits part) const {
+    return magnitude(part) - 1 < hidden_bit() - 1;
+  }
+  // For an exponent in the normal range.
+  [[nodiscard]] constexpr Bits power_of_two(int exponent) const {
+    return static_cast<Bits>(bias + exponent) << fraction_bits;
+  }
 };
+
+// The value of a part of format F. Exact, in the default floating-point state.
+template <class F>
+double value_of(Bits part) {
+  if constexpr (sizeof(typename F::Bits) == 8) {
+    return std::bit_cast<double>(part);
+  } else if constexpr (F::bias == detail::Binary32::bias) {
+    constexpr int shift = detail::Binary32::fraction_bits - F::fraction_bits;
+    return std::bit_cast<float>(static_cast<std::uint32_t>(part << shift));
+  } else {
+    constexpr FloatFormat format = FloatFormat::of<F>();
+    const Bits size = format.magnitude(part);
+    constexpr Bits rebias = Bits{1023 - F::bias} << 52;
+    Bits wide = (size << (52 - F::fraction_bits)) + rebias;
+    if (size >= F::infinity) wide |= detail::Binary64::infinity;
+    if (size < F::hidden_bit) {
+      constexpr auto unit = std::bit_cast<double>(Bits{1024 - F::bias - F::fraction_bits} << 52);
+      wide = std::bit_cast<Bits>(static_cast<int>(size) * unit);
+    }
+    return std::bit_cast<double>(wide | (part == size ? 0 : detail::Binary64::sign_bit));
+  }
+}
 
 constexpr FloatFormat float_format(DType dtype) {
   switch (dtype) {
@@ -98,11 +127,28 @@ class ElementType {
 
   // For a floating-point part. Exact.
   [[nodiscard]] double to_double(Bits value) const {
-    if (part_bits == 64) return std::bit_cast<double>(value);
-    if (part_bits == 32) return std::bit_cast<float>(static_cast<std::uint32_t>(value));
-    const auto bits = static_cast<std::uint16_t>(value);
-    return dtype == DType::bfloat16 ? float(bfloat16::from_bits(bits))
-                                    : float(float16::from_bits(bits));
+    if (part_bits == 64) return value_of<detail::Binary64>(value);
+    if (part_bits == 32) return value_of<detail::Binary32>(value);
+    return dtype == DType::bfloat16 ? value_of<detail::Brain16>(value)
+                                    : value_of<detail::Binary16>(value);
+  }
+
+  // The element 1, or 1 + 0i.
+  [[nodiscard]] constexpr Bits one() const { return is_float() ? format.power_of_two(0) : 1; }
+
+  // Whether test(part) holds for some part.
+  template <class Test>
+  [[nodiscard]] constexpr bool any_part(Bits element, Test test) const {
+    return test(element & part_mask) || (parts == 2 && test(element >> part_bits));
+  }
+
+  // Of either sign.
+  [[nodiscard]] constexpr bool is_zero(Bits element) const {
+    return !any_part(element, [&](Bits bits) { return format.magnitude(bits) != 0; });
+  }
+
+  [[nodiscard]] constexpr bool is_finite(Bits element) const {
+    return !is_float() || !any_part(element, [&](Bits bits) { return !format.is_finite(bits); });
   }
 
   [[nodiscard]] std::string decimal(Bits element) const;
@@ -136,5 +182,15 @@ class ElementType {
                 sizeof(Word));
   }
 };
+
+// Calls loop(type) with a type that the compiler knows, which makes a loop over elements several
+// times as fast.
+template <class Loop>
+[[gnu::flatten]] void with_constant_type(const ElementType& type, Loop loop) {
+  visit_element_type(type.dtype, [&]<class T>(T) {
+    static constexpr ElementType constant(detail::dtype_of<T>());
+    loop(constant);
+  });
+}
 
 }  // namespace exactops::verify

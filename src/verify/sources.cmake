@@ -19,14 +19,34 @@ target_sources(exactops_verify_objects PRIVATE
   verify/compare/positions.cpp
   verify/compare/statistics.cpp
   verify/compare/tolerance.cpp
+  verify/compare/traits.cpp
   verify/diagnose/cause_search.cpp
   verify/diagnose/causes.cpp
+  verify/diagnose/evidence.cpp
+  verify/diagnose/eye.cpp
   verify/diagnose/fault_model.cpp
+  verify/diagnose/faulty_operators.cpp
+  verify/diagnose/misplaced.cpp
+  verify/diagnose/numeric.cpp
+  verify/diagnose/partition.cpp
+  verify/diagnose/replay.cpp
+  verify/diagnose/runs.cpp
+  verify/diagnose/unwritten.cpp
+  verify/diagnose/wrong_plane.cpp
+  verify/diagnose/wrong_strides.cpp
   verify/element.cpp
+  verify/examination.cpp
+  verify/generate/blind_spots.cpp
+  verify/generate/draw.cpp
+  verify/generate/edges.cpp
   verify/generate/generate.cpp
+  verify/generate/insertion.cpp
   verify/generate/triggers.cpp
   verify/generate/values.cpp
   verify/golden.cpp
   verify/operations.cpp
+  verify/report/advice.cpp
+  verify/report/json.cpp
   verify/report/result.cpp
+  verify/report/text.cpp
   verify/selftest.cpp)

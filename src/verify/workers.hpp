@@ -20,7 +20,7 @@ class Workers {
   static constexpr int most = 32;
 
   // `threads` is as in Options.
-  Workers(int threads, const Progress& progress) : progress_(progress), allowed_(threads) {
+  Workers(int threads, Progress progress) : progress_(std::move(progress)), allowed_(threads) {
     if (threads < 0) {
       refuse(ErrorCode::argument, "threads is {}; it must be 0 (automatic) or more", threads);
     }
@@ -49,15 +49,16 @@ class Workers {
         }
       });
       if (!std::all_of(results.begin(), results.end(), merge)) return;
-      if (progress_) {
-        progress_(stage,
-                  static_cast<double>(first + std::ssize(results)) / static_cast<double>(pieces));
-      }
+      report(stage, first + std::ssize(results), pieces);
     }
   }
 
+  void report(std::string_view stage, std::int64_t done, std::int64_t pieces) const {
+    if (progress_) progress_(stage, static_cast<double>(done) / static_cast<double>(pieces));
+  }
+
  private:
-  const Progress& progress_;
+  Progress progress_;
   int allowed_;
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,10 @@ struct CompareOptions {
   std::string accept = "exact";
   int threads = 1;
   Progress progress{};
+  // What the output held before the kernel ran, which makes `unwritten` certain.
+  std::optional<ConstView> prefill{};
+  // Leaves out the search for causes, the warnings, the text and the JSON.
+  bool verdict_only = false;
 };
 
 struct CheckOptions {
@@ -25,6 +30,29 @@ struct CheckOptions {
   std::vector<std::string> allow{};
   Options options{};
   Progress progress{};
+  // As in CompareOptions.
+  std::optional<ConstView> prefill{};
+  bool verdict_only = false;
+};
+
+// One element that differs. Values are bits, with a complex number's real part the lower one.
+struct Mismatch {
+  Shape index;
+  // In row-major order.
+  std::int64_t position = 0;
+  // For the gather, the three planes'.
+  std::vector<std::uint64_t> inputs;
+  std::uint64_t expected = 0;
+  std::uint64_t actual = 0;
+};
+
+// The mismatches that the rule does not accept.
+struct Rejected {
+  std::int64_t count = 0;
+  std::optional<Mismatch> first;
+  std::optional<Mismatch> worst;
+  // Where they lie, if that is no chance.
+  std::string pattern;
 };
 
 struct Report {
@@ -34,13 +62,16 @@ struct Report {
   std::int64_t mismatches = 0;
   // Over finite pairs, a complex part at a time.
   std::uint64_t max_ulp = 0;
-  // The smallest set of causes that reproduces the whole output, and other sets that do as well.
+  // Causes that together explain every wrong element, and other sets that do as well.
   std::vector<std::string> causes;
   std::vector<std::vector<std::string>> alternatives;
   std::vector<std::string> warnings;
   // The whole report, as the command prints it.
   std::string text;
   std::string json;
+  std::optional<Mismatch> first{};
+  std::optional<Mismatch> worst{};
+  Rejected rejected{};
 };
 
 // `inputs` are the operator's, in order. eye has none, and eye_diagonal may have one: the output's

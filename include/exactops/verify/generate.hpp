@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include <exactops/export.hpp>
@@ -24,6 +25,8 @@ struct GenerateOptions {
 struct Case {
   std::vector<Tensor> inputs;
   Tensor golden;
+  // What this case cannot show.
+  std::vector<std::string> warnings{};
 };
 
 // One dtype and one shape for each input, or one for both. For eye they are the output's.

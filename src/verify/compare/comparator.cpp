@@ -4,21 +4,23 @@
 #include <utility>
 
 #include "core/text.hpp"
+#include "verify/operations.hpp"
+#include "verify/prefill.hpp"
 
 namespace exactops::verify {
 namespace {
 
 using Kind = Tolerance::Kind;
 
-bool is_operator(const Comparison& comparison, Operator op) {
-  return comparison.model && comparison.model->operation.op == op;
-}
-
 double ulp_of(const ElementType& type, Bits value) {
   const FloatFormat& format = type.format;
   const auto field = static_cast<int>(format.magnitude(value) >> format.fraction_bits);
   return std::bit_cast<double>(
       static_cast<Bits>(std::max(field, 1) - format.bias - format.fraction_bits + 1023) << 52);
+}
+
+double mean_error(const Score& score) {
+  return score.error_sum / static_cast<double>(std::max<std::int64_t>(score.finite, 1));
 }
 
 }  // namespace
@@ -33,128 +35,143 @@ void Score::note_error(double error, double limit) {
 
 void Score::merge(const Score& later) {
   rejected += later.rejected;
+  finite += later.finite;
   not_close += later.not_close;
+  beyond_own_limit += later.beyond_own_limit;
   error_sum += later.error_sum;
   note_error(later.largest_error, later.limit_at_largest);
 }
 
-Comparator::Comparator(const Comparison& comparison, Tolerance rule, const CauseSet& allowed)
+Comparator::Comparator(const Comparison& comparison, Tolerance tolerance, const CauseSet& allowed)
     : comparison_(comparison),
       type_(comparison.type),
-      rule_(std::move(rule)),
-      keeps_nan_bits_(rule_.kind == Kind::bits ||
-                      is_operator(comparison, Operator::interleaved_mrope)) {
-  const bool divides =
-      is_operator(comparison, Operator::inv) || is_operator(comparison, Operator::atan_grad);
-  const bool needs_divide = rule_.kind == Kind::divide_ulp || rule_.kind == Kind::ascend950;
-  if (!type_.is_float() || (needs_divide && !divides)) rule_.kind = Kind::exact;
-
-  // Any of the allowed causes may act together.
-  std::vector<CauseSet> sets{{}};
-  for (const Cause& cause : all_causes()) {
-    if (std::count(allowed.begin(), allowed.end(), &cause) == 0) continue;
-    if (!comparison.model || !cause.applies(*comparison.model)) continue;
-    for (std::size_t i = 0, known = sets.size(); i < known; ++i) {
-      sets.push_back(sets[i]);
-      sets.back().push_back(&cause);
-      const std::vector<Faults> variants = combine_variants(sets.back());
-      allowed_.insert(allowed_.end(), variants.begin(), variants.end());
-    }
-  }
+      tolerance_(std::move(tolerance)),
+      keeps_nan_bits_(tolerance_.kind == Kind::bits || comparison.is(Operator::interleaved_mrope)),
+      allowed_(comparison.model ? all_faults(allowed) : 0) {
+  const bool divides = comparison.model && operator_info(comparison.model->operation.op).divides;
+  const bool needs_divide =
+      tolerance_.kind == Kind::divide_ulp || tolerance_.kind == Kind::ascend950;
+  if (!type_.is_float() || (needs_divide && !divides)) tolerance_.kind = Kind::exact;
 }
 
 // As NumPy's isclose, which measures a complex number by its modulus.
-bool Comparator::is_close(const Sample& item) const {
-  std::array<double, 2> error{};
-  std::array<double, 2> expected{};
-  for (int i = 0; i < type_.parts; ++i) {
-    if (!type_.format.is_finite(type_.part(item.expected, i))) continue;
-    const auto at = static_cast<std::size_t>(i);
-    expected[at] = type_.to_double(type_.part(item.expected, i));
-    error[at] = type_.to_double(type_.part(item.actual, i)) - expected[at];
+bool Comparator::is_close(const Sample& sample) const {
+  // The difference of two float64 values can overflow, and that of their halves cannot.
+  for (const double scale : {1.0, 0.5}) {
+    std::array<double, 2> error{};
+    std::array<double, 2> expected{};
+    for (int i = 0; i < type_.parts; ++i) {
+      if (!type_.format.is_finite(type_.part(sample.expected, i))) continue;
+      const auto at = static_cast<std::size_t>(i);
+      expected[at] = scale * type_.to_double(type_.part(sample.expected, i));
+      error[at] = scale * type_.to_double(type_.part(sample.actual, i)) - expected[at];
+    }
+    if (std::isinf(error[0])) continue;
+    // A complex part is at most a float32, so its square is safe in a double.
+    const auto modulus = [&](const std::array<double, 2>& z) {
+      return type_.parts == 1 ? std::abs(z[0]) : std::sqrt(z[0] * z[0] + z[1] * z[1]);
+    };
+    return modulus(error) <= scale * tolerance_.absolute + tolerance_.relative * modulus(expected);
   }
-  // A part is at most a float32, so its square is safe in a double.
-  const auto modulus = [&](const std::array<double, 2>& z) {
-    return type_.parts == 1 ? std::abs(z[0]) : std::sqrt(z[0] * z[0] + z[1] * z[1]);
-  };
-  return modulus(error) <= rule_.absolute + rule_.relative * modulus(expected);
+  return false;
 }
 
-bool Comparator::is_allowed(const Sample& item) const {
-  return std::any_of(allowed_.begin(), allowed_.end(), [&](const Faults& faults) {
-    return matches((*comparison_.model)(item, faults), item.actual);
-  });
+bool Comparator::is_allowed(const Sample& sample, Score& score) const {
+  // An allowed cause may give a NaN, but never the one that marks an element as unwritten.
+  const bool by_bits = keeps_nan_bits_ || sample.actual == unwritten_marker(type_);
+  return allowed_ != 0 &&
+         comparison_.model->can_give(sample, allowed_, by_bits, score.recent_faults);
 }
 
-void Comparator::add_cann_error(const Sample& item, Score& score) const {
-  if (!type_.format.is_finite(item.expected)) return;
-  const double expected = type_.to_double(item.expected);
-  const double error = std::abs(type_.to_double(item.actual) - expected);
-  if (rule_.kind == Kind::cann_relative) {
+bool Comparator::add_cann_error(const Sample& sample, Score& score) const {
+  if (!type_.format.is_finite(sample.expected)) return true;
+  const double expected = type_.to_double(sample.expected);
+  const double error = std::abs(type_.to_double(sample.actual) - expected);
+  if (tolerance_.kind == Kind::cann_relative) {
     const double relative = error / (std::abs(expected) + 1e-7);
     score.error_sum += relative;
-    score.note_error(relative, 10 * rule_.relative);
-  } else {
-    if (error > rule_.absolute + rule_.relative * std::abs(expected)) ++score.not_close;
-    const double floor = type_.part_bits == 16 ? 0.1 : 0.01;
-    score.note_error(error, std::max(floor, 32 * ulp_of(type_, item.expected)));
+    score.note_error(relative, 10 * tolerance_.relative);
+    return relative < tolerance_.relative;
   }
+  const bool close = error <= tolerance_.absolute + tolerance_.relative * std::abs(expected);
+  const double floor = type_.part_bits == 16 ? 0.1 : 0.01;
+  const double limit = std::max(floor, 32 * ulp_of(type_, sample.expected));
+  score.not_close += close ? 0 : 1;
+  score.beyond_own_limit += error > limit ? 1 : 0;
+  score.note_error(error, limit);
+  return close && error <= limit;
 }
 
-void Comparator::add(const Sample& item, const Distance& apart, Score& score) const {
+Score Comparator::start_chunk(const ChunkReader& reader) const {
+  Score score;
+  if (tolerance_.kind != Kind::cann_relative) return score;
+  with_constant_type(type_, [&](const ElementType& type) {
+    for (std::int64_t i = 0; i < reader.size(); ++i) {
+      score.finite += type.is_finite(type.load(reader.expected(), i)) ? 1 : 0;
+    }
+  });
+  return score;
+}
+
+bool Comparator::add(const Sample& sample, const Distance& apart, Score& score) const {
   bool passes = false;
-  switch (rule_.kind) {
+  switch (tolerance_.kind) {
     case Kind::exact:
     case Kind::bits: break;
-    case Kind::ulp: passes = !apart.non_finite && apart.ulps <= rule_.ulps; break;
-    case Kind::close: passes = !apart.non_finite && is_close(item); break;
+    case Kind::ulp: passes = apart.is_within(tolerance_.ulps); break;
+    case Kind::close: passes = !apart.non_finite && is_close(sample); break;
     case Kind::divide_ulp:
     case Kind::ascend950:
-      passes = follows_from_inexact_divide(*comparison_.model, item, rule_.ulps,
-                                           rule_.kind == Kind::ascend950);
+      passes = comparison_.model->follows_from_inexact_divide(sample, tolerance_.ulps,
+                                                              tolerance_.kind == Kind::ascend950);
       break;
     case Kind::cann_relative:
     case Kind::cann_mixed:
       if (apart.non_finite) break;
-      if (!is_allowed(item)) add_cann_error(item, score);
-      return;
+      return is_allowed(sample, score) || add_cann_error(sample, score);
   }
-  if (!passes && !is_allowed(item)) ++score.rejected;
+  passes = passes || is_allowed(sample, score);
+  if (!passes) ++score.rejected;
+  return passes;
+}
+
+bool Comparator::accepts(const Sample& sample) const {
+  if (matches(sample.expected, sample.actual)) return true;
+  Score unused;
+  return !rejects_every_mismatch() &&
+         add(sample, distance(type_, sample.expected, sample.actual), unused);
 }
 
 bool Comparator::is_lost(const Score& score) const {
   const bool too_large =
-      rule_.kind == Kind::cann_relative && score.largest_error >= 10 * rule_.relative;
+      tolerance_.kind == Kind::cann_relative && score.largest_error >= 10 * tolerance_.relative;
   return score.rejected > 0 || too_large || score.not_close > comparison_.elements / 100;
 }
 
 bool Comparator::passes(const Score& score) const {
   if (is_lost(score)) return false;
-  if (rule_.kind == Kind::cann_relative && comparison_.elements > 0) {
-    return score.error_sum / static_cast<double>(comparison_.elements) < rule_.relative;
-  }
+  if (tolerance_.kind == Kind::cann_relative) return mean_error(score) < tolerance_.relative;
   return score.largest_error <= score.limit_at_largest;
 }
 
 std::string Comparator::explain(const Score& score) const {
-  const double count = std::max(static_cast<double>(comparison_.elements), 1.0);
   const std::string unmatched =
       score.rejected == 0 ? ""
                           : fmt::format("; {} NaNs or infinities are unmatched", score.rejected);
-  if (rule_.kind == Kind::cann_relative) {
+  if (tolerance_.kind == Kind::cann_relative) {
     return fmt::format(
         "relative error: mean {:.3g} (limit {:.3g}), largest {:.3g} (limit {:.3g}){}",
-        score.error_sum / count, rule_.relative, score.largest_error, 10 * rule_.relative,
+        mean_error(score), tolerance_.relative, score.largest_error, 10 * tolerance_.relative,
         unmatched);
   }
-  if (rule_.kind == Kind::cann_mixed) {
+  if (tolerance_.kind == Kind::cann_mixed) {
     return fmt::format(
         "{} are not close (limit {}); largest error {:.3g}{}{}", score.not_close,
         comparison_.elements / 100, score.largest_error,
         score.largest_error == 0 ? "" : fmt::format(" (limit {:.3g})", score.limit_at_largest),
         unmatched);
   }
-  if (rule_.kind == Kind::exact && allowed_.empty()) return "";
+  if (tolerance_.kind == Kind::exact && allowed_ == 0) return "";
   return fmt::format("the rule rejects {}",
                      score.rejected == 0 ? "none" : std::to_string(score.rejected));
 }

@@ -12,6 +12,7 @@ namespace {
 // Slots 0 to 2 are for the operands.
 constexpr std::size_t expected_slot = 3;
 constexpr std::size_t actual_slot = 4;
+constexpr std::size_t prefill_slot = 5;
 
 Shape prefixed(std::int64_t first, const Shape& rest) {
   std::vector<std::int64_t> list{first};
@@ -37,21 +38,30 @@ Operation moved_to(Operation operation, const Chunk& chunk) {
 
 }  // namespace
 
-Comparison::Comparison(const ConstView& expected_output, const ConstView& actual_output)
+Bits load_at(const ConstView& tensor, const Shape& index) {
+  const std::size_t missing = index.size() - tensor.shape().size();
+  std::int64_t offset = 0;
+  for (std::size_t axis = 0; axis < tensor.shape().size(); ++axis) {
+    if (tensor.shape()[axis] != 1) offset += index[missing + axis] * tensor.strides()[axis];
+  }
+  return ElementType(tensor.dtype()).load(tensor.data(), offset);
+}
+
+Comparison::Comparison(const ConstView& expected, const ConstView& actual_output)
     : actual(actual_output),
       type(actual.dtype()),
-      elements(count_of(type_of(actual))),
+      elements(actual.element_count()),
       chunks(actual.shape(), chunk_capacity),
-      expected(&expected_output) {}
+      inputs{expected} {}
 
-Comparison::Comparison(const Operation& operation, const std::vector<ConstView>& inputs,
+Comparison::Comparison(const Operation& operation, const std::vector<ConstView>& operator_inputs,
                        const ConstView& actual_output, const Options& call_options)
     : Comparison(actual_output, actual_output) {
-  expected = nullptr;
   options = call_options;
   // The chunks are what is shared among threads.
   options.threads = 1;
-  operands = inputs;
+  inputs = operands = operator_inputs;
+  computes_ = operator_info(operation.op).elementwise;
   if (operation.op == Operator::interleaved_mrope && elements != 0) {
     const ConstView& x = inputs[0];
     operands.clear();
@@ -62,34 +72,64 @@ Comparison::Comparison(const Operation& operation, const std::vector<ConstView>&
     }
   }
   std::vector<DType> dtypes;
-  for (const ConstView& operand : operands) {
-    dtypes.push_back(operand.dtype());
-    operand_types.emplace_back(operand.dtype());
-  }
+  for (const ConstView& operand : operands) dtypes.push_back(operand.dtype());
   model.emplace(operation, dtypes, actual.dtype(), options.float64, columns());
 }
 
+std::string_view Comparison::input_name(std::size_t k) const {
+  return model ? operator_info(model->operation.op).signature.operands[k] : "The expected output";
+}
+
+Sample Comparison::sample_at(std::int64_t position) const {
+  const Shape index = unravel(position, actual.shape());
+  Sample sample{position, {}, 0, load_at(actual, index)};
+  for (std::size_t k = 0; k < operands.size(); ++k) sample.inputs[k] = load_at(operands[k], index);
+  if (!model) {
+    sample.expected = load_at(inputs[0], index);
+  } else if (is_eye(model->operation.op)) {
+    const bool is_one = semantics::on_diagonal(index[index.size() - 2], index[index.size() - 1],
+                                               model->operation.offset);
+    sample.expected = is_one ? type.one() : sample.inputs[0];
+  } else {
+    sample.expected = (*model)(sample);
+  }
+  return sample;
+}
+
+std::vector<Sample> Comparison::background() const {
+  const std::int64_t step = divide_up(std::max<std::int64_t>(elements, 1), 1024);
+  std::vector<Sample> samples;
+  for (std::int64_t start = 0; start < elements; start += step) {
+    // Uneven, so that it does not keep to some columns.
+    const std::int64_t jitter = std::ssize(samples) * std::ssize(samples) * 7919 % step;
+    samples.push_back(sample_at(std::min(start + jitter, elements - 1)));
+  }
+  return samples;
+}
+
 ChunkReader::ChunkReader(const Comparison& comparison)
-    : comparison_(comparison),
-      scratch_(DType::int64, {actual_slot + 1, std::min(chunk_capacity, comparison.elements)}) {}
+    : comparison_(comparison), operand_count_(comparison.operands.size()) {}
 
 std::byte* ChunkReader::scratch(std::size_t slot) {
-  return static_cast<std::byte*>(scratch_.data()) +
-         static_cast<std::int64_t>(slot) * scratch_.shape()[1] * size_of(scratch_.dtype());
+  const auto elements = static_cast<std::size_t>(std::min(chunk_capacity, comparison_.elements));
+  if (!scratch_[slot]) scratch_[slot].reset(new std::byte[elements * sizeof(Bits)]);
+  return scratch_[slot].get();
 }
+
+const std::byte* ChunkReader::fetch(const ConstView& tensor, std::size_t slot) {
+  return in_order(slice(tensor, chunk_), scratch(slot));
+}
+
+const std::byte* ChunkReader::fetch_prefill() { return fetch(*comparison_.prefill, prefill_slot); }
 
 void ChunkReader::move_to(std::int64_t chunk_index) {
   chunk_ = comparison_.chunks[chunk_index];
-  const auto fetch = [&](const ConstView& tensor, std::size_t slot) {
-    return in_order(slice(tensor, chunk_), scratch(slot));
-  };
-  for (std::size_t k = 0; k < comparison_.operands.size(); ++k)
-    operands_[k] = fetch(comparison_.operands[k], k);
+  for (std::size_t k = 0; k < operand_count_; ++k) operands_[k] = fetch(comparison_.operands[k], k);
   actual_ = fetch(comparison_.actual, actual_slot);
   if (comparison_.model) {
     compute_expected(comparison_.model->operation);
   } else {
-    expected_ = fetch(*comparison_.expected, expected_slot);
+    expected_ = fetch(comparison_.inputs[0], expected_slot);
   }
 }
 
@@ -104,7 +144,7 @@ void ChunkReader::compute_expected(const Operation& operation) {
                prefixed(plane_bytes / size_of(time.dtype()), time.strides())}};
   }
   const View out(scratch(expected_slot), comparison_.type.dtype, chunk_.shape);
-  apply(moved_to(operation, chunk_), inputs, out, comparison_.options);
+  verify::apply(moved_to(operation, chunk_), inputs, out, comparison_.options);
   expected_ = scratch(expected_slot);
 }
 

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include <exactops/options.hpp>
@@ -22,9 +23,11 @@ namespace exactops::verify {
 // Small enough for the cache, and a multiple of 3, so that a chunk keeps the gather's phase.
 inline constexpr std::int64_t chunk_capacity = 3 << 13;
 
+inline constexpr std::array<std::string_view, 3> plane_names{"time", "height", "width"};
+
 class Comparison {
  public:
-  // For check and for compare. The arguments are valid, and outlive this.
+  // For check and for compare. The arguments are valid, and their memory outlives this.
   Comparison(const Operation& operation, const std::vector<ConstView>& inputs,
              const ConstView& actual, const Options& options);
   Comparison(const ConstView& expected, const ConstView& actual);
@@ -33,20 +36,39 @@ class Comparison {
   [[nodiscard]] std::int64_t columns() const {
     return actual.shape().empty() ? 1 : *(actual.shape().end() - 1);
   }
+  [[nodiscard]] bool is(Operator op) const { return model && model->operation.op == op; }
+  // Whether the results come from arithmetic that we know.
+  [[nodiscard]] bool computes() const { return computes_; }
 
-  const ConstView& actual;
+  [[nodiscard]] std::string_view input_name(std::size_t k) const;
+
+  // Far slower than a ChunkReader, for each element.
+  [[nodiscard]] Sample sample_at(std::int64_t position) const;
+  // About a thousand elements from all over the output, right or wrong, in order.
+  [[nodiscard]] std::vector<Sample> background() const;
+
+  ConstView actual;
   ElementType type;
   std::int64_t elements;
   Chunks chunks;
-  // What each of an Sample's inputs is read from, and its type.
+  // What the results are made from: the operator's inputs, or compare's expected output.
+  std::vector<ConstView> inputs;
+  // What each of a Sample's inputs is read from.
   std::vector<ConstView> operands;
-  std::vector<ElementType> operand_types;
-  // These are check's alone.
+  // compare has none.
   std::optional<FaultModel> model;
   Options options;
-  // And this is compare's.
-  const ConstView* expected = nullptr;
+  // The output's contents beforehand, if they are known.
+  std::optional<ConstView> prefill;
+  // Allocations that hold the tensors, and may be read outside their elements too.
+  std::vector<std::span<const std::byte>> buffers;
+
+ private:
+  bool computes_ = false;
 };
+
+// The element that a tensor gives for an index of the shape to which it is broadcast.
+Bits load_at(const ConstView& tensor, const Shape& index);
 
 // One chunk of a Comparison in row-major order. Each thread has its own.
 class ChunkReader {
@@ -55,34 +77,38 @@ class ChunkReader {
 
   void move_to(std::int64_t chunk_index);
 
+  [[nodiscard]] const ElementType& type() const { return comparison_.type; }
+  [[nodiscard]] std::int64_t first() const { return chunk_.first; }
   [[nodiscard]] std::int64_t size() const { return chunk_.elements; }
   [[nodiscard]] const std::byte* expected() const { return expected_; }
   [[nodiscard]] const std::byte* actual() const { return actual_; }
+  // The comparison must have one. It is fetched at each call, since few passes need it.
+  [[nodiscard]] const std::byte* fetch_prefill();
 
-  [[nodiscard]] Sample item(std::int64_t i) const {
-    Sample item{chunk_.first + i,
-                {},
-                comparison_.type.load(expected_, i),
-                comparison_.type.load(actual_, i)};
-    for (std::size_t k = 0; k < comparison_.operand_types.size(); ++k) {
-      item.inputs[k] = comparison_.operand_types[k].load(operands_[k], i);
+  [[nodiscard]] Sample sample(std::int64_t i) const {
+    Sample sample{chunk_.first + i, {}, type().load(expected_, i), type().load(actual_, i)};
+    for (std::size_t k = 0; k < operand_count_; ++k) {
+      sample.inputs[k] = comparison_.model->input_types[k].load(operands_[k], i);
     }
-    return item;
+    return sample;
   }
 
  private:
   std::byte* scratch(std::size_t slot);
+  const std::byte* fetch(const ConstView& tensor, std::size_t slot);
   void compute_expected(const Operation& operation);
 
   const Comparison& comparison_;
-  Tensor scratch_;
+  std::size_t operand_count_;
+  // Not cleared, and made on first use: a sweep reads thousands of small outputs.
+  std::array<std::unique_ptr<std::byte[]>, 6> scratch_;
   Chunk chunk_{};
   std::array<const std::byte*, 3> operands_{};
   const std::byte* expected_ = nullptr;
   const std::byte* actual_ = nullptr;
 };
 
-// Workers::run, with each piece of work a chunk of the comparison: work(const ChunkReader&).
+// Workers::run, with each piece of work a chunk of the comparison: work(ChunkReader&).
 template <class Work, class Merge>
 void scan(std::string_view stage, const Comparison& comparison, const Workers& workers, Work work,
           Merge merge) {

@@ -1,5 +1,6 @@
 #include "verify/compare/positions.hpp"
 
+#include <bit>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -7,13 +8,52 @@
 namespace exactops::verify {
 namespace {
 
-std::string every(std::int64_t step) {
-  if (step == 2) return "every second";
-  if (step == 3) return "every third";
-  return fmt::format("one in every {}", step);
+std::string every(std::int64_t step, std::string_view noun) {
+  if (step <= 3) return fmt::format("every {} {}", step == 2 ? "second" : "third", noun);
+  return fmt::format("one {} in every {}", noun, step);
+}
+
+// A slice's length is a power of two, as a tile's mostly is.
+int slice_shift(std::int64_t length) {
+  return std::max(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(length - 1))) - 6, 0);
 }
 
 }  // namespace
+
+void Positions::add(std::int64_t first, std::span<const std::int32_t> places, std::int64_t elements,
+                    std::int64_t columns) {
+  const int flat_shift = slice_shift(elements);
+  const int column_shift = slice_shift(columns);
+  std::int64_t row_start = first - first % columns;
+  for (const std::int32_t place : places) {
+    const std::int64_t position = first + place;
+    if (position - row_start >= columns) row_start = position - position % columns;
+    flat.add(position);
+    column.add(position - row_start);
+    ++flat_cells[static_cast<std::size_t>(position >> flat_shift)];
+    ++column_cells[static_cast<std::size_t>((position - row_start) >> column_shift)];
+  }
+}
+
+void Positions::merge(const Positions& other) {
+  flat.merge(other.flat);
+  column.merge(other.column);
+  for (std::size_t i = 0; i < flat_cells.size(); ++i) {
+    flat_cells[i] += other.flat_cells[i];
+    column_cells[i] += other.column_cells[i];
+  }
+}
+
+std::string draw_map(const MapCells& cells, std::int64_t length, std::int64_t depth) {
+  const std::int64_t slice = std::int64_t{1} << slice_shift(length);
+  std::string map;
+  for (std::int64_t start = 0; start < length; start += slice) {
+    const std::int64_t all = std::min(slice, length - start) * depth;
+    const std::int64_t wrong = cells[map.size()];
+    map += wrong == 0 ? '.' : wrong < all - all / 4 ? 'x' : '#';
+  }
+  return map;
+}
 
 std::string describe_pattern(const Positions& positions, std::int64_t mismatches,
                              std::int64_t elements, std::int64_t columns) {
@@ -32,7 +72,8 @@ std::string describe_pattern(const Positions& positions, std::int64_t mismatches
   if (mismatches == 0) return best;
   if (mismatches == elements && elements > 1) return "every element";
 
-  const auto& [flat, column] = positions;
+  const EvenRange& flat = positions.flat;
+  const EvenRange& column = positions.column;
   const std::int64_t tail = elements - flat.low;
   consider(tail, elements, 0,
            fmt::format("only the tail: the last {} of {} elements", tail, elements));
@@ -49,12 +90,18 @@ std::string describe_pattern(const Positions& positions, std::int64_t mismatches
     consider(column.high + 1, columns, 0, fmt::format("only columns 0 to {}", column.high));
     if (column.step > 1) {
       consider((column.high - column.low) / column.step + 1, columns, 2,
-               fmt::format("only {} column, from {} to {}", every(column.step), column.low,
+               fmt::format("only {}, from {} to {}", every(column.step, "column"), column.low,
                            column.high));
     }
   }
   if (flat.step > 1 && (columns == elements || flat.step % columns != 0)) {
-    consider(1, flat.step, 2, fmt::format("only {} element, from {}", every(flat.step), flat.low));
+    // Stepping one row and one column at a time, without wrapping into the next row.
+    const bool is_diagonal = columns > 1 && flat.step == columns + 1 &&
+                             column.high - column.low == (flat.high - flat.low) / flat.step;
+    consider(1, flat.step, 2,
+             is_diagonal ? fmt::format("only the diagonal from row {}, column {}",
+                                       flat.low / columns, column.low)
+                         : fmt::format("only {}, from {}", every(flat.step, "element"), flat.low));
   }
   // The regions above say more than a plain range, unless it is far smaller.
   const std::int64_t range = flat.high - flat.low + 1;

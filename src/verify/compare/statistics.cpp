@@ -1,132 +1,169 @@
 #include "verify/compare/statistics.hpp"
 
 #include <cstring>
-#include <tuple>
+#include <span>
 
 #include "core/sizes.hpp"
 
 namespace exactops::verify {
 namespace {
 
-constexpr std::int64_t sample_size = 1024;
+constexpr std::size_t sample_size = 1024;
+
+// Positions in a chunk.
+using Places = std::vector<std::int32_t>;
 
 std::size_t bucket_of(const Distance& apart) {
   if (apart.non_finite) return histogram_labels.size() - 1;
-  constexpr std::array<std::uint64_t, 5> starts{1, 2, 3, 16, 256};
-  std::size_t bucket = 0;
-  for (const std::uint64_t start : starts) bucket += apart.ulps >= start ? 1 : 0;
-  return bucket;
+  if (apart.ulps < 3) return static_cast<std::size_t>(apart.ulps);
+  return apart.ulps < 16 ? 3 : apart.ulps < 256 ? 4 : 5;
 }
 
-void note_worst(Statistics& statistics, const Sample& item, const Distance& apart) {
-  const Distance& worst = statistics.worst_distance;
-  if (!statistics.worst ||
-      std::tie(apart.non_finite, apart.ulps) > std::tie(worst.non_finite, worst.ulps)) {
-    statistics.worst = item;
-    statistics.worst_distance = apart;
-  }
+// Where `actual` does not match the chunk's expected values.
+Places find_mismatches(const Comparison& comparison, const Comparator& comparator,
+                       const ChunkReader& reader, const std::byte* actual) {
+  const auto count = static_cast<std::size_t>(reader.size());
+  const std::byte* const expected = reader.expected();
+  const auto size = static_cast<std::size_t>(size_of(comparison.type.dtype));
+  if (std::memcmp(expected, actual, count * size) == 0) return {};
+  Places places(count);
+  std::size_t found = 0;
+  visit_word(size_of(comparison.type.dtype), [&]<class Word>(Word) {
+    // Without a branch for each element, which would be mispredicted.
+    for (std::size_t i = 0; i < count; ++i) {
+      places[found] = static_cast<std::int32_t>(i);
+      const std::size_t at = i * sizeof(Word);
+      found += std::memcmp(expected + at, actual + at, sizeof(Word)) != 0 ? 1U : 0U;
+    }
+  });
+  places.resize(found);
+  with_constant_type(comparison.type, [&](const ElementType& type) {
+    if (!type.is_float() || comparator.keeps_nan_bits()) return;
+    std::erase_if(places, [&](std::int32_t i) {
+      return type.same_value(type.load(expected, i), type.load(actual, i));
+    });
+  });
+  return places;
 }
 
-// The positions at which two arrays differ. Without a branch for each, which would be mispredicted.
-template <class Word>
-void find_differences(const std::byte* a, const std::byte* b, std::int64_t count,
-                      std::vector<std::int32_t>& found) {
-  found.resize(static_cast<std::size_t>(count));
-  std::size_t total = 0;
-  for (std::size_t i = 0; i < found.size(); ++i) {
-    found[total] = static_cast<std::int32_t>(i);
-    total += std::memcmp(a + i * sizeof(Word), b + i * sizeof(Word), sizeof(Word)) != 0 ? 1U : 0U;
-  }
-  found.resize(total);
-}
-
-std::vector<std::int32_t> differences(DType dtype, const std::byte* a, const std::byte* b,
-                                      std::int64_t count) {
-  std::vector<std::int32_t> found;
-  if (std::memcmp(a, b, static_cast<std::size_t>(count * size_of(dtype))) != 0) {
-    visit_element_type(dtype, [&]<class T>(T) { find_differences<T>(a, b, count, found); });
-  }
-  return found;
-}
-
-Statistics chunk_statistics(const Comparison& comparison, const Comparator& comparator,
-                            const ChunkReader& reader) {
-  Statistics statistics;
-  std::vector<std::int32_t> found =
-      differences(comparison.type.dtype, reader.expected(), reader.actual(), reader.size());
-  const std::int64_t columns = comparison.columns();
-  std::int64_t row_start = 0;
-  for (const std::int32_t position : found) {
-    const Sample item = reader.item(position);
-    if (comparator.matches(item.expected, item.actual)) continue;
-    found[static_cast<std::size_t>(statistics.mismatches++)] = position;
-    const Distance apart = distance(comparison.type, item.expected, item.actual);
-    statistics.max_ulp = std::max(statistics.max_ulp, apart.ulps);
-    ++statistics.histogram[bucket_of(apart)];
-    if (item.index - row_start >= columns) row_start = item.index - item.index % columns;
-    statistics.positions.flat.add(item.index);
-    statistics.positions.column.add(item.index - row_start);
-    note_worst(statistics, item, apart);
-    comparator.add(item, apart, statistics.score);
+Tally tally_chunk(const Comparison& comparison, const ChunkReader& reader, const Places& places) {
+  Tally tally;
+  if (places.empty()) return tally;
+  tally.count = std::ssize(places);
+  std::int32_t worst = places[0];
+  with_constant_type(comparison.type, [&](const ElementType& type) {
+    for (const std::int32_t i : places) {
+      const Distance apart =
+          distance(type, type.load(reader.expected(), i), type.load(reader.actual(), i));
+      tally.max_ulp = std::max(tally.max_ulp, apart.ulps);
+      ++tally.histogram[bucket_of(apart)];
+      if (!apart.exceeds(tally.worst_distance)) continue;
+      worst = i;
+      tally.worst_distance = apart;
+    }
+  });
+  tally.worst = reader.sample(worst);
+  tally.positions.add(reader.first(), places, comparison.elements, comparison.columns());
+  for (auto place = places.begin(); place != places.end() && tally.traits.any(); ++place) {
+    tally.traits.add(comparison, reader.sample(*place));
   }
   const std::int64_t wanted =
-      std::min(statistics.mismatches, divide_up(sample_size, comparison.chunks.count()));
+      std::min(tally.count, divide_up(sample_size, comparison.chunks.count()));
   for (std::int64_t i = 0; i < wanted; ++i) {
-    statistics.sample.push_back(
-        reader.item(found[static_cast<std::size_t>(i * statistics.mismatches / wanted)]));
+    tally.sample.push_back(reader.sample(places[static_cast<std::size_t>(i * tally.count / wanted)]));
   }
-  return statistics;
+  return tally;
 }
 
-void merge(Statistics& total, const Statistics& later) {
-  total.mismatches += later.mismatches;
+void merge(Tally& total, const Tally& later) {
+  if (later.count == 0) return;
+  total.count += later.count;
   total.max_ulp = std::max(total.max_ulp, later.max_ulp);
   for (std::size_t i = 0; i < total.histogram.size(); ++i) total.histogram[i] += later.histogram[i];
-  total.positions.flat.merge(later.positions.flat);
-  total.positions.column.merge(later.positions.column);
-  total.score.merge(later.score);
-  if (std::ssize(total.sample) < 64 * sample_size) {
+  total.positions.merge(later.positions);
+  total.traits.merge(later.traits);
+  if (total.sample.size() < 8 * sample_size) {
     total.sample.insert(total.sample.end(), later.sample.begin(), later.sample.end());
   }
-  if (later.worst) note_worst(total, *later.worst, later.worst_distance);
+  if (!total.worst || later.worst_distance.exceeds(total.worst_distance)) {
+    total.worst = later.worst;
+    total.worst_distance = later.worst_distance;
+  }
+}
+
+// Scores the mismatches at `places`, and keeps only those that the rule rejects.
+Score keep_rejected(const Comparator& comparator, const ChunkReader& reader,
+                    const std::byte* actual, Places& places) {
+  Score score = comparator.start_chunk(reader);
+  if (comparator.rejects_every_mismatch()) {
+    score.rejected = std::ssize(places);
+    return score;
+  }
+  with_constant_type(reader.type(), [&](const ElementType& type) {
+    std::erase_if(places, [&](std::int32_t i) {
+      const Bits value = type.load(actual, i);
+      const Distance apart = distance(type, type.load(reader.expected(), i), value);
+      if (comparator.accepts_at_once(apart)) return true;
+      Sample sample = reader.sample(i);
+      sample.actual = value;
+      return comparator.add(sample, apart, score);
+    });
+  });
+  return score;
+}
+
+// With `actual` in place of each chunk's own, if it is given.
+bool verdict(std::string_view stage, const Comparison& comparison, const Comparator& comparator,
+             const Workers& workers, const std::byte* actual) {
+  const auto score_chunk = [&](const ChunkReader& reader) {
+    const std::byte* const values = actual != nullptr ? actual : reader.actual();
+    Places places = find_mismatches(comparison, comparator, reader, values);
+    return keep_rejected(comparator, reader, values, places);
+  };
+  Score total;
+  scan(stage, comparison, workers, score_chunk, [&](const Score& part) {
+    total.merge(part);
+    return !comparator.is_lost(total);
+  });
+  return comparator.passes(total);
 }
 
 }  // namespace
 
 Statistics gather_statistics(const Comparison& comparison, const Comparator& comparator,
                              const Workers& workers) {
+  const auto gather_chunk = [&](const ChunkReader& reader) {
+    Places places = find_mismatches(comparison, comparator, reader, reader.actual());
+    Statistics part;
+    part.mismatches = tally_chunk(comparison, reader, places);
+    part.score = keep_rejected(comparator, reader, reader.actual(), places);
+    part.rejected = std::ssize(places) == part.mismatches.count
+                        ? part.mismatches
+                        : tally_chunk(comparison, reader, places);
+    return part;
+  };
   Statistics total;
-  scan(
-      "comparing", comparison, workers,
-      [&](const ChunkReader& reader) { return chunk_statistics(comparison, comparator, reader); },
-      [&](const Statistics& part) {
-        merge(total, part);
-        return true;
-      });
+  scan("comparing", comparison, workers, gather_chunk, [&](const Statistics& part) {
+    merge(total.mismatches, part.mismatches);
+    merge(total.rejected, part.rejected);
+    total.score.merge(part.score);
+    return true;
+  });
+  total.passed = comparator.passes(total.score);
+  // CANN's standards let off some elements that are beyond their thresholds.
+  if (total.passed) total.rejected = {};
   return total;
+}
+
+bool passes(const Comparison& comparison, const Comparator& comparator, const Workers& workers) {
+  return verdict("comparing", comparison, comparator, workers, nullptr);
 }
 
 bool zeros_would_pass(const Comparison& comparison, const Comparator& comparator,
                       const Workers& workers) {
-  const Tensor zeros(comparison.type.dtype, {chunk_capacity});
-  const auto score_zeros = [&](const ChunkReader& reader) {
-    Score score;
-    for (const std::int32_t position :
-         differences(comparison.type.dtype, reader.expected(),
-                     static_cast<const std::byte*>(zeros.data()), reader.size())) {
-      Sample item = reader.item(position);
-      item.actual = 0;
-      comparator.add(item, distance(comparison.type, item.expected, 0), score);
-      if (comparator.is_lost(score)) break;
-    }
-    return score;
-  };
-  Score total;
-  scan("trying zeros", comparison, workers, score_zeros, [&](const Score& part) {
-    total.merge(part);
-    return !comparator.is_lost(total);
-  });
-  return comparator.passes(total);
+  const Tensor zeros(comparison.type.dtype, {std::min(chunk_capacity, comparison.elements)});
+  return verdict("trying zeros", comparison, comparator, workers,
+                 static_cast<const std::byte*>(zeros.data()));
 }
 
 }  // namespace exactops::verify

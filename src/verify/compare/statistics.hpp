@@ -10,28 +10,41 @@
 #include "verify/compare/comparator.hpp"
 #include "verify/compare/comparison.hpp"
 #include "verify/compare/positions.hpp"
-#include "verify/workers.hpp"
+#include "verify/compare/traits.hpp"
 
 namespace exactops::verify {
 
 // A mismatch at 0 ULP is a zero's sign, or a NaN's bits.
 inline constexpr std::array<std::string_view, 7> histogram_labels{
     "0", "1", "2", "3-15", "16-255", "256+", "nan/inf"};
+using Histogram = std::array<std::int64_t, histogram_labels.size()>;
 
-struct Statistics {
-  std::int64_t mismatches = 0;
+// Of some of the mismatches.
+struct Tally {
+  std::int64_t count = 0;
   std::uint64_t max_ulp = 0;
-  std::array<std::int64_t, histogram_labels.size()> histogram{};
+  Histogram histogram{};
   Positions positions;
-  Score score;
-  // Mismatches from all over the output, in order, starting with the first.
+  SharedTraits traits;
+  // From all over the output, in order, starting with the first.
   std::vector<Sample> sample;
   std::optional<Sample> worst;
   Distance worst_distance;
 };
 
+struct Statistics {
+  Tally mismatches;
+  // Those that the rule does not accept. None, if the output passes.
+  Tally rejected;
+  Score score;
+  bool passed = false;
+};
+
 Statistics gather_statistics(const Comparison& comparison, const Comparator& comparator,
                              const Workers& workers);
+
+// The verdict alone. It stops as soon as the output has failed.
+bool passes(const Comparison& comparison, const Comparator& comparator, const Workers& workers);
 
 // Whether an output of all zeros would pass, in which case the data proves nothing.
 bool zeros_would_pass(const Comparison& comparison, const Comparator& comparator,

@@ -1,105 +1,120 @@
 #include "verify/diagnose/cause_search.hpp"
 
 #include <algorithm>
-#include <optional>
+
+#include "verify/diagnose/eye.hpp"
+#include "verify/diagnose/numeric.hpp"
+#include "verify/diagnose/partition.hpp"
+#include "verify/diagnose/wrong_strides.hpp"
+#include "verify/operations.hpp"
 
 namespace exactops::verify {
 namespace {
 
+CauseSet causes_of(const Diagnosis& diagnosis) {
+  CauseSet causes;
+  for (const Finding& finding : diagnosis.findings) causes.push_back(finding.cause);
+  return causes;
+}
+
+// Tries the simplest explanations first.
 class CauseSearch {
  public:
-  CauseSearch(const Comparison& comparison, const FaultModel& model, const Comparator& comparator,
-              const std::vector<Sample>& sample, const Workers& workers)
-      : comparison_(comparison),
-        model_(model),
-        comparator_(comparator),
-        sample_(sample),
-        workers_(workers) {}
+  CauseSearch(const Evidence& evidence, const CauseSet& allowed)
+      : evidence_(evidence),
+        comparison_(evidence.comparison),
+        is_eye_(comparison_.model && is_eye(comparison_.model->operation.op)),
+        guesses_(guess_numeric(evidence, allowed)) {}
 
-  bool explains(const CauseSet& causes) {
-    const std::vector<Faults> variants = combine_variants(causes);
-    return std::any_of(variants.begin(), variants.end(), [&](const Faults& faults) {
-      return gives_all(counterexamples_, faults) && gives_all(sample_, faults) &&
-             gives_whole_output(faults);
-    });
+  std::optional<Diagnosis> find() {
+    if (is_eye_) {
+      if (const auto finding = find_eye_cause(evidence_)) return whole(*finding);
+    }
+    if (auto found = with_numeric({})) return found;
+    // A flushed result looks like an element of a zeroed output, so the pair is tried first.
+    if (auto found = with_numeric({.unwritten = true}, true)) return found;
+    if (auto found = partition(evidence_, {.unwritten = true})) return found;
+    if (comparison_.is(Operator::interleaved_mrope)) {
+      if (auto found = partition(evidence_, {.wrong_plane = true})) return found;
+      if (auto found = partition(evidence_, {.unwritten = true, .wrong_plane = true})) return found;
+    }
+    if (auto found = find_strides()) return found;
+    if (auto found = with_numeric({.unwritten = true})) return found;
+    // Zeros and ones fit any distance.
+    if (is_eye_) return std::nullopt;
+    for (const bool unwritten : {false, true}) {
+      const Suspects suspects{.unwritten = unwritten, .misplaced = true};
+      if (auto found = partition(evidence_, suspects)) return found;
+      if (auto found = with_numeric(suspects, true)) return found;
+    }
+    return std::nullopt;
   }
 
-  [[nodiscard]] std::size_t count_explained(const Cause& cause) const {
-    std::ptrdiff_t most = 0;
-    for (const Faults& faults : combine_variants({&cause})) {
-      most = std::max(most, std::count_if(sample_.begin(), sample_.end(),
-                                          [&](const Sample& item) { return gives(item, faults); }));
+  [[nodiscard]] std::optional<Diagnosis::Nearest> nearest() const {
+    const std::size_t sampled = evidence_.wrong_samples.size();
+    for (const NumericGuess& guess : guesses_) {
+      // It gives nearly all that is wrong, and leaves alone nearly all that is right.
+      const double refuted = static_cast<double>(guess.refuted) *
+                             static_cast<double>(comparison_.elements) /
+                             static_cast<double>(evidence_.background.size());
+      if (guess.causes.size() == 1 && sampled >= 20 && 10 * guess.explained >= 9 * sampled &&
+          4 * refuted <= static_cast<double>(evidence_.wrong.count)) {
+        return Diagnosis::Nearest{guess.causes[0], guess.explained, sampled};
+      }
     }
-    return static_cast<std::size_t>(most);
+    return std::nullopt;
   }
 
  private:
-  [[nodiscard]] bool gives(const Sample& item, const Faults& faults) const {
-    return comparator_.matches(model_(item, faults), item.actual);
+  static Diagnosis whole(const Finding& finding) { return {{finding}, true, {}, {}}; }
+
+  // With the best guess that is confirmed, and those that do as well as its alternatives.
+  std::optional<Diagnosis> with_numeric(Suspects suspects, bool only_unrefuted = false) {
+    std::optional<Diagnosis> found;
+    std::size_t size = 0;
+    int passes_left = 3;
+    for (const NumericGuess& guess : guesses_) {
+      if ((only_unrefuted && guess.refuted != 0) || (found && guess.causes.size() != size)) continue;
+      if (passes_left-- == 0) break;
+      suspects.numeric = &guess;
+      const std::optional<Diagnosis> next = partition(evidence_, suspects);
+      if (next && found) found->alternatives.push_back(causes_of(*next));
+      if (!next || found) continue;
+      found = next;
+      size = guess.causes.size();
+    }
+    return found;
   }
 
-  [[nodiscard]] bool gives_all(const std::vector<Sample>& items, const Faults& faults) const {
-    return std::all_of(items.begin(), items.end(),
-                       [&](const Sample& item) { return gives(item, faults); });
-  }
-
-  bool gives_whole_output(const Faults& faults) {
-    const auto find_counterexample = [&](const ChunkReader& reader) -> std::optional<Sample> {
-      for (std::int64_t i = 0; i < reader.size(); ++i) {
-        if (const Sample item = reader.item(i); !gives(item, faults)) return item;
+  std::optional<Diagnosis> find_strides() {
+    const std::optional<StridesFinding> strides = find_wrong_strides(evidence_);
+    if (!strides) return std::nullopt;
+    Diagnosis diagnosis = whole(strides->finding);
+    if (strides->moves_whole_rows && !is_eye_) {
+      if (const auto rows = partition(evidence_, {.misplaced = true})) {
+        diagnosis.alternatives.push_back(causes_of(*rows));
       }
-      return std::nullopt;
-    };
-    const std::size_t known = counterexamples_.size();
-    scan("finding the cause", comparison_, workers_, find_counterexample,
-         [&](const std::optional<Sample>& item) {
-           if (item) counterexamples_.push_back(*item);
-           return !item;
-         });
-    return counterexamples_.size() == known;
+    }
+    return diagnosis;
   }
 
+  const Evidence& evidence_;
   const Comparison& comparison_;
-  const FaultModel& model_;
-  const Comparator& comparator_;
-  const std::vector<Sample>& sample_;
-  const Workers& workers_;
-  // What refuted one candidate in a full run is likely to refute its relatives without one.
-  std::vector<Sample> counterexamples_;
+  bool is_eye_;
+  std::vector<NumericGuess> guesses_;
 };
 
 }  // namespace
 
-Diagnosis diagnose(const Comparison& comparison, const FaultModel& model,
-                   const Comparator& comparator, const std::vector<Sample>& sample,
-                   const Workers& workers) {
-  CauseSet candidates;
-  for (const Cause& cause : all_causes()) {
-    if (cause.applies(model)) candidates.push_back(&cause);
+Diagnosis diagnose(const Evidence& evidence, const Statistics& statistics, const CauseSet& allowed) {
+  if (evidence.comparison.model) {
+    if (auto whole = find_whole_numeric(evidence, statistics.mismatches)) return *whole;
   }
-  CauseSearch search(comparison, model, comparator, sample, workers);
+  // In an output that passes, an allowed cause is still worth naming.
+  CauseSearch search(evidence, statistics.passed ? CauseSet() : allowed);
+  if (auto found = search.find()) return *found;
   Diagnosis diagnosis;
-  const auto try_set = [&](const CauseSet& causes) {
-    if (search.explains(causes)) diagnosis.sets.push_back(causes);
-  };
-
-  for (const Cause* cause : candidates) try_set({cause});
-  if (!diagnosis.sets.empty()) return diagnosis;
-
-  for (auto first = candidates.begin(); first != candidates.end(); ++first) {
-    for (auto second = first + 1; second != candidates.end(); ++second) try_set({*first, *second});
-  }
-  if (!diagnosis.sets.empty()) return diagnosis;
-
-  diagnosis.sampled = sample.size();
-  for (const Cause* cause : candidates) {
-    // A cause that gives fewer than a tenth of them is chance.
-    const std::size_t explained = search.count_explained(*cause);
-    if (explained > std::max(diagnosis.explained, sample.size() / 10)) {
-      diagnosis.nearest = cause;
-      diagnosis.explained = explained;
-    }
-  }
+  diagnosis.nearest = search.nearest();
   return diagnosis;
 }
 

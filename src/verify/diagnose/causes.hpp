@@ -1,24 +1,27 @@
-// The known reasons for a kernel to differ from the rules.
+// The known reasons for a kernel to differ from the rules (docs/causes.md).
 #pragma once
 
-#include <functional>
+#include <string>
 #include <string_view>
 #include <vector>
 
-#include "verify/diagnose/fault_model.hpp"
+#include "verify/diagnose/faults.hpp"
 
 namespace exactops::verify {
 
-// One way in which kernels make a cause's mistake.
-using Variant = std::function<void(Faults&)>;
-
 struct Cause {
+  enum class Kind {
+    rounding,   // another arithmetic, which a user may have reason to allow
+    misreading, // of the operator's definition
+    structural, // data went to or came from the wrong place
+  };
   std::string_view id;
+  Kind kind;
   std::string_view look_for;
   // The data on which it changes a result.
-  std::string_view shown_by;
-  bool (*applies)(const FaultModel&);
-  std::vector<Variant> variants;
+  std::string_view shown_by{};
+  // The ways in which kernels make this mistake. A structural cause is fitted instead.
+  std::vector<Faults> variants{};
 };
 
 // In the order that settles ties.
@@ -28,7 +31,12 @@ const Cause& find_cause(std::string_view id);
 
 using CauseSet = std::vector<const Cause*>;
 
-// Every way in which all of the causes can act together.
-std::vector<Faults> combine_variants(const CauseSet& causes);
+// For --allow. Refuses a structural cause.
+CauseSet parse_allowed(const std::vector<std::string>& ids);
+
+// Every fault of any variant of the causes.
+Faults all_faults(const CauseSet& causes);
+
+std::vector<std::string> ids_of(const CauseSet& causes);
 
 }  // namespace exactops::verify

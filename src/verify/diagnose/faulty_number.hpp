@@ -1,101 +1,187 @@
-// The soft-float core's steps, as a kernel with the given faults takes them.
+// A number type for the descriptions' steps, which rounds as a faulty kernel does.
+//
+// Values are held in doubles. These hold a product of two float32 values exactly, and have enough
+// bits that rounding a sum or a quotient once more, to float32, gives the correctly rounded one.
 #pragma once
 
+#include <bit>
+#include <cmath>
+#include <limits>
 #include <type_traits>
 
 #include <exactops/semantics/detail/soft_float.hpp>
 
-#include "verify/diagnose/fault_model.hpp"
+#include "verify/diagnose/faults.hpp"
+#include "verify/element.hpp"
 
 namespace exactops::verify {
 
-using detail::Kind;
-using detail::Number;
+inline detail::Number unpack_double(double x) {
+  return detail::unpack<detail::Binary64>(std::bit_cast<Bits>(x));
+}
 
-// Computes in format Wide, and stores results in format Out.
-template <class Out, class Wide = detail::Binary32>
-class FaultyArithmetic {
+// Whether a step whose exact result x is below format F's normal range gives zero.
+template <class F>
+bool flushes_step(const detail::Number& x, FaultSwitches& switches) {
+  const auto rounds_to_normal = [](const detail::Number& value, int doublings) {
+    return F::exponent_field(detail::round_and_pack<F>(
+               {value.kind, value.negative, value.exponent + doublings, value.significand})) >
+           doublings;
+  };
+  // Just below the smallest normal, doubling lets x round at full precision.
+  return switches.makes(Fault::flush_steps, [&] { return !rounds_to_normal(x, 0); }) ||
+         switches.makes(Fault::flush_steps_x86, [&] { return !rounds_to_normal(x, 1); }) ||
+         switches.makes(Fault::flush_steps_arm);
+}
+
+// The roundings of one result, which is stored in format Out.
+template <class Out>
+class FaultyRounding {
  public:
-  explicit FaultyArithmetic(const Faults& faults) : faults_(faults) {}
+  explicit FaultyRounding(FaultSwitches& all) : switches(all) {}
 
-  template <class In>
-  [[nodiscard]] Number load(Bits bits) const {
-    const Number x = detail::unpack<In>(static_cast<typename In::Bits>(bits));
-    return faults_.flush_in == Faults::FlushIn::stored ? flushed<In>(x) : x;
-  }
-
-  // These three are not yet rounded.
-  [[nodiscard]] Number product(const Number& a, const Number& b) const {
-    return detail::product<Wide>(operand(a), operand(b));
-  }
-  [[nodiscard]] Number quotient(const Number& a, const Number& b) const {
-    return detail::quotient<Wide>(operand(a), operand(b));
-  }
-  // The product as an add receives it.
-  [[nodiscard]] Number term(const Number& a, const Number& b, bool fused) const {
-    return fused ? product(a, b) : operand(intermediate(product(a, b)));
+  // A step's exact result, as the next step receives it.
+  double intermediate(double exact) {
+    const auto fits = [&] { return value_of<Out>(pack(exact)) == exact; };
+    if (narrows && switches.makes(Fault::narrow_steps_natively, [&] { return !fits(); })) {
+      return value_of<Out>(pack(exact));
+    }
+    if (narrows && switches.makes(Fault::narrow_steps_by_cast,
+                                  [&] { return !fits() || std::isinf(exact); })) {
+      return value_of<Out>(cast(step(exact)));
+    }
+    const double rounded = step(exact);
+    return switches.makes(Fault::wide_steps, [&] { return rounded != exact; }) ? exact : rounded;
   }
 
-  [[nodiscard]] Number intermediate(const Number& x) const {
-    if (!narrows || faults_.narrowed == Faults::Narrowed::none) return step(x);
-    if (faults_.narrowed == Faults::Narrowed::natively) return rounded<Out>(x);
-    return detail::unpack<Out>(cast(step(x)));
+  double operand(double x) {
+    const auto is_tiny = [&] { return is_below_normal<detail::Binary32>(x); };
+    return switches.makes(Fault::flush_operands, is_tiny) ? std::copysign(0.0, x) : x;
   }
 
-  [[nodiscard]] Bits result(const Number& x) const {
-    Number last = step(x);
-    if (faults_.flush_out == Faults::FlushOut::before_cast) last = flushed<Out>(last);
+  Bits result(double exact) {
+    const double rounded = step(exact);
+    const auto rounds_twice = [&] { return pack(rounded) != pack(exact); };
+    double last = narrows && switches.makes(Fault::wide_cast, rounds_twice) ? exact : rounded;
+    if (switches.makes(Fault::flush_before_cast, [&] { return is_below_normal<Out>(last); })) {
+      last = std::copysign(0.0, last);
+    }
     const Bits bits = cast(last);
-    const bool flush = faults_.flush_out == Faults::FlushOut::stored && (bits & Out::infinity) == 0;
-    return flush ? bits & Out::sign_bit : bits;
+    const auto is_subnormal = [&] { return FloatFormat::of<Out>().is_subnormal(bits); };
+    return switches.makes(Fault::flush_stored_result, is_subnormal) ? bits & Out::sign_bit : bits;
+  }
+
+  FaultSwitches& switches;
+  // How many sums have been taken.
+  int sums = 0;
+
+ private:
+  using Rounding = detail::Rounding;
+  static constexpr bool narrows = !std::is_same_v<Out, detail::Binary32>;
+
+  template <class F>
+  static bool is_below_normal(double x) {
+    constexpr auto smallest_normal = std::bit_cast<double>(Bits{1024 - F::bias} << 52);
+    return x != 0 && std::abs(x) < smallest_normal;
+  }
+
+  static Bits pack(double x, Rounding rounding = Rounding::nearest_even) {
+    return detail::round_and_pack<Out>(unpack_double(x), rounding);
+  }
+
+  double step(double exact) {
+    constexpr Faults flushing =
+        faults_of(Fault::flush_steps, Fault::flush_steps_x86, Fault::flush_steps_arm);
+    if (switches.watches(flushing) && is_below_normal<detail::Binary32>(exact) &&
+        flushes_step<detail::Binary32>(unpack_double(exact), switches)) {
+      return std::copysign(0.0, exact);
+    }
+    // Through its bits, so that no wider register keeps the excess.
+    return value_of<detail::Binary32>(std::bit_cast<std::uint32_t>(static_cast<float>(exact)));
+  }
+
+  Bits cast(double x) {
+    if (std::isnan(x)) return narrows && switches.makes(Fault::nan_to_zero) ? 0 : Out::canonical_nan;
+    if constexpr (!narrows) return std::bit_cast<std::uint32_t>(static_cast<float>(x));
+    Bits bits = pack(x);
+    Bits other = bits;
+    const auto differs = [&](Rounding rounding) { return (other = pack(x, rounding)) != bits; };
+    if (switches.makes(Fault::truncate, [&] { return differs(Rounding::toward_zero); })) {
+      const auto is_beyond_range = [&] { return unpack_double(x).exponent > Out::bias; };
+      if (!switches.makes(Fault::truncate_to_infinity, is_beyond_range)) bits = other;
+    } else if (switches.makes(Fault::ties_away, [&] { return differs(Rounding::nearest_away); })) {
+      bits = other;
+    }
+    if ((bits & ~Bits{Out::sign_bit}) != Out::infinity) return bits;
+    return switches.makes(std::isinf(x) ? Fault::clamp_infinite : Fault::clamp_finite) ? bits - 1
+                                                                                       : bits;
+  }
+};
+
+// A step's result is rounded only when the next step takes it, which lets a sum fuse with it.
+template <class Out>
+struct FaultyNumber {
+  enum class Origin : std::uint8_t { one, input, product, other_step };
+  double value;
+  Origin origin;
+  // The constant 1 has none.
+  FaultyRounding<Out>* rounding;
+
+  static FaultyNumber one() { return {1, Origin::one, nullptr}; }
+
+  friend FaultyNumber operator*(const FaultyNumber& a, const FaultyNumber& b) {
+    return {a.rounded() * b.rounded(), Origin::product, a.rounding_with(b)};
+  }
+
+  friend FaultyNumber operator/(const FaultyNumber& a, const FaultyNumber& b) {
+    FaultyRounding<Out>* const shared = a.rounding_with(b);
+    if (a.origin != Origin::one && shared->switches.makes(Fault::reciprocal)) {
+      return a * FaultyNumber{1 / b.rounded(), Origin::other_step, shared};
+    }
+    return {a.rounded() / b.rounded(), Origin::other_step, shared};
+  }
+
+  friend FaultyNumber operator+(const FaultyNumber& a, const FaultyNumber& b) {
+    return sum(a, b, 1);
+  }
+  friend FaultyNumber operator-(const FaultyNumber& a, const FaultyNumber& b) {
+    return sum(a, b, -1);
   }
 
  private:
-  static constexpr bool narrows = !std::is_same_v<Out, Wide>;
-
-  template <class F>
-  static Number flushed(const Number& x) {
-    return x.kind == Kind::finite && x.exponent <= -F::bias ? Number{Kind::zero, x.negative} : x;
+  [[nodiscard]] FaultyRounding<Out>* rounding_with(const FaultyNumber& other) const {
+    return origin == Origin::one ? other.rounding : rounding;
   }
 
-  template <class F>
-  static Number rounded(const Number& x) {
-    return detail::unpack<F>(detail::round_and_pack<F>(x));
+  [[nodiscard]] double rounded() const {
+    if (origin == Origin::one) return value;
+    return rounding->operand(origin == Origin::input ? value : rounding->intermediate(value));
   }
 
-  [[nodiscard]] Number operand(const Number& x) const {
-    return faults_.flush_in == Faults::FlushIn::operands ? flushed<Wide>(x) : x;
-  }
-
-  [[nodiscard]] Number step(const Number& x) const {
-    if (faults_.flush_out < Faults::FlushOut::steps || flushed<Wide>(x).kind == x.kind) {
-      return rounded<Wide>(x);
+  static FaultyNumber sum(const FaultyNumber& a, const FaultyNumber& b, double sign) {
+    FaultyRounding<Out>* const shared = a.rounding_with(b);
+    const bool first = shared->sums++ == 0;
+    double x = a.rounded();
+    double y = b.rounded();
+    const auto fuses = [&](Fault fault, const FaultyNumber& term, double rounded_term) {
+      return shared->switches.makes(
+          fault, [&] { return term.origin == Origin::product && term.value != rounded_term; });
+    };
+    if (fuses(first ? Fault::fuse_left_of_first_sum : Fault::fuse_left_of_second_sum, a, x)) {
+      x = a.value;
+    } else if (fuses(first ? Fault::fuse_right_of_first_sum : Fault::fuse_right_of_second_sum, b,
+                     y)) {
+      y = b.value;
+    } else {
+      return {x + sign * y, Origin::other_step, shared};
     }
-    if (faults_.flush_out == Faults::FlushOut::steps) return flushed<Wide>(rounded<Wide>(x));
-    // Just below the smallest normal, doubling lets x round at full precision.
-    const Number doubled = rounded<Wide>({x.kind, x.negative, x.exponent + 1, x.significand});
-    const bool rounds_to_normal = doubled.kind == Kind::finite && doubled.exponent > 1 - Wide::bias;
-    const bool kept = faults_.flush_out == Faults::FlushOut::steps_x86 && rounds_to_normal;
-    return kept ? rounded<Wide>(x) : flushed<Wide>(x);
+    // An exact product has too many bits to round twice, so what is lost stays as a sticky bit.
+    const detail::Number exact = detail::sum(unpack_double(x), unpack_double(sign * y));
+    const Bits sticky = (exact.significand & 0x3FF) != 0 ? 1 : 0;
+    const Bits bits =
+        detail::round_and_pack<detail::Binary64>(exact, detail::Rounding::toward_zero);
+    return {std::bit_cast<double>(bits | sticky), Origin::other_step, shared};
   }
-
-  [[nodiscard]] typename Out::Bits cast(const Number& x) const {
-    using Overflow = Faults::Overflow;
-    if constexpr (!narrows) return detail::round_and_pack<Out>(x);
-    const Bits bits = detail::round_and_pack<Out>(x, faults_.cast_rounding);
-    Bits adjusted = bits;
-    if (faults_.overflow == Overflow::infinity && x.kind == Kind::finite &&
-        x.exponent > Out::bias) {
-      adjusted = (bits & Out::sign_bit) | Out::infinity;
-    } else if ((bits & ~Bits{Out::sign_bit}) == Out::infinity) {
-      const bool clamp = faults_.overflow == Overflow::clamp_all ||
-                         (faults_.overflow == Overflow::clamp_finite && x.kind == Kind::finite);
-      if (clamp) adjusted = bits - 1;
-    }
-    return static_cast<typename Out::Bits>(adjusted);
-  }
-
-  const Faults& faults_;
 };
 
 }  // namespace exactops::verify

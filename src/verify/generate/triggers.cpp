@@ -1,131 +1,126 @@
 #include "verify/generate/triggers.hpp"
 
 #include <algorithm>
-#include <set>
+#include <map>
+#include <mutex>
+#include <tuple>
 
-#include "core/chunks.hpp"
-#include "core/sizes.hpp"
 #include "verify/diagnose/causes.hpp"
-#include "verify/generate/values.hpp"
-#include "verify/operations.hpp"
+#include "verify/generate/edges.hpp"
 
 namespace exactops::verify {
 namespace {
 
 struct RarePair {
   DType dtype;
-  std::array<Bits, 2> operands;
+  Pair operands;
 };
 
-// Witnesses that draws would miss, which searches over all operands found. They are tried first.
-constexpr std::array<RarePair, 4> rare_pairs{{
-    // reciprocal-multiply: one pair of ordinary values in 30,000, and in bfloat16 next to none.
+// Operands found by exhaustive search, too rare for random sampling.
+constexpr std::array<RarePair, 13> rare_pairs{{
+    // reciprocal-multiply: one pair of ordinary values in 30,000, and in bfloat16 just these two.
     {DType::float16, {0x3A0E, 0x3BFF}},
+    {DType::float16, {0x342C, 0x3C01}},
+    {DType::float16, {0x35B5, 0x3F0B}},
+    {DType::float16, {0x3720, 0x3E9F}},
+    {DType::float16, {0x389F, 0x3D40}},
+    {DType::float16, {0x3B5F, 0x3DF4}},
+    {DType::float16, {0x3C65, 0x3E1A}},
+    {DType::float16, {0x3FC7, 0x3CF7}},
+    {DType::float16, {0x431A, 0x3CCA}},
     {DType::bfloat16, {0x3DEA, 0x3FC2}},
+    {DType::bfloat16, {0x456B, 0x3F9E}},
     // saturating-cast: a product that is finite in float32, and not in bfloat16.
     {DType::bfloat16, {0x7F12, 0x3FE0}},
     {DType::bfloat16, {0x3FE0, 0x7F12}},
 }};
 
-// 1.75, or 3: a factor that some partner turns into a tie, an overflow or any other witness.
-Bits versatile_factor(const ElementType& type) {
-  if (!type.is_float()) return type.dtype == DType::boolean ? 1 : 3;
-  const Bits part = (4 * static_cast<Bits>(type.format.bias) + 3)
-                    << (type.format.fraction_bits - 2);
-  return type.parts == 1 ? part : part | part << type.part_bits;
-}
-
-class WitnessPlanter {
+class TriggerSearch {
  public:
-  WitnessPlanter(std::vector<Tensor>& inputs, const TensorType& result, const FaultModel& model,
-                 std::uint64_t seed)
-      : inputs_(inputs), result_(result), model_(model), random_(~seed, 0) {
-    // The first witnesses could use up a small broadcast input, with values that suit no other.
-    const auto count = [&](std::size_t k) { return count_of(type_of(inputs[k])); };
-    const std::size_t smaller = count(0) < count(inputs.size() - 1) ? 0 : inputs.size() - 1;
-    if (count(smaller) == count_of(result)) return;
-    const ElementType type(inputs[smaller].dtype());
-    type.store(inputs[smaller].data(), 0, versatile_factor(type));
-    planted_[smaller].insert(0);
-    broadcast_shape_ = inputs[smaller].shape();
+  TriggerSearch(const FaultModel& model, int wanted_for_each_cause) : model_(model) {
+    for (const Cause& cause : all_causes()) {
+      for (const Faults variant : cause.variants) {
+        goals_.push_back({variant, variant == cause.variants[0] ? wanted_for_each_cause : 1});
+      }
+    }
   }
 
-  void plant(const Cause& cause) {
-    const std::vector<Faults> variants = combine_variants({&cause});
-    for (const Faults& faults : variants) plant(faults, variants.size() == 1 ? 1 << 16 : 1 << 12);
+  void consider(const Pair& pair) {
+    const Sample sample{0, {pair[0], pair[1]}};
+    FaultSwitches switches{0, ~Faults{0}};
+    const Bits right = model_(sample, switches);
+    int rank = -1;
+    for (Goal& goal : goals_) {
+      if (goal.found == goal.wanted || (goal.variant & switches.asked) == 0) continue;
+      if (model_.result.same_value(model_(sample, goal.variant), right)) continue;
+      rank = rank < 0 ? goal.found : std::min(rank, goal.found);
+      ++goal.found;
+    }
+    if (rank >= 0) ranked_.emplace(rank, pair);
+  }
+
+  [[nodiscard]] Triggers found() const {
+    Triggers triggers;
+    for (const auto& entry : ranked_) triggers.pairs.push_back(entry.second);
+    for (const Goal& goal : goals_) {
+      if (goal.found != 0) triggers.variants.push_back(goal.variant);
+    }
+    return triggers;
   }
 
  private:
-  // An index in the output. With `at_factor`, one that reads the versatile factor, if there is one.
-  Shape draw_index(bool at_factor) {
-    const auto position = static_cast<std::int64_t>(random_.next() % magnitude(count_of(result_)));
-    Shape index = unravel(position, result_.shape);
-    const std::size_t missing = index.size() - broadcast_shape_.size();
-    for (std::size_t axis = 0; at_factor && axis < broadcast_shape_.size(); ++axis) {
-      if (broadcast_shape_[axis] != 1) index[missing + axis] = 0;
-    }
-    return index;
-  }
+  struct Goal {
+    Faults variant;
+    int wanted;
+    int found = 0;
+  };
 
-  // The element of an input that one output index reads.
-  [[nodiscard]] std::int64_t source(std::size_t input, const Shape& index) const {
-    const ConstView view = inputs_[input];
-    Shape single = result_.shape;
-    std::fill(single.begin(), single.end(), 1);
-    const ConstView element = slice(view, {0, 1, index, single});
-    return (static_cast<const std::byte*>(element.data()) -
-            static_cast<const std::byte*>(view.data())) /
-           size_of(view.dtype());
-  }
-
-  void plant(const Faults& faults, std::size_t budget) {
-    const std::array types{ElementType(inputs_.front().dtype()),
-                           ElementType(inputs_.back().dtype())};
-    const ElementType result(result_.dtype);
-    // A broadcast element may be part of an earlier witness. Then only its partner is searched for.
-    constexpr std::size_t places = 64;
-    for (std::size_t place = 0; place < places; ++place) {
-      const Shape index = draw_index(place % 2 == 1);
-      std::array<std::int64_t, 2> at{};
-      std::vector<std::size_t> free;
-      Sample item;
-      for (std::size_t k = 0; k < inputs_.size(); ++k) {
-        at[k] = source(k, index);
-        item.inputs[k] = types[k].load(inputs_[k].data(), at[k]);
-        if (!planted_[k].contains(at[k])) free.push_back(k);
-      }
-      for (std::size_t draw = 0; draw < budget / places && !free.empty(); ++draw) {
-        const bool rare = draw < rare_pairs.size() && rare_pairs[draw].dtype == result_.dtype;
-        const std::array<Bits, 2> pair =
-            rare ? rare_pairs[draw].operands : draw_pair(types[0], types[1], Data::hard, random_);
-        for (const std::size_t k : free) item.inputs[k] = pair[k];
-        if (result.same_value(model_(item, faults), model_(item, {}))) continue;
-        for (const std::size_t k : free) {
-          types[k].store(inputs_[k].data(), at[k], item.inputs[k]);
-          planted_[k].insert(at[k]);
-        }
-        return;
-      }
-    }
-  }
-
-  std::vector<Tensor>& inputs_;
-  const TensorType& result_;
   const FaultModel& model_;
-  Random random_;
-  std::array<std::set<std::int64_t>, 2> planted_;
-  // Of the input that starts with the versatile factor.
-  Shape broadcast_shape_;
+  std::vector<Goal> goals_;
+  std::multimap<int, Pair> ranked_;
 };
+
+Triggers search_triggers(const FaultModel& model) {
+  TriggerSearch search(model, 9);
+  for (const RarePair& rare : rare_pairs) {
+    if (rare.dtype == model.result.dtype) search.consider(rare.operands);
+  }
+  Random random(0, 0);
+  for (int draw = 0; draw < 1 << 14; ++draw) {
+    search.consider(draw_pair(model.input_types.front(), model.input_types.back(), Data::hard, random));
+  }
+  return search.found();
+}
 
 }  // namespace
 
-void insert_triggers(std::vector<Tensor>& inputs, const TensorType& result, const FaultModel& model,
-                     std::uint64_t seed) {
-  WitnessPlanter planter(inputs, result, model, seed);
-  for (const Cause& cause : all_causes()) {
-    if (cause.applies(model)) planter.plant(cause);
+const Triggers& triggers_of(const FaultModel& model) {
+  static std::mutex mutex;
+  static std::map<std::tuple<Operator, DType, DType, Float64Rule>, Triggers> cache;
+  const std::tuple path(model.operation.op, model.input_types.front().dtype,
+                        model.input_types.back().dtype, model.rule);
+  std::unique_lock lock(mutex);
+  if (const auto found = cache.find(path); found != cache.end()) return found->second;
+  // Not held while searching, so that a fork hardly ever finds it locked.
+  lock.unlock();
+  Triggers triggers = search_triggers(model);
+  lock.lock();
+  return cache.emplace(path, std::move(triggers)).first->second;
+}
+
+Triggers triggers_with(const FaultModel& model, std::size_t fixed, Bits value) {
+  TriggerSearch search(model, 2);
+  const auto consider = [&](Bits partner) {
+    search.consider(fixed == 0 ? Pair{value, partner} : Pair{partner, value});
+  };
+  const ElementType& type = model.input_types[1 - fixed];
+  for (const Bits edge : edges_of(type.dtype)) consider(edge);
+  Random random(value, 0);
+  for (int draw = 0; draw < 1024; ++draw) {
+    consider(draw_pair(type, type, Data::hard, random)[0]);
+    if (type.is_float()) consider(draw_partner(type, model.input_types[fixed], value, random));
   }
+  return search.found();
 }
 
 }  // namespace exactops::verify

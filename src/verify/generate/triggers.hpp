@@ -1,19 +1,24 @@
-// Some causes change so few results that drawn data would miss them.
+// Trigger inputs: operands on which a cause changes the result. Some are too rare to draw.
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
-#include <exactops/tensor.hpp>
-
-#include "core/parse.hpp"
 #include "verify/diagnose/fault_model.hpp"
+#include "verify/generate/values.hpp"
 
 namespace exactops::verify {
 
-// Searches for operands that expose each cause, and writes them into the inputs of an elementwise
-// operator whose result is not empty.
-void insert_triggers(std::vector<Tensor>& inputs, const TensorType& result, const FaultModel& model,
-                     std::uint64_t seed);
+struct Triggers {
+  // One for each variant of a cause, and then more, so that a report has several to go by.
+  std::vector<Pair> pairs;
+  // The variants that any of them shows.
+  std::vector<Faults> variants;
+};
+
+// For an elementwise operator. They are searched for once for each dtype path.
+const Triggers& triggers_of(const FaultModel& model);
+
+// Those with one operand given, which is input `fixed`.
+Triggers triggers_with(const FaultModel& model, std::size_t fixed, Bits value);
 
 }  // namespace exactops::verify

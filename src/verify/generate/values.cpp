@@ -81,7 +81,7 @@ class FloatMaker {
 };
 
 // Exponents within each operand's range that add up to `sum`, as far as there are any.
-std::array<Bits, 2> with_exponent_sum(FloatMaker& a, FloatMaker& b, int sum, Random& random) {
+Pair with_exponent_sum(FloatMaker& a, FloatMaker& b, int sum, Random& random) {
   const int low = std::max(a.min_exponent(), sum - b.max_exponent());
   const int high = std::min(a.max_exponent(), sum - b.min_exponent());
   const int exponent = random.between(std::min(low, high), high);
@@ -92,7 +92,7 @@ constexpr int hard_recipes = 10;
 // The other six sixteenths are ordinary.
 constexpr int all_recipes = 16;
 
-std::array<Bits, 2> float_pair(FloatMaker a, FloatMaker b, int recipe, Random& random) {
+Pair float_pair(FloatMaker a, FloatMaker b, int recipe, Random& random) {
   const int top = std::max(a.max_exponent(), b.max_exponent());
   switch (recipe) {
     case 0: return {a.special(), b.special()};
@@ -132,20 +132,38 @@ Bits integer(const ElementType& type, int recipe, Random& random) {
 
 }  // namespace
 
-std::array<Bits, 2> draw_pair(const ElementType& a, const ElementType& b, Data data,
-                              Random& random) {
+Draw draw(const ElementType& a, const ElementType& b, Data data, Random& random) {
   const int recipe = data == Data::hard ? random.between(0, all_recipes - 1) : hard_recipes;
-  if (!a.is_float()) return {integer(a, recipe, random), integer(b, recipe, random)};
-  std::array<Bits, 2> pair{};
+  if (!a.is_float()) {
+    const bool is_any = recipe < hard_recipes && recipe % 2 == 0 && a.dtype != DType::boolean;
+    const Bits free = is_any ? a.part_mask : 0;
+    return {{integer(a, recipe, random), integer(b, recipe, random)}, {free, free}};
+  }
+  const auto free_bits = [&](const FloatFormat& format) {
+    return format.sign_bit | (recipe >= hard_recipes - 1 ? format.hidden_bit() - 1 : 0);
+  };
+  Draw drawn{};
   for (int part = 0; part < a.parts; ++part) {
     // Either operand takes either role.
     const std::size_t first = random.next() & 1;
     const std::array makers{FloatMaker(a.format, random), FloatMaker(b.format, random)};
     const auto [x, y] = float_pair(makers[first], makers[1 - first], recipe, random);
-    pair[first] |= x << (part * a.part_bits);
-    pair[1 - first] |= y << (part * a.part_bits);
+    drawn.pair[first] |= x << (part * a.part_bits);
+    drawn.pair[1 - first] |= y << (part * a.part_bits);
+    drawn.free[0] |= free_bits(a.format) << (part * a.part_bits);
+    drawn.free[1] |= free_bits(b.format) << (part * a.part_bits);
   }
-  return pair;
+  return drawn;
+}
+
+Bits draw_partner(const ElementType& type, const ElementType& factor_type, Bits factor, Random& random) {
+  FloatMaker maker(type.format, random);
+  const FloatFormat& format = factor_type.format;
+  const int exponent =
+      static_cast<int>(format.magnitude(factor_type.part(factor, 0)) >> format.fraction_bits) - format.bias;
+  const int end = random.between(0, 3) == 0 ? maker.min_exponent() : maker.max_exponent();
+  const int wanted = end - random.between(0, 1) - exponent;
+  return maker.make(wanted, maker.any_fraction());
 }
 
 }  // namespace exactops::verify

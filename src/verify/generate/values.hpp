@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <vector>
 
 #include <exactops/verify/generate.hpp>
 
@@ -18,11 +19,19 @@ class Random {
     state_ = next();
   }
 
-  std::uint64_t next() {
-    std::uint64_t z = state_ += 0x9E3779B97F4A7C15;
+  // The number that the stream from `state` gives after so many steps.
+  static std::uint64_t at(std::uint64_t state, std::uint64_t steps) {
+    std::uint64_t z = state + steps * increment;
     z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9;
     z = (z ^ z >> 27) * 0x94D049BB133111EB;
     return z ^ z >> 31;
+  }
+
+  std::uint64_t next() { return at(state_ += increment, 0); }
+
+  template <class T>
+  const T& pick(const std::vector<T>& items) {
+    return items[static_cast<std::size_t>(between(0, static_cast<int>(items.size()) - 1))];
   }
 
   // Both ends are included.
@@ -32,11 +41,26 @@ class Random {
   }
 
  private:
+  static constexpr std::uint64_t increment = 0x9E3779B97F4A7C15;
   std::uint64_t state_;
 };
 
 // Two operands that belong together, as when their product is a tie or just overflows.
-std::array<Bits, 2> draw_pair(const ElementType& a, const ElementType& b, Data data,
-                              Random& random);
+using Pair = std::array<Bits, 2>;
+
+struct Draw {
+  Pair pair;
+  // The bits that may change without making it another kind of pair.
+  Pair free;
+};
+
+Draw draw(const ElementType& a, const ElementType& b, Data data, Random& random);
+
+inline Pair draw_pair(const ElementType& a, const ElementType& b, Data data, Random& random) {
+  return draw(a, b, data, random).pair;
+}
+
+// A float whose product with `factor` lies near an end of the range.
+Bits draw_partner(const ElementType& type, const ElementType& factor_type, Bits factor, Random& random);
 
 }  // namespace exactops::verify

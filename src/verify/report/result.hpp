@@ -1,26 +1,66 @@
-// Words a check's result, for people and as JSON.
+// All that a check has found. It refers to no tensor, and the renderers need nothing else.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include <exactops/verify/check.hpp>
 
+#include "core/tensor_type.hpp"
 #include "verify/compare/statistics.hpp"
-#include "verify/diagnose/cause_search.hpp"
+#include "verify/diagnose/diagnosis.hpp"
 
 namespace exactops::verify {
 
 struct Result {
-  const Comparison& comparison;
+  struct Operand {
+    std::string_view name;
+    DType dtype;
+  };
+
+  // The operator's, or "compare".
+  std::string name;
+  bool has_operator = false;
+  TensorType output;
+  std::vector<Operand> operands;
   // As in "ulp:2, allowing flush-subnormals".
   std::string rule;
-  bool passed;
+  CauseSet allowed;
+  bool passed = false;
+  // The figures behind the verdict.
   std::string figures;
-  bool zeros_pass;
-  Statistics statistics;
-  Diagnosis diagnosis;
+  Tally mismatches;
+  Tally rejected;
+  // Bytes outside the output's elements that the kernel changed. Any fails it.
+  std::vector<Finding> damage;
+
+  // The rest is left out of a verdict alone.
+  std::optional<Diagnosis> diagnosis;
+  // What the wrong values have in common.
+  std::vector<std::string> shared_traits;
+  // Flags under which a failed output would pass, the tightest first.
+  std::vector<std::string> passes_with;
+  std::vector<std::string> warnings;
+
+  // The elements that a report is about.
+  [[nodiscard]] const Tally& wrong() const { return rejected.count != 0 ? rejected : mismatches; }
+  [[nodiscard]] std::int64_t columns() const {
+    return output.shape.empty() ? 1 : *(output.shape.end() - 1);
+  }
+  [[nodiscard]] std::string pattern(const Tally& tally) const;
+  // The diagnosis's, and then the damage.
+  [[nodiscard]] std::vector<Finding> findings() const;
+  // Whether the finding's cause was allowed, and so is not why the output failed.
+  [[nodiscard]] bool excuses(const Finding& finding) const;
+  [[nodiscard]] std::vector<std::string> cause_ids() const;
+  [[nodiscard]] std::vector<std::vector<std::string>> alternative_ids() const;
 };
 
-Report make_report(const Result& result);
+// The public fields, without the text and the JSON.
+Report summarize(const Result& result);
+Report render(const Result& result);
 
 }  // namespace exactops::verify

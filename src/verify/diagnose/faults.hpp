@@ -1,0 +1,82 @@
+// The single mistakes that a fault model can make. A cause is a few combinations of them.
+#pragma once
+
+#include <cstdint>
+
+namespace exactops::verify {
+
+enum class Fault : std::uint8_t {
+  flush_stored_inputs,  // those that are subnormal in the tensor's dtype
+  flush_operands,       // those of each float32 step
+  flush_stored_result,
+  flush_before_cast,
+  flush_steps,      // each step's result, if it is subnormal once rounded
+  flush_steps_x86,  // if it is, when rounded with an unbounded exponent
+  flush_steps_arm,  // if it is, before rounding
+  // Which product of which sum is not rounded. A complex product's first sum is its real part.
+  fuse_left_of_first_sum,
+  fuse_right_of_first_sum,
+  fuse_left_of_second_sum,
+  fuse_right_of_second_sum,
+  reciprocal,
+  narrow_steps_by_cast,   // through float32 and the kernel's cast
+  narrow_steps_natively,  // in 16-bit arithmetic
+  wide_steps,             // in float64
+  wide_cast,              // from float64 straight to 16 bits
+  truncate,
+  truncate_to_infinity,  // a truncating cast still overflows
+  ties_away,
+  clamp_finite,
+  clamp_infinite,
+  nan_to_zero,
+  swap_operands,
+  narrow_to_first_dtype,
+  narrow_to_second_dtype,
+  narrow_mixed_result,
+  other_float64_rule,
+  clamp_integer,
+  through_float16,
+  through_float32,
+  through_float64,
+  // What becomes of a float that the integer type cannot hold, if it does not wrap.
+  float_clamps,
+  float_gives_lowest,
+  // Sections in blocks. Past their sum comes plane 0, plane 2, or the blocks again.
+  blocks_then_time,
+  blocks_then_width,
+  blocks_repeating,
+  unbounded_sections,
+  diagonal_only,
+};
+
+// A set of them, one bit each. The empty set is the rules themselves.
+using Faults = std::uint64_t;
+
+template <class... Each>
+constexpr Faults faults_of(Each... faults) {
+  return (Faults{0} | ... | (Faults{1} << static_cast<int>(faults)));
+}
+
+// Tells a fault model which mistakes to make in one result, and notes those that it asked about.
+// No other mistake could have changed that result, so a search need not try any other.
+struct FaultSwitches {
+  Faults active = 0;
+  // The active ones, and those that a search may try.
+  Faults watched = active;
+  Faults asked = 0;
+
+  [[nodiscard]] bool watches(Faults faults) const { return (watched & faults) != 0; }
+
+  bool makes(Fault fault) {
+    asked |= watched & faults_of(fault);
+    return (active & faults_of(fault)) != 0;
+  }
+
+  // For a mistake that only `matters()` on some values.
+  template <class Test>
+  bool makes(Fault fault, Test matters) {
+    return watches(faults_of(fault)) && matters() && makes(fault);
+  }
+};
+
+}  // namespace exactops::verify

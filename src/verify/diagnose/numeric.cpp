@@ -1,0 +1,151 @@
+#include "verify/diagnose/numeric.hpp"
+
+#include <algorithm>
+
+namespace exactops::verify {
+namespace {
+
+CauseSet modelled_causes() {
+  CauseSet causes;
+  for (const Cause& cause : all_causes()) {
+    // Its model accepts any value, so eye.cpp weighs the values.
+    if (!cause.variants.empty() && cause.id != "diagonal-only") causes.push_back(&cause);
+  }
+  return causes;
+}
+
+class WholeSearch {
+ public:
+  WholeSearch(const Evidence& evidence, const Tally& mismatches)
+      : evidence_(evidence), mismatches_(mismatches) {}
+
+  bool reproduces(Faults faults) {
+    return gives_all(counterexamples_, faults) && gives_all(mismatches_.sample, faults) &&
+           gives_all(evidence_.background, faults) && gives_whole_output(faults);
+  }
+
+ private:
+  bool gives_all(const std::vector<Sample>& samples, Faults faults) {
+    const auto refuting = std::find_if(samples.begin(), samples.end(), [&](const Sample& sample) {
+      return !evidence_.gives(sample, faults);
+    });
+    if (refuting == samples.end()) return true;
+    if (&samples != &counterexamples_) counterexamples_.push_back(*refuting);
+    return false;
+  }
+
+  bool gives_whole_output(Faults faults) {
+    const auto find_counterexample = [&](const ChunkReader& reader) -> std::optional<Sample> {
+      for (std::int64_t i = 0; i < reader.size(); ++i) {
+        if (const Sample sample = reader.sample(i); !evidence_.gives(sample, faults)) return sample;
+      }
+      return std::nullopt;
+    };
+    const std::size_t known = counterexamples_.size();
+    scan("finding the cause", evidence_.comparison, evidence_.workers, find_counterexample,
+         [&](const std::optional<Sample>& sample) {
+           if (sample) counterexamples_.push_back(*sample);
+           return !sample;
+         });
+    return counterexamples_.size() == known;
+  }
+
+  const Evidence& evidence_;
+  const Tally& mismatches_;
+  // What refuted one candidate is likely to refute its relatives at once.
+  std::vector<Sample> counterexamples_;
+};
+
+// The faults that could change any of the samples' results, beside those in `active`.
+Faults relevant_faults(const Evidence& evidence, const std::vector<Sample>& samples, Faults active) {
+  FaultSwitches switches{active, ~Faults{0}};
+  for (const Sample& sample : samples) (*evidence.comparison.model)(sample, switches);
+  return switches.asked & ~active;
+}
+
+bool is_better(const NumericGuess& a, const NumericGuess& b) {
+  return a.explained != b.explained ? a.explained > b.explained : a.refuted < b.refuted;
+}
+
+// The best variant of each cause, added to `base`.
+std::vector<NumericGuess> extend(const Evidence& evidence, const NumericGuess& base,
+                                 const CauseSet& candidates) {
+  const Faults relevant = relevant_faults(evidence, evidence.wrong_samples, base.faults);
+  std::vector<NumericGuess> guesses;
+  for (const Cause* cause : candidates) {
+    NumericGuess best{.causes = {}, .explained = base.explained};
+    for (const Faults variant : cause->variants) {
+      if ((variant & relevant) == 0) continue;
+      NumericGuess guess{base.causes, base.faults | variant};
+      for (const Sample& sample : evidence.wrong_samples) {
+        guess.explained += evidence.gives(sample, guess.faults) ? 1U : 0U;
+      }
+      if (guess.explained == base.explained || guess.explained < best.explained) continue;
+      for (Sample sample : evidence.background) {
+        if (evidence.is_wrong(sample)) continue;
+        sample.actual = (*evidence.comparison.model)(sample, guess.faults);
+        guess.refuted += evidence.is_wrong(sample) ? 1U : 0U;
+      }
+      guess.causes.push_back(cause);
+      if (is_better(guess, best)) best = guess;
+    }
+    if (best.faults != 0) guesses.push_back(best);
+  }
+  std::stable_sort(guesses.begin(), guesses.end(), is_better);
+  return guesses;
+}
+
+}  // namespace
+
+bool is_thin(std::int64_t elements, const Distance& worst) {
+  // Any small error in a step moves much the same few results, those that lie nearest to a tie.
+  return elements < (worst.is_within(1) ? 8 : 3);
+}
+
+std::optional<Diagnosis> find_whole_numeric(const Evidence& evidence, const Tally& mismatches) {
+  const CauseSet candidates = modelled_causes();
+  WholeSearch search(evidence, mismatches);
+  const auto reproduces = [&](const Cause* cause, Faults others) {
+    return std::any_of(cause->variants.begin(), cause->variants.end(),
+                       [&](Faults variant) { return search.reproduces(variant | others); });
+  };
+  std::vector<CauseSet> sets;
+  for (const Cause* cause : candidates) {
+    if (reproduces(cause, 0)) sets.push_back({cause});
+  }
+  const bool needs_two = sets.empty();
+  for (auto first = candidates.begin(); needs_two && first != candidates.end(); ++first) {
+    for (auto second = first + 1; second != candidates.end(); ++second) {
+      if (std::any_of((*first)->variants.begin(), (*first)->variants.end(),
+                      [&](Faults variant) { return reproduces(*second, variant); })) {
+        sets.push_back({*first, *second});
+      }
+    }
+  }
+  if (sets.empty()) return std::nullopt;
+
+  Diagnosis diagnosis{{}, true, {sets.begin() + 1, sets.end()}, {}};
+  for (const Cause* cause : sets[0]) {
+    diagnosis.findings.push_back(
+        {cause, mismatches.count, "", is_thin(mismatches.count, mismatches.worst_distance)});
+  }
+  return diagnosis;
+}
+
+std::vector<NumericGuess> guess_numeric(const Evidence& evidence, const CauseSet& allowed) {
+  if (!evidence.comparison.model) return {};
+  CauseSet candidates = modelled_causes();
+  for (const Cause* cause : allowed) std::erase(candidates, cause);
+  std::vector<NumericGuess> guesses = extend(evidence, {}, candidates);
+  if (guesses.empty() || guesses[0].explained == evidence.wrong_samples.size()) return guesses;
+  std::erase(candidates, guesses[0].causes[0]);
+  std::vector<NumericGuess> pairs = extend(evidence, guesses[0], candidates);
+  // Two causes have more ways to fit by chance, so they get no region of their own.
+  if (!pairs.empty() && pairs[0].refuted == 0) {
+    std::sort(pairs[0].causes.begin(), pairs[0].causes.end());
+    guesses.insert(guesses.begin(), pairs[0]);
+  }
+  return guesses;
+}
+
+}  // namespace exactops::verify

@@ -1,0 +1,111 @@
+#include "verify/generate/draw.hpp"
+
+#include <algorithm>
+#include <variant>
+
+#include "core/sizes.hpp"
+#include "verify/generate/edges.hpp"
+#include "verify/generate/triggers.hpp"
+
+namespace exactops::verify {
+namespace {
+
+// Drawing by recipe is slow. Past so many pairs, each is one of those with its free bits redrawn.
+constexpr std::int64_t pool_size = 1 << 12;
+
+// Calls fill(begin, end) for pieces that cover the positions below `count`.
+template <class Fill>
+void for_each_piece(std::int64_t count, const Workers& workers, Fill fill) {
+  constexpr std::int64_t piece = 1 << 16;
+  const auto work = [&](std::int64_t index, int /*worker*/) {
+    fill(index * piece, std::min(count, (index + 1) * piece));
+    return std::monostate();
+  };
+  workers.run("generating", divide_up(count, piece), work, [](std::monostate) { return true; });
+}
+
+Draw draw_edges(const FaultModel* model, const std::vector<Pair>& triggers, const ElementType& a,
+                const ElementType& b, Random& random) {
+  const int kind = random.between(0, 3);
+  if (kind == 0 && !triggers.empty()) return {random.pick(triggers), {}};
+  Pair pair = draw_pair(a, b, Data::ordinary, random);
+  const bool is_binary = model != nullptr && model->input_types.size() == 2;
+  if (kind != 1 || !is_binary) pair[0] = random.pick(edges_of(a.dtype));
+  if (kind != 2) pair[1] = random.pick(edges_of(b.dtype));
+  return {pair, {}};
+}
+
+std::vector<Draw> draw_pool(std::int64_t size, const FaultModel* model, const ElementType& a,
+                            const ElementType& b, Mix mix, std::uint64_t seed) {
+  const std::vector<Pair> none;
+  const std::vector<Pair>& triggers =
+      model != nullptr && mix == Mix::edges ? triggers_of(*model).pairs : none;
+  std::vector<Draw> pool;
+  for (std::int64_t i = 0; i < size; ++i) {
+    Random random(seed, magnitude(i));
+    const auto next = [&] {
+      return mix == Mix::edges ? draw_edges(model, triggers, a, b, random)
+                               : draw(a, b, mix == Mix::hard ? Data::hard : Data::ordinary, random);
+    };
+    Draw drawn = next();
+    // Most integer reciprocals and bool products are zero, as an output that was never written is.
+    const auto gives_zero = [&] { return (*model)({0, {drawn.pair[0], drawn.pair[1]}}) == 0; };
+    if (model != nullptr && !a.is_float() && random.between(0, 4) < 3) {
+      for (int tries = 0; tries < 64 && gives_zero(); ++tries) drawn = next();
+    }
+    pool.push_back(drawn);
+  }
+  return pool;
+}
+
+}  // namespace
+
+void draw_inputs(std::vector<Tensor>& inputs, const FaultModel* model, Mix mix, std::uint64_t seed,
+                 const Workers& workers) {
+  const std::int64_t most = std::max(inputs.front().element_count(), inputs.back().element_count());
+  const std::vector<Draw> pool =
+      draw_pool(std::min(most, pool_size), model, ElementType(inputs.front().dtype()),
+                ElementType(inputs.back().dtype()), mix, seed);
+  const std::uint64_t stream = Random(seed, ~std::uint64_t{0}).next();
+  const auto fill = [&](std::size_t k, std::int64_t begin, std::int64_t end) {
+    void* const data = inputs[k].data();
+    const Draw* const draws = pool.data();
+    end = std::min(end, inputs[k].element_count());
+    with_constant_type(ElementType(inputs[k].dtype()), [=](const ElementType& type) {
+      std::int64_t i = begin;
+      for (; i < std::min(end, pool_size); ++i) type.store(data, i, draws[i].pair[k]);
+      for (; i < end; ++i) {
+        const std::uint64_t chosen = Random::at(stream, magnitude(i));
+        const Draw& drawn = draws[chosen >> 52];
+        const std::uint64_t fresh = chosen * (k == 0 ? 0xD1342543DE82EF95 : 0xAF251AF3B0F025B5);
+        type.store(data, i, drawn.pair[k] ^ (std::rotl(fresh, 32) & drawn.free[k]));
+      }
+    });
+  };
+  for_each_piece(most, workers, [&](std::int64_t begin, std::int64_t end) {
+    for (std::size_t k = 0; k < inputs.size(); ++k) fill(k, begin, end);
+  });
+}
+
+void separate_planes(Tensor& x, const Sections& sections, const Workers& workers) {
+  const std::int64_t plane_size = x.element_count() / 3;
+  const std::int64_t columns = *(x.shape().end() - 1);
+  void* const data = x.data();
+  for_each_piece(plane_size, workers, [&](std::int64_t begin, std::int64_t end) {
+    with_constant_type(ElementType(x.dtype()), [&](const ElementType& type) {
+      // A float's sign, which keeps it as finite as it was.
+      const Bits flip = type.is_float() ? type.format.sign_bit : 1;
+      for (std::int64_t i = begin, column = begin % columns; i < end; ++i) {
+        const std::int64_t picked = semantics::mrope_plane(column, sections);
+        column = column + 1 == columns ? 0 : column + 1;
+        const Bits value = type.load(data, picked * plane_size + i);
+        for (const std::int64_t other : {(picked + 1) % 3, (picked + 2) % 3}) {
+          const std::int64_t at = other * plane_size + i;
+          if (type.load(data, at) == value) type.store(data, at, value ^ flip);
+        }
+      }
+    });
+  });
+}
+
+}  // namespace exactops::verify

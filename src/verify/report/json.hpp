@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+
+#include "verify/report/result.hpp"
+
+namespace exactops::verify {
+
+std::string to_json(const Result& result);
+
+}  // namespace exactops::verify

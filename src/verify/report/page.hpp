@@ -1,0 +1,45 @@
+// The layout of a text report: a label, and beside it the text.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "core/text.hpp"
+
+namespace exactops::verify {
+
+class Page {
+ public:
+  // Wraps at spaces. Empty text gives no line.
+  void say(std::string_view label, std::string_view words) {
+    while (!words.empty()) {
+      const std::size_t end =
+          words.size() <= room ? words.size() : std::min(words.rfind(' ', room), words.size());
+      text += fmt::format("{:<{}}{}\n", std::exchange(label, ""), label_width, words.substr(0, end));
+      words.remove_prefix(std::min(end + 1, words.size()));
+    }
+  }
+
+  // Breaks lines only between the phrases, so that a value stays with its name and its bits.
+  void say_unbroken(std::string_view label, const std::vector<std::string>& phrases) {
+    std::string line;
+    for (const std::string& phrase : phrases) {
+      if (!line.empty() && line.size() + 1 + phrase.size() > room) {
+        say(std::exchange(label, ""), std::exchange(line, ""));
+      }
+      line += (line.empty() ? "" : " ") + phrase;
+    }
+    say(label, line);
+  }
+
+  std::string text;
+
+ private:
+  static constexpr std::size_t label_width = 10;
+  static constexpr std::size_t room = 100 - label_width;
+};
+
+}  // namespace exactops::verify

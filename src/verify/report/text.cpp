@@ -1,0 +1,118 @@
+#include "verify/report/text.hpp"
+
+#include "verify/report/advice.hpp"
+#include "verify/report/page.hpp"
+#include "verify/wording.hpp"
+
+namespace exactops::verify {
+namespace {
+
+class TextWriter {
+ public:
+  explicit TextWriter(const Result& result)
+      : result_(result),
+        wrong_(result.wrong()),
+        type_(result.output.dtype),
+        elements_(count_of(result.output)),
+        has_ulps_(type_.is_float() && result.operands.size() < 3) {}
+
+  std::string write() {
+    page_.say(result_.passed ? "PASSED" : "FAILED",
+              fmt::format("{}, {}, under {}", result_.name, describe(result_.output), result_.rule));
+    add_counts();
+    if (wrong_.count != 0) {
+      if (has_ulps_) add_histogram();
+      add_example("first", wrong_.sample.front());
+      if (wrong_.worst->index != wrong_.sample.front().index) {
+        if (has_ulps_) add_example("worst", *wrong_.worst);
+      } else if (has_ulps_) {
+        page_.say("worst", "the same one");
+      }
+      page_.say("pattern", result_.pattern(wrong_));
+      page_.say("values", join(result_.shared_traits, std::identity(), "; "));
+      if (!result_.passed) add_maps();
+    }
+    for (const Remark& remark : remarks_on_causes(result_)) page_.say(remark.label, remark.text);
+    for (const std::string& warning : result_.warnings) page_.say("warning", warning);
+    if (!result_.passes_with.empty()) {
+      page_.say("passes", "with " + join(result_.passes_with, std::identity(), ", or with "));
+    }
+    return page_.text;
+  }
+
+ private:
+  [[nodiscard]] std::string share(const Tally& tally, std::string_view verb) const {
+    const double percent = 100 * static_cast<double>(tally.count) / static_cast<double>(elements_);
+    const bool has_finite_pair = has_ulps_ && tally.max_ulp != 0;
+    return fmt::format(
+        "{} of {} elements {} ({:.3g}%){}", tally.count, elements_, verb, percent,
+        has_finite_pair ? fmt::format(", finite ones by at most {} ULP", tally.max_ulp) : "");
+  }
+
+  void add_counts() {
+    const Tally& all = result_.mismatches;
+    if (all.count == 0) return page_.say("counts", fmt::format("all {} elements match", elements_));
+    if (wrong_.count != all.count) {
+      page_.say("rejected", share(wrong_, "fail the rule") + ". Only these are shown below.");
+    }
+    page_.say("counts", share(all, "differ") + (result_.figures.empty() ? "" : "; ") + result_.figures);
+  }
+
+  void add_histogram() {
+    constexpr double bar_width = 40;
+    std::string_view label = "ULP";
+    for (std::size_t i = 0; i < histogram_labels.size(); ++i) {
+      const std::int64_t count = wrong_.histogram[i];
+      if (count == 0) continue;
+      const double part = static_cast<double>(count) / static_cast<double>(wrong_.count);
+      page_.say(std::exchange(label, ""),
+                fmt::format("{:<8}{:>{}} {}", histogram_labels[i], count,
+                            std::to_string(wrong_.count).size(),
+                            std::string(1 + static_cast<std::size_t>(part * bar_width), '#')));
+    }
+  }
+
+  void add_example(std::string_view label, const Sample& sample) {
+    const auto show = [](std::string_view name, const ElementType& type, Bits bits) {
+      return fmt::format("{} {} ({})", name, type.decimal(bits), type.hex(bits));
+    };
+    std::vector<std::string> inputs{
+        fmt::format("at {}", bracketed(unravel(sample.index, result_.output.shape)))};
+    for (std::size_t k = 0; k < result_.operands.size(); ++k) {
+      inputs.back() += k == 0 ? ":" : ",";
+      const Result::Operand& operand = result_.operands[k];
+      inputs.push_back(show(operand.name, ElementType(operand.dtype), sample.inputs[k]));
+    }
+    page_.say_unbroken(label, inputs);
+    page_.say_unbroken(
+        "", {show("expected", type_, sample.expected) + ",", show("actual", type_, sample.actual) + ";",
+             fmt::format("element {}, byte {}", grouped(sample.index),
+                         grouped(sample.index * size_of(type_.dtype)))});
+  }
+
+  // A map that is the same all along says nothing.
+  void add_maps() {
+    std::string_view label = "map";
+    const auto add = [&](const MapCells& cells, std::int64_t length, std::string_view noun) {
+      const std::string map = draw_map(cells, length, elements_ / length);
+      if (map.size() < 4 || map.find_first_not_of(map[0]) == std::string::npos) return;
+      page_.say(std::exchange(label, ""), fmt::format("|{}| {}", map, counted(length, noun)));
+    };
+    add(wrong_.positions.flat_cells, elements_, "element");
+    if (result_.columns() < elements_) add(wrong_.positions.column_cells, result_.columns(), "column");
+  }
+
+  const Result& result_;
+  const Tally& wrong_;
+  ElementType type_;
+  std::int64_t elements_;
+  // Integers and the gather's copies have none.
+  bool has_ulps_;
+  Page page_;
+};
+
+}  // namespace
+
+std::string to_text(const Result& result) { return TextWriter(result).write(); }
+
+}  // namespace exactops::verify
