@@ -31,6 +31,12 @@ Examination::Examination(const Comparison& comparison, std::string_view accept,
   result.mismatches = statistics_.mismatches;
   result.rejected = statistics_.rejected;
   result.damage = std::move(damage);
+  if (statistics_.passed && statistics_.score.beyond_own_limit != 0) {
+    result.warnings.push_back(fmt::format(
+        "Do not trust this pass. cann-mixed limits only the element with the largest absolute "
+        "error, and that hides {} far beyond the same limit. Check with ulp:N too.",
+        counted(statistics_.score.beyond_own_limit, "other element")));
+  }
 }
 
 void Examination::explain() {
@@ -93,18 +99,10 @@ void Examination::suggest_rules(const Evidence& evidence) {
   }
 }
 
-void Examination::warn() {
-  if (!statistics_.passed) return;
-  if (zeros_would_pass(comparison_, comparator_, workers_)) {
-    result.warnings.emplace_back(
-        "An all-zero output would have passed too, so this data proves nothing.");
-  }
-  if (const std::int64_t hidden = statistics_.score.beyond_own_limit; hidden != 0) {
-    result.warnings.push_back(fmt::format(
-        "Do not trust this pass. cann-mixed limits only the element with the largest absolute "
-        "error, and that hides {} far beyond the same limit. Check with ulp:N too.",
-        counted(hidden, "other element")));
-  }
+void Examination::try_zeros() {
+  if (!statistics_.passed || !zeros_would_pass(comparison_, comparator_, workers_)) return;
+  result.warnings.emplace_back(
+      "An all-zero output would have passed too, so this data proves nothing.");
 }
 
 Comparison make_comparison(const Operation& operation, const std::vector<ConstView>& inputs,
@@ -136,7 +134,7 @@ Result examine(const Comparison& comparison, const CheckOptions& options,
                           std::move(damage));
   if (!options.verdict_only) {
     examination.explain();
-    examination.warn();
+    examination.try_zeros();
   }
   return std::move(examination.result);
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/float_state.hpp"
+#include "verify/diagnose/evidence.hpp"
 #include "verify/report/result.hpp"
 
 namespace exactops::verify {
@@ -17,7 +18,7 @@ class Examination {
 
   // Each adds to the result.
   void explain();
-  void warn();
+  void try_zeros();
 
   Result result;
 

@@ -3,6 +3,8 @@
 
 #include <exactops/view.hpp>
 
+#include <exactops/tensor.hpp>
+
 #include "verify/element.hpp"
 
 namespace exactops::verify {
@@ -26,5 +28,7 @@ constexpr Bits prefill_for(const ElementType& type, Bits expected) {
   const bool has_nan = type.any_part(expected, [&](Bits part) { return type.format.is_nan(part); });
   return has_nan ? 0xA5A5A5A5A5A5A5A5 >> (64 - type.parts * type.part_bits) : marker;
 }
+
+Tensor prefill_for(const Tensor& golden);
 
 }  // namespace exactops::verify

@@ -39,14 +39,31 @@ target_sources(exactops_verify_objects PRIVATE
   verify/generate/blind_spots.cpp
   verify/generate/draw.cpp
   verify/generate/edges.cpp
+  verify/generate/fill.cpp
   verify/generate/generate.cpp
   verify/generate/insertion.cpp
   verify/generate/triggers.cpp
   verify/generate/values.cpp
   verify/golden.cpp
+  verify/guard.cpp
   verify/operations.cpp
+  verify/prefill.cpp
   verify/report/advice.cpp
+  verify/report/coverage.cpp
   verify/report/json.cpp
   verify/report/result.cpp
+  verify/report/summary.cpp
   verify/report/text.cpp
-  verify/selftest.cpp)
+  verify/selftest.cpp
+  verify/sweep/blame.cpp
+  verify/sweep/case_data.cpp
+  verify/sweep/case_list.cpp
+  verify/sweep/case_spec.cpp
+  verify/sweep/guarded_buffer.cpp
+  verify/sweep/layout.cpp
+  verify/sweep/outcomes.cpp
+  verify/sweep/shapes.cpp
+  verify/sweep/shrink.cpp
+  verify/sweep/sweep.cpp
+  verify/sweep/triage.cpp
+  verify/sweep/trial.cpp)

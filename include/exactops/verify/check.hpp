@@ -20,7 +20,7 @@ struct CompareOptions {
   Progress progress{};
   // What the output held before the kernel ran, which makes `unwritten` certain.
   std::optional<ConstView> prefill{};
-  // Leaves out the search for causes, the warnings, the text and the JSON.
+  // Leaves out the search for causes, the text and the JSON.
   bool verdict_only = false;
 };
 

@@ -31,6 +31,11 @@ class CauseSearch {
       if (const auto finding = find_eye_cause(evidence_)) return whole(*finding);
     }
     if (auto found = with_numeric({})) return found;
+    // Elements that were written somewhere else in a known buffer would pass for unwritten ones.
+    const bool sees_gaps = !comparison_.buffers.empty();
+    if (sees_gaps) {
+      if (auto found = find_strides()) return found;
+    }
     // A flushed result looks like an element of a zeroed output, so the pair is tried first.
     if (auto found = with_numeric({.unwritten = true}, true)) return found;
     if (auto found = partition(evidence_, {.unwritten = true})) return found;
@@ -38,7 +43,9 @@ class CauseSearch {
       if (auto found = partition(evidence_, {.wrong_plane = true})) return found;
       if (auto found = partition(evidence_, {.unwritten = true, .wrong_plane = true})) return found;
     }
-    if (auto found = find_strides()) return found;
+    if (!sees_gaps) {
+      if (auto found = find_strides()) return found;
+    }
     if (auto found = with_numeric({.unwritten = true})) return found;
     // Zeros and ones fit any distance.
     if (is_eye_) return std::nullopt;
@@ -52,6 +59,7 @@ class CauseSearch {
 
   [[nodiscard]] std::optional<Diagnosis::Nearest> nearest() const {
     const std::size_t sampled = evidence_.wrong_samples.size();
+    if (only_loses_nans(evidence_, evidence_.wrong)) return std::nullopt;
     for (const NumericGuess& guess : guesses_) {
       // It gives nearly all that is wrong, and leaves alone nearly all that is right.
       const double refuted = static_cast<double>(guess.refuted) *

@@ -78,11 +78,15 @@ Bits faulty_steps(const FaultModel& model, const Sample& sample, FaultSwitches& 
 template <class D, class T>
 Bits faultless(const FaultModel& model, const Sample& sample, FaultSwitches& /*switches*/) {
   std::array<T, D::operands.size()> inputs{};
+  // Room for an element of any dtype.
+  Bits element = 0;
   for (std::size_t k = 0; k < inputs.size(); ++k) {
-    model.result.store(&inputs[k], 0, sample.inputs[k]);
+    model.result.store(&element, 0, sample.inputs[k]);
+    std::memcpy(static_cast<void*>(&inputs[k]), &element, sizeof(T));
   }
   const T result = std::apply(D(), inputs);
-  return model.result.load(&result, 0);
+  std::memcpy(&element, &result, sizeof(T));
+  return model.result.load(&element, 0);
 }
 
 template <detail::Elementwise D>

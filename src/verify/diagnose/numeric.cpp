@@ -97,6 +97,15 @@ std::vector<NumericGuess> extend(const Evidence& evidence, const NumericGuess& b
 
 }  // namespace
 
+bool only_loses_nans(const Evidence& evidence, const Tally& tally) {
+  const ElementType& type = evidence.comparison.type;
+  return type.is_float() &&
+         std::all_of(tally.sample.begin(), tally.sample.end(), [&](const Sample& sample) {
+           return type.any_part(sample.actual, [](Bits part) { return part == 0; }) &&
+                  type.any_part(sample.expected, [&](Bits part) { return type.format.is_nan(part); });
+         });
+}
+
 bool is_thin(std::int64_t elements, const Distance& worst) {
   // Any small error in a step moves much the same few results, those that lie nearest to a tie.
   return elements < (worst.is_within(1) ? 8 : 3);
@@ -125,9 +134,11 @@ std::optional<Diagnosis> find_whole_numeric(const Evidence& evidence, const Tall
   if (sets.empty()) return std::nullopt;
 
   Diagnosis diagnosis{{}, true, {sets.begin() + 1, sets.end()}, {}};
+  const bool is_weak =
+      is_thin(mismatches.count, mismatches.worst_distance) || only_loses_nans(evidence, mismatches);
   for (const Cause* cause : sets[0]) {
     diagnosis.findings.push_back(
-        {cause, mismatches.count, "", is_thin(mismatches.count, mismatches.worst_distance)});
+        {cause, mismatches.count, "", is_weak});
   }
   return diagnosis;
 }

@@ -25,6 +25,10 @@ struct NumericGuess {
 // a pair, if that gives more.
 std::vector<NumericGuess> guess_numeric(const Evidence& evidence, const CauseSet& allowed);
 
+// Whether each sampled element is a zero in place of a NaN. A saturating cast gives that, and so
+// does any shortcut for a zero operand.
+bool only_loses_nans(const Evidence& evidence, const Tally& tally);
+
 // Whether so many wrong elements, none further off than this, are little to go by.
 bool is_thin(std::int64_t elements, const Distance& worst);
 

@@ -124,7 +124,7 @@ class Partition {
     const bool has_evidence =
         is_everywhere ? numeric_.telling_hits() > 0 || numeric_.hits() >= 3
                       : causes.size() == 1 && numeric_.telling_hits() >= 4 && numeric_.bits() >= 10;
-    if (!has_evidence) return false;
+    if (!has_evidence || only_loses_nans(evidence_, evidence_.wrong)) return false;
     const std::string detail =
         is_everywhere ? "" : fmt::format("It shows only in {}.", numeric_.runs().describe(comparison_));
     for (const Cause* cause : causes) {

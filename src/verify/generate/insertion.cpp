@@ -70,21 +70,29 @@ void Inserter::pin_versatile_factor(std::size_t input) {
   }
 }
 
+void Inserter::set_factors(bool shows_every_cause) {
+  const std::size_t smaller = inputs_.front().element_count() < inputs_.back().element_count()
+                                  ? 0
+                                  : inputs_.size() - 1;
+  if (!is_broadcast(smaller)) return;
+  if (shows_every_cause) {
+    pin_versatile_factor(smaller);
+  } else {
+    pin(smaller, 0, draw_factor(smaller));
+  }
+  const std::int64_t end = inputs_[smaller].element_count() - 1;
+  if (end != 0) pin(smaller, end, draw_factor(smaller));
+}
+
 void Inserter::set_ends(Data data) {
   const std::size_t last = inputs_.size() - 1;
-  const std::size_t smaller = inputs_[0].element_count() < inputs_[last].element_count() ? 0 : last;
-  if (data == Data::hard && is_broadcast(smaller)) {
-    pin_versatile_factor(smaller);
-    const std::int64_t end = inputs_[smaller].element_count() - 1;
-    if (end != 0) pin(smaller, end, draw_factor(smaller));
-  }
   const ElementType& type = model_.result;
   const auto is_normal = [&](Bits result) {
     return type.is_finite(result) && !type.any_part(result, [&](Bits part) {
              return type.is_zero(part) || (type.is_float() && type.format.is_subnormal(part));
            });
   };
-  const std::int64_t depth = is_broadcast(smaller) ? 1 : std::min<std::int64_t>(elements_ / 64 + 1, 8);
+  const std::int64_t depth = is_broadcast(0) || is_broadcast(last) ? 1 : std::min<std::int64_t>(elements_ / 64 + 1, 8);
   for (std::int64_t i = 0; i < 2 * depth; ++i) {
     const Shape index = unravel(i % 2 == 0 ? i / 2 : elements_ - 1 - i / 2, result_);
     Sample sample;

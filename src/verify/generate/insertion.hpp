@@ -21,6 +21,8 @@ class Inserter {
   Inserter(std::vector<Tensor>& inputs, const Shape& result, const FaultModel& model,
            std::uint64_t seed);
 
+  // Makes the ends of a broadcast input hard values. One that `shows_every_cause` takes a search.
+  void set_factors(bool shows_every_cause);
   // Gives both ends of the output a normal result, which a zeroed output cannot hold by chance.
   void set_ends(Data data);
   // As many trigger inputs and edges as there is room for.

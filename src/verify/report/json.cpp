@@ -71,6 +71,7 @@ std::string to_json(const Result& result) {
   json["warnings"] = result.warnings;
   json["rejected"]["count"] = result.rejected.count;
   add_examples(json["rejected"], result, result.rejected);
+  if (!result.error.empty()) json["error"] = result.error;
   json["shared"] = result.shared_traits;
   json["passes_with"] = result.passes_with;
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";

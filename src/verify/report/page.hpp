@@ -16,8 +16,9 @@ class Page {
   // Wraps at spaces. Empty text gives no line.
   void say(std::string_view label, std::string_view words) {
     while (!words.empty()) {
-      const std::size_t end =
-          words.size() <= room ? words.size() : std::min(words.rfind(' ', room), words.size());
+      std::size_t end = words.size() <= room ? words.size() : words.rfind(' ', room);
+      if (end == std::string_view::npos) end = std::min(words.find(' '), words.size());
+      end = std::min(end, words.find('\n'));
       text += fmt::format("{:<{}}{}\n", std::exchange(label, ""), label_width, words.substr(0, end));
       words.remove_prefix(std::min(end + 1, words.size()));
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "verify/operations.hpp"
 #include "verify/report/json.hpp"
 #include "verify/report/text.hpp"
 
@@ -48,6 +49,21 @@ std::vector<std::vector<std::string>> Result::alternative_ids() const {
   if (!diagnosis) return lists;
   for (const CauseSet& causes : diagnosis->alternatives) lists.push_back(ids_of(causes));
   return lists;
+}
+
+void Result::forget_diagnosis() {
+  diagnosis.reset();
+  std::erase_if(passes_with, [](const std::string& flag) { return flag.starts_with("--allow"); });
+}
+
+Result no_output(Operator op, const TensorType& type, std::string_view rule, std::string error) {
+  Result result;
+  result.name = operator_info(op).name;
+  result.has_operator = true;
+  result.output = type;
+  result.rule = rule;
+  result.error = std::move(error);
+  return result;
 }
 
 Report summarize(const Result& result) {

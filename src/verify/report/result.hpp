@@ -37,6 +37,9 @@ struct Result {
   // Bytes outside the output's elements that the kernel changed. Any fails it.
   std::vector<Finding> damage;
 
+  // Why there was no output to compare, if there was none.
+  std::string error;
+
   // The rest is left out of a verdict alone.
   std::optional<Diagnosis> diagnosis;
   // What the wrong values have in common.
@@ -44,6 +47,9 @@ struct Result {
   // Flags under which a failed output would pass, the tightest first.
   std::vector<std::string> passes_with;
   std::vector<std::string> warnings;
+
+  // With the advice that rests on it.
+  void forget_diagnosis();
 
   // The elements that a report is about.
   [[nodiscard]] const Tally& wrong() const { return rejected.count != 0 ? rejected : mismatches; }
@@ -58,6 +64,9 @@ struct Result {
   [[nodiscard]] std::vector<std::string> cause_ids() const;
   [[nodiscard]] std::vector<std::vector<std::string>> alternative_ids() const;
 };
+
+// A failure, for a kernel that gave nothing to compare.
+Result no_output(Operator op, const TensorType& type, std::string_view rule, std::string error);
 
 // The public fields, without the text and the JSON.
 Report summarize(const Result& result);

@@ -19,7 +19,8 @@ class TextWriter {
   std::string write() {
     page_.say(result_.passed ? "PASSED" : "FAILED",
               fmt::format("{}, {}, under {}", result_.name, describe(result_.output), result_.rule));
-    add_counts();
+    page_.say("error", result_.error);
+    if (result_.error.empty()) add_counts();
     if (wrong_.count != 0) {
       if (has_ulps_) add_histogram();
       add_example("first", wrong_.sample.front());

@@ -1,0 +1,146 @@
+#include "verify/sweep/case_data.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include <exactops/exactops.hpp>
+
+#include "core/chunks.hpp"
+#include "core/float_state.hpp"
+#include "verify/generate/edges.hpp"
+#include "verify/generate/fill.hpp"
+#include "verify/generate/triggers.hpp"
+#include "verify/prefill.hpp"
+
+namespace exactops::verify {
+namespace {
+
+// Beyond the edges, so many scalars come from the trigger inputs and from the seed.
+constexpr std::size_t further_scalars = 20;
+
+// In an order that the seed picks, so that a structural fault does not meet a pattern.
+void fill_all(std::vector<Tensor>& inputs, const CaseSpec& spec, Random& random) {
+  const std::int64_t all = count_all_inputs(spec.operation.op, spec.dtypes);
+  const int bits = std::countr_zero(magnitude(all)) / static_cast<int>(inputs.size());
+  std::vector<std::uint16_t> order;
+  for (std::size_t k = 0; k < inputs.size(); ++k) {
+    if (k == 0 || spec.broadcasts()) {
+      order.resize(spec.broadcasts() ? std::size_t{1} << bits : static_cast<std::size_t>(all));
+      std::iota(order.begin(), order.end(), 0);
+      for (std::size_t i = order.size() - 1; i > 0; --i) {
+        std::swap(order[i], order[static_cast<std::size_t>(random.between(0, static_cast<int>(i)))]);
+      }
+    }
+    const ElementType type(inputs[k].dtype());
+    const int shift = spec.broadcasts() || k == 0 ? 0 : bits;
+    for (std::int64_t i = 0, count = inputs[k].element_count(); i < count; ++i) {
+      const Bits value = order[static_cast<std::size_t>(i) % order.size()];
+      type.store(inputs[k].data(), i, value >> shift & ((Bits{1} << bits) - 1));
+    }
+  }
+}
+
+// One scalar, and beside it the edges and the values that take its product to the range's ends.
+void fill_scalar_cross(std::vector<Tensor>& inputs, std::size_t side, const FaultModel& model,
+                       std::size_t variant, Random& random) {
+  const ElementType& type = model.input_types[side];
+  const ElementType& other = model.input_types[1 - side];
+  const std::vector<Bits>& edges = edges_of(type.dtype);
+  const std::vector<Pair>& triggers = triggers_of(model).pairs;
+  std::vector<Bits> partners = edges_of(other.dtype);
+  Bits scalar = draw_pair(type, type, Data::hard, random)[0];
+  if (variant < edges.size()) {
+    scalar = edges[variant];
+  } else if (variant - edges.size() < std::min(triggers.size(), further_scalars - 4)) {
+    scalar = triggers[variant - edges.size()][side];
+    partners.insert(partners.begin(), 3, triggers[variant - edges.size()][1 - side]);
+  }
+  type.store(inputs[side].data(), 0, scalar);
+  for (int i = 0; i < 16 && other.is_float(); ++i) {
+    partners.push_back(draw_partner(other, type, scalar, random));
+  }
+  // Scattered, since a fault on some values must not look like one on some positions.
+  const std::int64_t count = inputs[1 - side].element_count();
+  std::int64_t step = count * 5 / 13 + 1;
+  while (std::gcd(step, count) != 1) ++step;
+  auto position = static_cast<std::int64_t>(random.next() % magnitude(count));
+  for (std::int64_t i = 0; i < std::min(count, 2 * std::ssize(partners)); ++i) {
+    other.store(inputs[1 - side].data(), position, partners[static_cast<std::size_t>(i) % partners.size()]);
+    position = (position + step) % count;
+  }
+}
+
+void fill_cross(std::vector<Tensor>& inputs, const CaseSpec& spec, const FaultModel& model,
+                Random& random) {
+  for (std::size_t side = 0; side < 2; ++side) {
+    if (inputs[side].element_count() != 1) continue;
+    return fill_scalar_cross(inputs, side, model, spec.variant, random);
+  }
+  const std::int64_t first_edges = std::ssize(edges_of(inputs[0].dtype()));
+  for (std::size_t k = 0; k < 2; ++k) {
+    const std::vector<Bits>& edges = edges_of(inputs[k].dtype());
+    for (std::int64_t i = 0, count = inputs[k].element_count(); i < count; ++i) {
+      // Along any axis the edges take turns, so a broadcast one meets them all.
+      std::int64_t turn = k == 0 ? i : i + i / first_edges;
+      if (spec.broadcasts()) {
+        const Shape index = unravel(i, inputs[k].shape());
+        turn = std::accumulate(index.begin(), index.end(), std::int64_t{0});
+      }
+      model.input_types[k].store(inputs[k].data(), i, edges[(magnitude(turn) + spec.variant) % edges.size()]);
+    }
+  }
+}
+
+// eye_diagonal must leave the rest alone, so that may be neither 0 nor 1.
+void mark_diagonal(Tensor& before, std::int64_t offset) {
+  const ElementType type(before.dtype());
+  for (std::int64_t i = 0, count = before.element_count(); type.dtype != DType::boolean && i < count; ++i) {
+    const Bits value = type.load(before.data(), i);
+    if (value == 0 || value == type.one()) type.store(before.data(), i, value + 2);
+  }
+  for_each_on_diagonal(before.shape(), offset, [&](std::int64_t position) {
+    type.store(before.data(), position, prefill_for(type, type.one()));
+  });
+}
+
+}  // namespace
+
+std::int64_t count_scalars(DType dtype) {
+  return static_cast<std::int64_t>(edges_of(dtype).size() + (dtype == DType::boolean ? 0 : further_scalars));
+}
+
+std::vector<Tensor> make_inputs(const CaseSpec& spec, const Options& options) {
+  const DefaultFloatState float_state;
+  std::vector<Tensor> inputs;
+  for (const TensorType& type : spec.input_types()) inputs.emplace_back(type.dtype, type.shape);
+  const TensorType result = spec.result_type();
+  // Each case has values of its own, so that all of them together try many.
+  const std::uint64_t kind = std::uint64_t{spec.variant} << 3 | static_cast<std::uint64_t>(spec.data);
+  Random random(Random(spec.seed, kind).next(), magnitude(count_of(result)));
+  for (const Tensor& input : inputs) random = Random(random.next(), magnitude(input.element_count()));
+
+  const Mix mix = spec.data == CaseData::ordinary ? Mix::ordinary
+                  : spec.data == CaseData::edges  ? Mix::edges
+                                                  : Mix::hard;
+  if (spec.data == CaseData::all) {
+    fill_all(inputs, spec, random);
+  } else if (spec.data == CaseData::cross && count_of(result) != 0) {
+    const FaultModel model = model_for(spec.operation, inputs, result.dtype, options.float64);
+    draw_inputs(inputs, &model, mix, random.next(), Workers(options.threads, {}));
+    fill_cross(inputs, spec, model, random);
+  } else {
+    fill_inputs(spec.operation, inputs, result, {mix, random.next(), options.float64, false},
+                Workers(options.threads, {}));
+  }
+  if (spec.operation.op == Operator::eye_diagonal) mark_diagonal(inputs[0], spec.operation.offset);
+  return inputs;
+}
+
+Tensor make_prefill(Operator op, const std::vector<Tensor>& inputs, const Tensor& golden) {
+  if (op != Operator::eye_diagonal) return prefill_for(golden);
+  Tensor prefill(golden.dtype(), golden.shape());
+  exactops::copy(inputs[0], prefill);
+  return prefill;
+}
+
+}  // namespace exactops::verify

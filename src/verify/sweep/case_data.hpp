@@ -1,0 +1,22 @@
+// The values of a sweep's cases.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include <exactops/tensor.hpp>
+
+#include "verify/sweep/case_spec.hpp"
+
+namespace exactops::verify {
+
+// How many variants of CaseData::cross it takes to give a one-element operand each of its values.
+std::int64_t count_scalars(DType dtype);
+
+// Contiguous, whatever the case's layout.
+std::vector<Tensor> make_inputs(const CaseSpec& spec, const Options& options);
+
+// What the output holds beforehand. For eye_diagonal that is its input.
+Tensor make_prefill(Operator op, const std::vector<Tensor>& inputs, const Tensor& golden);
+
+}  // namespace exactops::verify

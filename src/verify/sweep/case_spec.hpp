@@ -1,0 +1,63 @@
+// All that decides one case of a sweep, and the id that spells it (docs/sweep.md).
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <exactops/verify/operation.hpp>
+
+#include "core/tensor_type.hpp"
+#include "verify/sweep/layout.hpp"
+
+namespace exactops::verify {
+
+enum class CaseData : std::uint8_t {
+  ordinary,
+  hard,
+  edges,
+  cross,  // each edge of one operand meets each of the other
+  all,    // every input, or every pair
+};
+
+struct CaseSpec {
+  // A tensor is numbered as an input, or is the output.
+  static constexpr std::size_t output = 2;
+
+  [[nodiscard]] std::vector<TensorType> input_types() const;
+  [[nodiscard]] TensorType result_type() const;
+  // How many inputs the kernel is given. eye_diagonal's is its output's contents.
+  [[nodiscard]] std::size_t kernel_inputs() const;
+  [[nodiscard]] bool broadcasts() const { return shapes.front() != shapes.back(); }
+  // Nothing, for a contiguous tensor.
+  [[nodiscard]] std::optional<Placement> placement(std::size_t tensor) const;
+  // Whether the layout makes any difference to these tensors, and is possible.
+  [[nodiscard]] bool has_its_layout() const;
+  // "float16+float32"
+  [[nodiscard]] std::string dtypes_text() const;
+  [[nodiscard]] std::string id() const;
+
+  Operation operation;
+  // One for each input, or one for all. An eye's are its output's.
+  std::vector<DType> dtypes;
+  std::vector<Shape> shapes;
+  CaseData data = CaseData::hard;
+  // Tells apart cases that are otherwise alike. It picks the values, and the layout's details.
+  std::uint32_t variant = 0;
+  Layout layout = Layout::contiguous;
+  // The one tensor that has the layout, if not all have it. In place, the input that is the output.
+  std::optional<std::size_t> target{};
+  std::uint64_t seed = 0;
+};
+
+// How many inputs or pairs CaseData::all has on these dtypes, or 0 if they are too many.
+std::int64_t count_all_inputs(Operator op, const std::vector<DType>& dtypes);
+
+// Refuses the types that the operator refuses, and tensors too large for a sweep.
+void validate(const CaseSpec& spec);
+
+CaseSpec parse_case_id(std::string_view id);
+
+}  // namespace exactops::verify

@@ -1,0 +1,96 @@
+#include "verify/sweep/layout.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+#include <exactops/view.hpp>
+
+#include "core/parse.hpp"
+#include "core/text.hpp"
+
+namespace exactops::verify {
+namespace {
+
+using Axes = std::vector<std::size_t>;
+
+// `order` has the outermost axis first, and room(axis) is how many elements that axis takes up.
+template <class Room>
+Strides strides_for(const Shape& shape, const Axes& order, std::int64_t step, Room room) {
+  Strides strides = shape;
+  for (auto axis = order.rbegin(); axis != order.rend(); ++axis) {
+    strides[*axis] = step;
+    step *= std::max<std::int64_t>(room(*axis), 1);
+  }
+  return strides;
+}
+
+Axes row_major(const Shape& shape) {
+  Axes order(shape.size());
+  std::iota(order.begin(), order.end(), 0);
+  return order;
+}
+
+}  // namespace
+
+Layout parse_layout(std::string_view name) {
+  for (std::size_t i = 0; i < layout_names.size(); ++i) {
+    if (name_key(layout_names[i]) == name_key(name)) return static_cast<Layout>(i);
+  }
+  refuse(ErrorCode::argument, "unknown layout '{}'; accepted are all, {}", name, join(layout_names));
+}
+
+Placement dense_placement(const Shape& shape) {
+  return {ConstView(nullptr, DType::int8, shape).strides()};
+}
+
+std::optional<Placement> place(Layout layout, const Shape& shape, std::uint64_t choice) {
+  if (std::count(shape.begin(), shape.end(), 0) != 0) return std::nullopt;
+  Axes order = row_major(shape);
+  Axes long_axes = order;
+  std::erase_if(long_axes, [&](std::size_t axis) { return shape[axis] == 1; });
+  const auto own_size = [&](std::size_t axis) { return shape[axis]; };
+  const auto one_of = [&](std::size_t count) { return static_cast<std::size_t>(choice % count); };
+  Placement placement = dense_placement(shape);
+  if (layout == Layout::offset) {
+    placement.misalignment = std::array{1, 3, 2, 7, 5}[one_of(5)];
+    return placement;
+  }
+  if (long_axes.empty()) return std::nullopt;
+
+  switch (layout) {
+    case Layout::padded:
+      if (long_axes[0] == order.back()) return std::nullopt;
+      placement.strides = strides_for(shape, order, 1, [&](std::size_t axis) {
+        const std::int64_t size = shape[axis];
+        if (axis != order.back()) return size + (axis + 2 == order.size() && choice % 2 != 0 ? 1 : 0);
+        // An odd gap, a pitch of whole blocks, or half of a row.
+        return std::array{size + 3, (size | 7) + 1, 2 * size}[one_of(3)];
+      });
+      return placement;
+    case Layout::transposed:
+      if (long_axes.size() < 2) return std::nullopt;
+      if (choice % 2 == 0) {
+        std::reverse(order.begin(), order.end());
+      } else {
+        std::swap(order[long_axes[long_axes.size() - 2]], order[long_axes.back()]);
+      }
+      return Placement{strides_for(shape, order, 1, own_size)};
+    case Layout::strided: return Placement{strides_for(shape, order, choice % 2 == 0 ? 2 : 3, own_size)};
+    case Layout::reversed:
+      if (choice % 3 != 0) long_axes = {choice % 3 == 1 ? long_axes.back() : long_axes.front()};
+      for (const std::size_t axis : long_axes) placement.strides[axis] *= -1;
+      return placement;
+    case Layout::expanded: {
+      const std::size_t repeated = long_axes[one_of(long_axes.size())];
+      placement.strides = strides_for(shape, order, 1, [&](std::size_t axis) {
+        return axis == repeated ? 1 : shape[axis];
+      });
+      placement.strides[repeated] = 0;
+      return placement;
+    }
+    default: return std::nullopt;
+  }
+}
+
+}  // namespace exactops::verify
