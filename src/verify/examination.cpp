@@ -10,7 +10,8 @@
 namespace exactops::verify {
 
 Examination::Examination(const Comparison& comparison, std::string_view accept,
-                         const CauseSet& allowed, const Workers& workers, std::vector<Finding> damage)
+                         const CauseSet& allowed, const Workers& workers,
+                         std::vector<Finding> damage)
     : comparison_(comparison),
       workers_(workers),
       tolerance_(parse_tolerance(accept, comparison.type.dtype, comparison.model.has_value())),
@@ -59,8 +60,8 @@ void Examination::suggest_rules(const Evidence& evidence) {
     return;
   }
   const auto would_pass = [&](const std::string& rule, const CauseSet& allowed) {
-    const Comparator other(comparison_,
-                           parse_tolerance(rule, comparison_.type.dtype, result.has_operator), allowed);
+    const Comparator other(
+        comparison_, parse_tolerance(rule, comparison_.type.dtype, result.has_operator), allowed);
     const auto accepts_all = [&](const std::vector<Sample>& samples) {
       return std::all_of(samples.begin(), samples.end(),
                          [&](const Sample& sample) { return other.accepts(sample); });
@@ -120,9 +121,10 @@ Comparison make_comparison(const Operation& operation, const std::vector<ConstVi
   }
   // eye_diagonal's operand is the prefill.
   const bool keeps = operation.op == Operator::eye_diagonal;
-  Comparison comparison(operation,
-                        keeps && inputs.empty() && options.prefill ? std::vector{*options.prefill} : inputs,
-                        actual, options.options);
+  Comparison comparison(
+      operation,
+      keeps && inputs.empty() && options.prefill ? std::vector{*options.prefill} : inputs, actual,
+      options.options);
   comparison.prefill = keeps && !inputs.empty() ? inputs[0] : options.prefill;
   return comparison;
 }

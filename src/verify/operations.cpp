@@ -82,14 +82,22 @@ const OperatorInfo& operator_info(Operator op) {
   return all_operators()[index];
 }
 
-Operator parse_operator(std::string_view name) {
+std::string operator_names() {
+  return join(all_operators(), [](const OperatorInfo& each) { return each.name; });
+}
+
+std::optional<Operator> find_operator(std::string_view name) {
   const std::string key = name_key(name);
   if (key == "eyev2") return Operator::eye_diagonal;
   for (const OperatorInfo& each : all_operators()) {
     if (name_key(each.name) == key) return each.op;
   }
-  refuse(ErrorCode::argument, "unknown operator '{}'; accepted are {}", name,
-         join(all_operators(), [](const OperatorInfo& each) { return each.name; }));
+  return std::nullopt;
+}
+
+Operator parse_operator(std::string_view name) {
+  if (const std::optional<Operator> op = find_operator(name)) return *op;
+  refuse(ErrorCode::argument, "unknown operator '{}'; accepted are {}", name, operator_names());
 }
 
 Sections parse_sections(std::string_view text) {

@@ -40,6 +40,9 @@ struct OperatorInfo {
 
 const std::vector<OperatorInfo>& all_operators();
 const OperatorInfo& operator_info(Operator op);
+std::string operator_names();
+// parse_operator refuses the names that find_operator does not know.
+std::optional<Operator> find_operator(std::string_view name);
 Operator parse_operator(std::string_view name);
 Sections parse_sections(std::string_view text);
 

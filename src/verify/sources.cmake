@@ -34,9 +34,12 @@ target_sources(exactops_verify_objects PRIVATE
   verify/diagnose/unwritten.cpp
   verify/diagnose/wrong_plane.cpp
   verify/diagnose/wrong_strides.cpp
+  verify/directory_check.cpp
   verify/element.cpp
   verify/examination.cpp
   verify/generate/blind_spots.cpp
+  verify/generate/case_directory.cpp
+  verify/generate/case_json.cpp
   verify/generate/draw.cpp
   verify/generate/edges.cpp
   verify/generate/fill.cpp
@@ -47,10 +50,12 @@ target_sources(exactops_verify_objects PRIVATE
   verify/golden.cpp
   verify/guard.cpp
   verify/operations.cpp
+  verify/output_files.cpp
   verify/prefill.cpp
   verify/report/advice.cpp
   verify/report/coverage.cpp
   verify/report/json.cpp
+  verify/report/junit.cpp
   verify/report/result.cpp
   verify/report/summary.cpp
   verify/report/text.cpp
@@ -64,6 +69,7 @@ target_sources(exactops_verify_objects PRIVATE
   verify/sweep/outcomes.cpp
   verify/sweep/shapes.cpp
   verify/sweep/shrink.cpp
+  verify/sweep/suite.cpp
   verify/sweep/sweep.cpp
   verify/sweep/triage.cpp
   verify/sweep/trial.cpp)

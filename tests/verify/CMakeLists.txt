@@ -1,13 +1,36 @@
-add_executable(exactops_verify_tests
+add_library(exactops_faulty_kernels OBJECT
+  arithmetic.cpp
+  device.cpp
+  mutants/catalogue.cpp
+  mutants/elementwise_kernel.cpp
+  mutants/eye_kernel.cpp
+  mutants/gather_kernel.cpp)
+exactops_compile(exactops_faulty_kernels)
+target_include_directories(exactops_faulty_kernels PUBLIC ..)
+target_link_libraries(exactops_faulty_kernels PUBLIC exactops_verify_objects GTest::gtest)
+
+function(exactops_verify_program name)
+  add_executable(${name} ${ARGN})
+  exactops_compile(${name})
+  target_link_libraries(${name}
+    PRIVATE exactops_faulty_kernels exactops_verify_objects GTest::gtest_main)
+endfunction()
+
+exactops_verify_program(exactops_verify_tests
   accept_test.cpp
   causes_test.cpp
-  device.cpp
   generate_test.cpp
   report_test.cpp)
-exactops_compile(exactops_verify_tests)
-target_include_directories(exactops_verify_tests PRIVATE ..)
-target_link_libraries(exactops_verify_tests PRIVATE exactops_verify_objects GTest::gtest_main)
 add_test(NAME verify COMMAND exactops_verify_tests)
+
+exactops_verify_program(exactops_mutants_tests mutants/mutants_test.cpp)
+exactops_verify_program(exactops_score mutants/score.cpp)
+# In two halves, which run side by side. Slow builds leave them out with ctest -LE slow.
+foreach(half 0 1)
+  add_test(NAME mutants_${half} COMMAND exactops_mutants_tests)
+  set_tests_properties(mutants_${half} PROPERTIES
+    LABELS slow ENVIRONMENT "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${half}")
+endforeach()
 
 if(EXACTOPS_COMMAND AND NOT CMAKE_CROSSCOMPILING)
   find_package(Python3 3.9 COMPONENTS Interpreter QUIET)

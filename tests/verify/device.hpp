@@ -1,25 +1,14 @@
-// A stand-in for a device, which makes mistakes on request. It computes with the processor's own
-// arithmetic, and shares no code with the causes that it is used to test.
+// A stand-in for a device, which runs a whole case and makes mistakes on request.
 #pragma once
-
-#include <cstdint>
-#include <string>
-#include <vector>
 
 #include <exactops/verify/generate.hpp>
 
+#include "arithmetic.hpp"
+
 namespace exactops::testing {
 
-using Names = std::vector<std::string>;
-
-// The value of a floating-point part.
-double decode(DType dtype, std::uint64_t bits);
-
-// The case's output, of which only the golden's dtype and shape are used. A mistake is a cause's
-// id, or one of these other forms of one:
-// - flush-inputs, flush-results
-// - fuse-other-products, fuse-real-only
-// - saturate-infinities
+// The case's output, of which only the golden's dtype and shape are used. A mistake is one that
+// Arithmetic knows, or a cause of the gather or of eye.
 Tensor run_device(const verify::Operation& operation, const verify::Case& data,
                   const Names& mistakes);
 

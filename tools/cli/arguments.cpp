@@ -17,7 +17,7 @@ void require_unused(bool given, std::string_view flag, Operator op, std::string_
 }  // namespace
 
 verify::Operation operation_of(const Arguments& arguments) {
-  verify::Attributes attributes{.prefix = "--"};
+  verify::Attributes attributes{.prefix = "--", .may_omit_sections = arguments.suite};
   const Operator op = verify::parse_operator(arguments.op);
   if (arguments.sections) attributes.sections = verify::parse_sections(*arguments.sections);
   if (arguments.offset) {
@@ -37,7 +37,7 @@ Options options_of(const Arguments& arguments) {
     refuse(ErrorCode::argument, "--threads is '{}'; it must be a whole number, or 0 for automatic",
            arguments.threads);
   }
-  if (choice_of("--float64", arguments.float64, {"kernel", "ieee"}) == "ieee") {
+  if (choice_of("--float64", arguments.float64.value_or("kernel"), {"kernel", "ieee"}) == "ieee") {
     options.float64 = Float64Rule::ieee;
   }
   return options;
@@ -74,7 +74,7 @@ Call::Call(const Arguments& arguments, const std::optional<TensorType>& fallback
                  "eye; a raw file is written x.bin@DTYPE:SHAPE");
   std::vector<TensorType> types;
   for (const std::string& input : arguments.inputs)
-    types.push_back(files_.emplace_back(input).type());
+    types.push_back(files_.emplace_back(open_input(input)).type());
 
   TensorType requested;
   if (is_eye)
@@ -94,15 +94,16 @@ std::vector<ConstView> Call::read_inputs(const verify::Progress& progress) {
   return {tensors_.begin(), tensors_.end()};
 }
 
-io::InputFile open_actual(const std::string& file, const TensorType& expected) {
-  io::InputFile actual(file, expected);
-  verify::require_type(file, actual.type(), expected);
-  return actual;
+io::InputFile open_input(const std::string& file) {
+  io::InputFile opened(file);
+  if (const auto warning = opened.warning())
+    fmt::print(stderr, "exactops: warning: {}\n", *warning);
+  return opened;
 }
 
-int print_report(const verify::Report& report, bool json) {
-  fmt::print("{}", json ? report.json : report.text);
-  return report.passed ? status_done : status_failed;
+int print_verdict(const verify::Verdict& verdict, bool json) {
+  fmt::print("{}", json ? verdict.json : verdict.text);
+  return verdict.passed ? status_done : status_failed;
 }
 
 }  // namespace exactops::cli

@@ -9,6 +9,7 @@
 #include <exactops/verify/check.hpp>
 
 #include "io/input_file.hpp"
+#include "verify/directory_check.hpp"
 #include "verify/operations.hpp"
 
 namespace exactops::cli {
@@ -25,12 +26,18 @@ struct Arguments {
   std::optional<std::string> sections;
   std::optional<std::string> backend;
   std::string threads = "0";
-  std::string float64 = "kernel";
+  std::optional<std::string> float64;
   std::string accept = "exact";
   std::vector<std::string> allow;
   std::string seed = "0";
-  std::string data = "hard";
+  std::optional<std::string> data;
   std::string format = "npy";
+  std::optional<std::string> guard;
+  std::optional<std::string> junit;
+  // check's --prefill names a file, and gen's asks for one.
+  std::optional<std::string> prefill_file;
+  bool prefill = false;
+  bool suite = false;
   bool json = false;
 };
 
@@ -61,10 +68,10 @@ class Call {
   std::vector<Tensor> tensors_;
 };
 
-// Opens a kernel's output, and refuses it unless it has the expected type.
-io::InputFile open_actual(const std::string& file, const TensorType& expected);
+// Prints the file's warning, if it has one.
+io::InputFile open_input(const std::string& file);
 
 // Returns the exit status.
-int print_report(const verify::Report& report, bool json);
+int print_verdict(const verify::Verdict& verdict, bool json);
 
 }  // namespace exactops::cli

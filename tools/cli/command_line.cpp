@@ -37,10 +37,14 @@ class CommandLine {
             "atan-grad y.npy dy.npy --actual device.bin --accept ascend950", file_help);
     add_operator(check_app, "For eye");
     add_inputs(check_app);
-    check_app
-        .add_option("--actual", arguments_.actual,
-                    "The kernel's output; a raw file needs no suffix")
-        ->required();
+    check_app.get_option("OP")->description(
+        "An operator, or a directory that gen wrote: one case or a suite");
+    check_app.add_option("--actual", arguments_.actual,
+                         "The kernel's output; a raw file needs no suffix. In a directory it is "
+                         "actual.npy, .bin or .safetensors by default");
+    add_optional(check_app, "--prefill", arguments_.prefill_file,
+                 "What the output held beforehand, and any guard after it");
+    add_optional(check_app, "--junit", arguments_.junit, "Also write the verdicts as JUnit XML");
     add_verdict(check_app, "divide-ulp:N, ascend950, ");
     add_repeatable(check_app, "--allow", arguments_.allow,
                    "Also accept the results that this cause gives");
@@ -55,10 +59,13 @@ class CommandLine {
     CLI::App& gen_app = add("gen", "Write seeded inputs and their golden output", gen,
                             "mul --dtype float16,float32 --shape 64,64 --shape 64 -o case");
     add_operator(gen_app, "Of each input or of both; for eye, of the output");
-    gen_app.get_option("--dtype")->required();
-    gen_app.get_option("--shape")->required();
+    gen_app.add_flag("--suite", arguments_.suite,
+                     "The sweep's contiguous cases, a directory each. Each --dtype and --shape is "
+                     "then one to try, with + between two inputs' own");
+    gen_app.add_flag("--prefill", arguments_.prefill, "Also write what to put in the output first");
+    add_optional(gen_app, "--guard", arguments_.guard, "So many guard bytes end prefill.bin");
     gen_app.add_option("--seed", arguments_.seed, "0 by default");
-    gen_app.add_option("--data", arguments_.data, "hard (the default) or ordinary");
+    add_optional(gen_app, "--data", arguments_.data, "hard (the default) or ordinary");
     gen_app.add_option("--format", arguments_.format, "npy (the default), bin or safetensors");
     gen_app.add_option("-o,--output", arguments_.output, "A directory")->required();
 
@@ -111,9 +118,7 @@ class CommandLine {
   }
 
   void add_operator(CLI::App& app, const char* type_help) {
-    app.add_option("OP", arguments_.op,
-                   "mul, inv, atan-grad, eye, eye-diagonal or interleaved-mrope")
-        ->required();
+    app.add_option("OP", arguments_.op, "One of " + verify::operator_names())->required();
     add_repeatable(app, "--dtype", arguments_.dtypes, type_help);
     add_repeatable(app, "--shape", arguments_.shapes, type_help);
     add_optional(app, "--offset", arguments_.offset, "For eye: the ones are at [i, i + offset]");
@@ -121,8 +126,8 @@ class CommandLine {
     add_optional(app, "--backend", arguments_.backend,
                  "One that `info` lists; the fastest by default");
     add_threads(app);
-    app.add_option("--float64", arguments_.float64,
-                   "kernel (the default, which is not IEEE) or ieee");
+    add_optional(app, "--float64", arguments_.float64,
+                 "kernel (the default, which is not IEEE) or ieee");
   }
 
   void add_threads(CLI::App& app) {

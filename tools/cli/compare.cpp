@@ -1,22 +1,26 @@
 #include "commands.hpp"
 #include "progress.hpp"
 #include "verify/compare/tolerance.hpp"
+#include "verify/examination.hpp"
+#include "verify/output_files.hpp"
 
 namespace exactops::cli {
 
 int compare(const Arguments& arguments) {
-  const int threads = options_of(arguments).threads;
-  io::InputFile expected(arguments.expected);
-  io::InputFile actual = open_actual(arguments.actual, expected.type());
-  // A misspelt rule is refused before the data is read.
-  verify::parse_tolerance(arguments.accept, expected.type().dtype, false);
-
   ProgressLine progress;
-  const verify::Report report =
-      verify::compare(expected.read(progress.report), actual.read(progress.report),
-                      {arguments.accept, threads, progress.report});
+  const verify::CheckOptions options{arguments.accept, {}, options_of(arguments), progress.report};
+  io::InputFile expected_file = open_input(arguments.expected);
+  verify::OutputFiles files(arguments.actual, std::nullopt, expected_file.type());
+  // A misspelt rule is refused before the data is read.
+  verify::parse_tolerance(options.accept, expected_file.type().dtype, false);
+
+  const Tensor expected = expected_file.read(progress.report);
+  files.read(progress.report);
+  verify::Result result = verify::examine(verify::Comparison(expected, *files.actual), options);
+  result.warnings.insert(result.warnings.end(), files.warnings.begin(), files.warnings.end());
   progress.clear();
-  return print_report(report, arguments.json);
+  return print_verdict(verify::verdict_of(arguments.actual, verify::render(result)),
+                       arguments.json);
 }
 
 }  // namespace exactops::cli

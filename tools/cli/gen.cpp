@@ -1,93 +1,92 @@
-#include <deque>
 #include <filesystem>
-#include <span>
-
-#include <nlohmann/json.hpp>
 
 #include <exactops/verify/generate.hpp>
 
 #include "commands.hpp"
 #include "core/text.hpp"
-#include "io/bytes.hpp"
-#include "io/output_file.hpp"
 #include "progress.hpp"
+#include "verify/sweep/case_data.hpp"
+#include "verify/sweep/suite.hpp"
+#include "verify/wording.hpp"
 
 namespace exactops::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
+template <class T>
+T whole_number(std::string_view flag, const std::string& text, std::string_view most) {
+  const std::optional<T> number = parse_number<T>(text);
+  if (!number) refuse(ErrorCode::argument, "{} is '{}'; it must be from 0 to {}", flag, text, most);
+  return *number;
+}
 
-std::string describe_case(const verify::Operation& operation,
-                          const verify::GenerateOptions& options, const verify::Case& made,
-                          const std::vector<std::string>& names) {
-  const auto shape_of = [](const Tensor& tensor) {
-    return std::vector(tensor.shape().begin(), tensor.shape().end());
-  };
-  Json attributes = Json::object();
-  if (verify::is_eye(operation.op)) attributes["offset"] = operation.offset;
-  if (operation.op == verify::Operator::interleaved_mrope)
-    attributes["sections"] = operation.sections;
-  if (operation.op == verify::Operator::mul && made.golden.dtype() == DType::float64) {
-    attributes["float64"] = options.options.float64 == Float64Rule::ieee ? "ieee" : "kernel";
+// Each --dtype is one entry, and so is each --shape, with + between two inputs' own.
+void write_suite(const Arguments& arguments, const verify::GenerateOptions& options,
+                 const verify::CaseFormat& format, ProgressLine& progress) {
+  if (arguments.data) refuse(ErrorCode::argument, "--suite has its own data; leave --data out");
+  const verify::Operation operation = operation_of(arguments);
+  verify::SweepOptions sweep{
+      .seed = options.seed, .options = options.options, .progress = options.progress};
+  for (const std::string& entry : arguments.dtypes) {
+    std::vector<DType> dtypes;
+    for (const std::string_view name : split(entry, ",+")) dtypes.push_back(parse_dtype(name));
+    // Where no pair is possible, commas can only mean a list.
+    if (operation.op == verify::Operator::mul && dtypes.size() == 2) {
+      sweep.dtypes.emplace_back(dtypes);
+    } else {
+      sweep.dtypes.insert(sweep.dtypes.end(), dtypes.begin(), dtypes.end());
+    }
   }
-  Json json{{"format_version", 1},
-            {"operator", verify::operator_info(operation.op).name},
-            {"inputs", std::vector(names.begin(), names.end() - 1)},
-            {"dtypes", Json::array()},
-            {"shapes", Json::array()},
-            {"attributes", attributes},
-            {"golden",
-             {{"file", names.back()},
-              {"dtype", name_of(made.golden.dtype())},
-              {"shape", shape_of(made.golden)}}},
-            {"seed", options.seed},
-            {"data", options.data == verify::Data::hard ? "hard" : "ordinary"}};
-  // As the flags give them: the inputs', or for eye the output's.
-  for (const Tensor& tensor :
-       made.inputs.empty() ? std::span(&made.golden, 1) : std::span(made.inputs)) {
-    json["dtypes"].push_back(name_of(tensor.dtype()));
-    json["shapes"].push_back(shape_of(tensor));
+  for (const std::string& entry : arguments.shapes) {
+    std::vector<Shape>& shapes = sweep.shapes.emplace_back();
+    for (const std::string_view shape : split(entry, "+")) shapes.push_back(parse_shape(shape));
   }
-  return json.dump(2) + "\n";
+  const std::int64_t cases = verify::write_suite(arguments.output, operation, sweep, format);
+  progress.clear();
+  fmt::print("wrote {} and suite.json in {}\n", verify::counted(cases, "case"), arguments.output);
+}
+
+void write_case(const Arguments& arguments, const verify::GenerateOptions& options,
+                verify::CaseFormat format, ProgressLine& progress) {
+  const verify::Operation operation = operation_of(arguments);
+  if (arguments.dtypes.empty() || arguments.shapes.empty()) {
+    refuse(ErrorCode::argument, "{} is required without --suite; see --help",
+           arguments.dtypes.empty() ? "--dtype" : "--shape");
+  }
+  format.require_fit(dtypes_of(arguments));
+  format.progress = options.progress;
+  const verify::Case made =
+      verify::generate(operation, dtypes_of(arguments), shapes_of(arguments), options);
+  std::optional<Tensor> prefill;
+  if (arguments.prefill || arguments.guard)
+    prefill = verify::make_prefill(operation.op, made.inputs, made.golden);
+  const verify::CaseJson written = verify::write_case(arguments.output,
+                                                      {.operation = operation,
+                                                       .float64 = options.options.float64,
+                                                       .seed = options.seed,
+                                                       .data = options.data},
+                                                      made, prefill ? &*prefill : nullptr, format);
+  progress.clear();
+  fmt::print("wrote {} and case.json in {}\n", join(written.files()), arguments.output);
+  for (const std::string& warning : made.warnings) fmt::print("note: {}\n", warning);
 }
 
 }  // namespace
 
 int gen(const Arguments& arguments) {
-  const verify::Operation operation = operation_of(arguments);
-  const std::vector<DType> dtypes = dtypes_of(arguments);
-  const std::string_view extension =
-      choice_of("--format", arguments.format, {"npy", "bin", "safetensors"});
-  const auto seed = parse_number<std::uint64_t>(arguments.seed);
-  if (!seed)
-    refuse(ErrorCode::argument, "--seed is '{}'; it must be from 0 to 2^64 - 1", arguments.seed);
-  const bool hard = choice_of("--data", arguments.data, {"hard", "ordinary"}) == "hard";
-  const std::filesystem::path directory = arguments.output;
-  const std::string golden = fmt::format("golden.{}", extension);
-  // A dtype that the format lacks is refused before anything is made.
-  for (const DType dtype : dtypes) io::header_for(directory / golden, {dtype, {}});
-
   ProgressLine progress;
-  const verify::GenerateOptions options{*seed, hard ? verify::Data::hard : verify::Data::ordinary,
-                                        options_of(arguments), progress.report};
-  const verify::Case made = verify::generate(operation, dtypes, shapes_of(arguments), options);
-
-  io::about_file(directory, [&] { std::filesystem::create_directories(directory); });
-  // All are written before any is put in place, so that a full disk leaves an earlier case whole.
-  std::deque<io::OutputFile> files;
-  std::vector<std::string> names;
-  for (const Tensor& input : made.inputs) {
-    names.push_back(fmt::format("input_{}.{}", names.size(), extension));
-    files.emplace_back(directory / names.back()).write_tensor(input, progress.report);
+  const bool hard =
+      choice_of("--data", arguments.data.value_or("hard"), {"hard", "ordinary"}) == "hard";
+  const verify::GenerateOptions options{
+      whole_number<std::uint64_t>("--seed", arguments.seed, "2^64 - 1"),
+      hard ? verify::Data::hard : verify::Data::ordinary, options_of(arguments), progress.report};
+  const verify::CaseFormat format{
+      std::string(choice_of("--format", arguments.format, {"npy", "bin", "safetensors"})),
+      whole_number<std::uint32_t>("--guard", arguments.guard.value_or("0"), "2^30")};
+  if (arguments.suite) {
+    write_suite(arguments, options, format, progress);
+  } else {
+    write_case(arguments, options, format, progress);
   }
-  names.push_back(golden);
-  files.emplace_back(directory / golden).write_tensor(made.golden, progress.report);
-  files.emplace_back(directory / "case.json")
-      .write_text(describe_case(operation, options, made, names));
-  for (io::OutputFile& file : files) file.commit();
-
-  progress.clear();
-  fmt::print("wrote {} and case.json in {}\n", join(names), directory.string());
   return status_done;
 }
 

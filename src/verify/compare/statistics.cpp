@@ -70,7 +70,8 @@ Tally tally_chunk(const Comparison& comparison, const ChunkReader& reader, const
   const std::int64_t wanted =
       std::min(tally.count, divide_up(sample_size, comparison.chunks.count()));
   for (std::int64_t i = 0; i < wanted; ++i) {
-    tally.sample.push_back(reader.sample(places[static_cast<std::size_t>(i * tally.count / wanted)]));
+    tally.sample.push_back(
+        reader.sample(places[static_cast<std::size_t>(i * tally.count / wanted)]));
   }
   return tally;
 }

@@ -117,12 +117,12 @@ std::vector<std::string> SharedTraits::describe(const Comparison& comparison, st
   for (std::size_t i = 0; i < table.size(); ++i) {
     const Trait& trait = table[i];
     if ((traits_ >> i & 1) == 0 || said == trait.group) continue;
-    const auto holders = std::count_if(background.begin(), background.end(), [&](const Sample& s) {
-      return trait.holds(comparison, s);
-    });
-    const double chance = trait.group == Trait::difference
-                              ? 0.25
-                              : static_cast<double>(holders) / static_cast<double>(background.size());
+    const auto holders = std::count_if(background.begin(), background.end(),
+                                       [&](const Sample& s) { return trait.holds(comparison, s); });
+    const double chance =
+        trait.group == Trait::difference
+            ? 0.25
+            : static_cast<double>(holders) / static_cast<double>(background.size());
     if (chance > 0.9 || std::pow(chance, static_cast<double>(count)) > 0.001) continue;
     phrases.emplace_back(trait.phrase);
     said = trait.group;

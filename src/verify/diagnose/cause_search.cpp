@@ -82,7 +82,8 @@ class CauseSearch {
     std::size_t size = 0;
     int passes_left = 3;
     for (const NumericGuess& guess : guesses_) {
-      if ((only_unrefuted && guess.refuted != 0) || (found && guess.causes.size() != size)) continue;
+      if ((only_unrefuted && guess.refuted != 0) || (found && guess.causes.size() != size))
+        continue;
       if (passes_left-- == 0) break;
       suspects.numeric = &guess;
       const std::optional<Diagnosis> next = partition(evidence_, suspects);
@@ -114,7 +115,8 @@ class CauseSearch {
 
 }  // namespace
 
-Diagnosis diagnose(const Evidence& evidence, const Statistics& statistics, const CauseSet& allowed) {
+Diagnosis diagnose(const Evidence& evidence, const Statistics& statistics,
+                   const CauseSet& allowed) {
   if (evidence.comparison.model) {
     if (auto whole = find_whole_numeric(evidence, statistics.mismatches)) return *whole;
   }

@@ -11,9 +11,9 @@ namespace exactops::verify {
 
 struct Cause {
   enum class Kind {
-    rounding,   // another arithmetic, which a user may have reason to allow
-    misreading, // of the operator's definition
-    structural, // data went to or came from the wrong place
+    rounding,    // another arithmetic, which a user may have reason to allow
+    misreading,  // of the operator's definition
+    structural,  // data went to or came from the wrong place
   };
   std::string_view id;
   Kind kind;

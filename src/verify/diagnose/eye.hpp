@@ -7,7 +7,8 @@
 
 namespace exactops::verify {
 
-// The causes that only an eye has: zeros that were not written, and a wrong step along the diagonal.
+// The causes that only an eye has: zeros that were not written, and a wrong step along the
+// diagonal.
 std::optional<Finding> find_eye_cause(const Evidence& evidence);
 
 }  // namespace exactops::verify

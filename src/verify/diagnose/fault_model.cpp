@@ -1,6 +1,7 @@
 #include "verify/diagnose/fault_model.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "verify/diagnose/faulty_number.hpp"
 #include "verify/diagnose/faulty_operators.hpp"
@@ -66,8 +67,8 @@ Bits faulty_steps(const FaultModel& model, const Sample& sample, FaultSwitches& 
     }
   }();
   if constexpr (Parts == 2) {
-    return rounding.result(exact[0].value) |
-           rounding.result(exact[1].value) << model.result.part_bits;
+    return rounding.result(exact[0].value) | rounding.result(exact[1].value)
+                                                 << model.result.part_bits;
   } else {
     const bool narrows = narrower != nullptr && switches.makes(Fault::narrow_mixed_result);
     return rounding.result(narrows ? round_to(*narrower, exact.value) : exact.value);

@@ -46,8 +46,8 @@ class FaultyRounding {
     if (narrows && switches.makes(Fault::narrow_steps_natively, [&] { return !fits(); })) {
       return value_of<Out>(pack(exact));
     }
-    if (narrows && switches.makes(Fault::narrow_steps_by_cast,
-                                  [&] { return !fits() || std::isinf(exact); })) {
+    if (narrows &&
+        switches.makes(Fault::narrow_steps_by_cast, [&] { return !fits() || std::isinf(exact); })) {
       return value_of<Out>(cast(step(exact)));
     }
     const double rounded = step(exact);
@@ -101,7 +101,8 @@ class FaultyRounding {
   }
 
   Bits cast(double x) {
-    if (std::isnan(x)) return narrows && switches.makes(Fault::nan_to_zero) ? 0 : Out::canonical_nan;
+    if (std::isnan(x))
+      return narrows && switches.makes(Fault::nan_to_zero) ? 0 : Out::canonical_nan;
     if constexpr (!narrows) return std::bit_cast<std::uint32_t>(static_cast<float>(x));
     Bits bits = pack(x);
     Bits other = bits;

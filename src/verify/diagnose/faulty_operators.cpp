@@ -71,9 +71,8 @@ Bits faulty_integer_mul(const FaultModel& model, const Sample& sample, FaultSwit
     return through_float<Binary64>(type, a, b, switches);
   }
   // The magnitude of the nearer end of the type's range, which for the lowest is also its bits.
-  const Bits limit = type.dtype == DType::uint8
-                         ? type.part_mask
-                         : type.part_mask / 2 + ((a < 0) != (b < 0) ? 1 : 0);
+  const Bits limit = type.dtype == DType::uint8 ? type.part_mask
+                                                : type.part_mask / 2 + ((a < 0) != (b < 0) ? 1 : 0);
   const auto overflows = [&] { return product_exceeds(magnitude(a), magnitude(b), limit); };
   if (switches.makes(Fault::clamp_integer, overflows)) return limit;
   return sample.inputs[0] * sample.inputs[1] & type.part_mask;

@@ -52,7 +52,8 @@ void MisplacedRuns::consider(std::int64_t position, const Shift& shift, double c
     // Data from outside the tensor would be wrong throughout.
     int wrong = 0;
     for (int i = 0; i < 8; ++i) {
-      wrong += evidence_.is_wrong(comparison_.sample_at(start + (position - start) * i / 8)) ? 1 : 0;
+      wrong +=
+          evidence_.is_wrong(comparison_.sample_at(start + (position - start) * i / 8)) ? 1 : 0;
     }
     if (wrong < 3) return;
   }
@@ -132,7 +133,7 @@ std::string MisplacedRuns::describe_sources() const {
                                     [&](const Shift& shift) { return shift.source == source; });
     // A short run can fit several sources.
     if (uses == 0 || 8 * uses < std::ssize(shifts_)) continue;
-    names.emplace_back(source != Shift::results          ? comparison_.input_name(source)
+    names.emplace_back(source != Shift::results         ? comparison_.input_name(source)
                        : comparison_.inputs.size() == 2 ? "Both inputs, or the results,"
                                                         : "The results");
   }
@@ -144,7 +145,8 @@ std::string MisplacedRuns::describe_distances() const {
   std::set<std::int64_t> origins;
   for (std::size_t i = 0; i < shifts_.size(); ++i) {
     const std::int64_t distance = shifts_[i].distance;
-    if (std::count(distances.begin(), distances.end(), distance) == 0) distances.push_back(distance);
+    if (std::count(distances.begin(), distances.end(), distance) == 0)
+      distances.push_back(distance);
     origins.insert(runs_.kept()[i].begin + distance);
   }
   const auto [low, high] = std::minmax_element(distances.begin(), distances.end());
@@ -155,7 +157,8 @@ std::string MisplacedRuns::describe_distances() const {
   }
   return fmt::format(
       "{} elements {}{}", abridged(distances, [](std::int64_t d) { return grouped(std::abs(d)); }),
-      side, origins.size() == 1 ? fmt::format(", always from {} on", grouped(*origins.begin())) : "");
+      side,
+      origins.size() == 1 ? fmt::format(", always from {} on", grouped(*origins.begin())) : "");
 }
 
 std::optional<Finding> MisplacedRuns::finish() {

@@ -57,7 +57,8 @@ class WholeSearch {
 };
 
 // The faults that could change any of the samples' results, beside those in `active`.
-Faults relevant_faults(const Evidence& evidence, const std::vector<Sample>& samples, Faults active) {
+Faults relevant_faults(const Evidence& evidence, const std::vector<Sample>& samples,
+                       Faults active) {
   FaultSwitches switches{active, ~Faults{0}};
   for (const Sample& sample : samples) (*evidence.comparison.model)(sample, switches);
   return switches.asked & ~active;
@@ -102,7 +103,8 @@ bool only_loses_nans(const Evidence& evidence, const Tally& tally) {
   return type.is_float() &&
          std::all_of(tally.sample.begin(), tally.sample.end(), [&](const Sample& sample) {
            return type.any_part(sample.actual, [](Bits part) { return part == 0; }) &&
-                  type.any_part(sample.expected, [&](Bits part) { return type.format.is_nan(part); });
+                  type.any_part(sample.expected,
+                                [&](Bits part) { return type.format.is_nan(part); });
          });
 }
 
@@ -137,8 +139,7 @@ std::optional<Diagnosis> find_whole_numeric(const Evidence& evidence, const Tall
   const bool is_weak =
       is_thin(mismatches.count, mismatches.worst_distance) || only_loses_nans(evidence, mismatches);
   for (const Cause* cause : sets[0]) {
-    diagnosis.findings.push_back(
-        {cause, mismatches.count, "", is_weak});
+    diagnosis.findings.push_back({cause, mismatches.count, "", is_weak});
   }
   return diagnosis;
 }

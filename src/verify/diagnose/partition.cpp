@@ -67,7 +67,8 @@ class Partition {
         const std::int64_t position = reader.first() + i;
         const Bits expected = type.load(reader.expected(), i);
         const Bits actual = type.load(reader.actual(), i);
-        const bool is_left = unwritten_ && actual == (prefill != nullptr ? type.load(prefill, i) : fill);
+        const bool is_left =
+            unwritten_ && actual == (prefill != nullptr ? type.load(prefill, i) : fill);
         // The common elements are settled here, without their inputs.
         if (misplaced_ && misplaced_->covers(position)) {
           if (actual != expected && (!evidence_.tolerates() || is_wrong(reader, i))) {
@@ -126,7 +127,8 @@ class Partition {
                       : causes.size() == 1 && numeric_.telling_hits() >= 4 && numeric_.bits() >= 10;
     if (!has_evidence || only_loses_nans(evidence_, evidence_.wrong)) return false;
     const std::string detail =
-        is_everywhere ? "" : fmt::format("It shows only in {}.", numeric_.runs().describe(comparison_));
+        is_everywhere ? ""
+                      : fmt::format("It shows only in {}.", numeric_.runs().describe(comparison_));
     for (const Cause* cause : causes) {
       diagnosis.findings.push_back(
           {cause, numeric_.hits(), detail, is_thin(numeric_.hits(), numeric_worst_)});

@@ -127,7 +127,8 @@ std::optional<Sample> Replay::predict(std::int64_t position, const Shift& shift)
     if (!value) return std::nullopt;
     sample.inputs[k] = *value;
   }
-  sample.expected = comparison_.computes() ? (*comparison_.model)(sample, faults_) : sample.inputs[0];
+  sample.expected =
+      comparison_.computes() ? (*comparison_.model)(sample, faults_) : sample.inputs[0];
   return sample;
 }
 
@@ -188,10 +189,9 @@ bool Replay::agrees_everywhere() const {
   }
   const std::optional<ConstView> actual = output.walked_view();
   if (actual && views.size() == inputs.size() && faults_ == 0 && !evidence_.tolerates()) {
-    const Comparison walked =
-        comparison_.model
-            ? Comparison(comparison_.model->operation, views, *actual, comparison_.options)
-            : Comparison(views[0], *actual);
+    const Comparison walked = comparison_.model ? Comparison(comparison_.model->operation, views,
+                                                             *actual, comparison_.options)
+                                                : Comparison(views[0], *actual);
     return passes(walked, Comparator(walked, {}, {}), evidence_.workers);
   }
   return first_difference(0, {}) == comparison_.elements;

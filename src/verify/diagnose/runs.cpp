@@ -57,7 +57,8 @@ std::string RunList::describe(const Comparison& comparison) const {
   if (count_ == 1) {
     if (total == comparison.elements) return "the whole output";
     if (!reaches_end) {
-      return fmt::format("1 run of {}, at {} {}", counted(total, "element"), landmark(begin), where);
+      return fmt::format("1 run of {}, at {} {}", counted(total, "element"), landmark(begin),
+                         where);
     }
     return fmt::format("the last {}, from {} on {}", counted(total, "element"), landmark(begin),
                        where);
@@ -66,10 +67,10 @@ std::string RunList::describe(const Comparison& comparison) const {
   const std::int64_t median = lengths[lengths.size() / 2];
   const bool are_alike = lengths[lengths.size() / 4] >= median - median / 4 - 1 &&
                          lengths[lengths.size() * 3 / 4] <= median + median / 4 + 1;
-  const std::string length =
-      lengths.front() == lengths.back() ? counted(median, "element")
-      : are_alike                       ? "about " + counted(median, "element")
-                  : fmt::format("{} to {}", grouped(lengths.front()), counted(lengths.back(), "element"));
+  const std::string length = lengths.front() == lengths.back() ? counted(median, "element")
+                             : are_alike ? "about " + counted(median, "element")
+                                         : fmt::format("{} to {}", grouped(lengths.front()),
+                                                       counted(lengths.back(), "element"));
   const auto [gap, alike] = period();
   const bool is_periodic = 2 * alike >= std::ssize(kept_) - 1;
   return fmt::format("{} of {}, {}{} {}", counted(count_, "run"), length,
@@ -117,7 +118,8 @@ double Region::bits() const {
   }
   const auto [gap, alike] = runs_.period();
   if (gap >= 4 && 4 * alike >= 3 * (std::ssize(runs_.kept()) - 1)) {
-    best = std::max(best, static_cast<double>(alike - 1) * (std::log2(static_cast<double>(gap)) - 1));
+    best =
+        std::max(best, static_cast<double>(alike - 1) * (std::log2(static_cast<double>(gap)) - 1));
   }
   return best;
 }

@@ -19,7 +19,8 @@ bool is_marker(const ElementType& type, Bits value) {
 
 }  // namespace
 
-UnwrittenElements::UnwrittenElements(const Evidence& evidence, Faults faults) : evidence_(evidence) {
+UnwrittenElements::UnwrittenElements(const Evidence& evidence, Faults faults)
+    : evidence_(evidence) {
   if (evidence.comparison.prefill) return;
   std::map<Bits, int> counts;
   for (const Sample& sample : evidence.wrong_samples) {
@@ -62,7 +63,8 @@ std::optional<Finding> UnwrittenElements::finish() {
     const bool is_result = is_expected_at(0) || is_expected_at(begin) || is_expected_at(begin - 1);
     const bool is_limit = comparison.type.is_float() &&
                           comparison.type.format.magnitude(fill_ & comparison.type.part_mask) -
-                                  (comparison.type.format.infinity - 1) <= 1;
+                                  (comparison.type.format.infinity - 1) <=
+                              1;
     bits = is_result || is_limit || region.telling_hits() < 4 ? 0 : bits - 8;
   }
   bits += value_bits_;
@@ -72,10 +74,10 @@ std::optional<Finding> UnwrittenElements::finish() {
           ? ""
           : fmt::format(" They all hold {}, which is taken for what the output held before.",
                         comparison.type.hex(fill_));
-  return Finding{&find_cause("unwritten"), region.hits(),
-                 fmt::format("Nothing was written to {}.{}", region.runs().describe(comparison),
-                             assumption),
-                 bits < 14};
+  return Finding{
+      &find_cause("unwritten"), region.hits(),
+      fmt::format("Nothing was written to {}.{}", region.runs().describe(comparison), assumption),
+      bits < 14};
 }
 
 }  // namespace exactops::verify

@@ -53,10 +53,11 @@ std::optional<Finding> WrongPlanes::finish() const {
     }
   }
   // A kernel that counts columns from elsewhere mixes all planes, and the list says little.
-  if (sentences.size() > 4) sentences = {"The planes are picked by something other than the column."};
+  if (sentences.size() > 4)
+    sentences = {"The planes are picked by something other than the column."};
   if (const std::optional<Sections> sections = fit_sections()) {
-    sentences.push_back(fmt::format("Sections {} would give this output.",
-                                    join(*sections, std::identity(), ",")));
+    sentences.push_back(
+        fmt::format("Sections {} would give this output.", join(*sections, std::identity(), ",")));
   }
   return Finding{&find_cause("wrong-plane"), elements_, join(sentences, std::identity(), " "),
                  bits_ < 24};

@@ -15,7 +15,9 @@ namespace {
 using Outcome = Replay::Outcome;
 using Tensors = std::vector<WalkedTensor*>;
 
-Strides dense_strides(const Shape& shape) { return ConstView(nullptr, DType::int8, shape).strides(); }
+Strides dense_strides(const Shape& shape) {
+  return ConstView(nullptr, DType::int8, shape).strides();
+}
 
 class StrideSearch {
  public:
@@ -187,7 +189,8 @@ class StrideSearch {
     }
     std::size_t likely = 0;
     const std::vector<std::int64_t> strides = candidates(*group[0], axes_[depth], likely);
-    for (std::size_t i = 0; i < strides.size() && confirmations_left_ > 0 && --tries_left_ > 0; ++i) {
+    for (std::size_t i = 0; i < strides.size() && confirmations_left_ > 0 && --tries_left_ > 0;
+         ++i) {
       walk.strides[axes_[depth]] = strides[i];
       for (WalkedTensor* tensor : group) tensor->set_walk(walk);
       // With two rows, any displacement of the second one looks like a stride.

@@ -31,11 +31,13 @@ void add_elementwise(const OperatorInfo& info, const std::vector<TensorType>& in
     if (count == elements || count >= 64) continue;
     notes.push_back(
         count == 1
-            ? fmt::format("{} is one value, so a fault on another, such as 0 or NaN, cannot show.", name)
+            ? fmt::format("{} is one value, so a fault on another, such as 0 or NaN, cannot show.",
+                          name)
             : fmt::format("{} has {} values, too few to hold every edge.", name, count));
   }
   if (data == Data::ordinary) {
-    notes.emplace_back("Ordinary data cannot show a fault on subnormals, overflow, NaNs or limits.");
+    notes.emplace_back(
+        "Ordinary data cannot show a fault on subnormals, overflow, NaNs or limits.");
   } else if (elements < (inputs.size() == 1 ? 128 : 256)) {
     notes.push_back(fmt::format("{} cannot hold every edge.", counted(elements, "element")));
   }
@@ -43,7 +45,8 @@ void add_elementwise(const OperatorInfo& info, const std::vector<TensorType>& in
 
 }  // namespace
 
-std::vector<std::string> blind_spots(const Operation& operation, const std::vector<TensorType>& inputs,
+std::vector<std::string> blind_spots(const Operation& operation,
+                                     const std::vector<TensorType>& inputs,
                                      const TensorType& result, Data data) {
   const std::int64_t elements = count_of(result);
   if (elements == 0) return {"The output is empty, so no fault can show in it."};

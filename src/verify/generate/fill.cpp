@@ -27,7 +27,8 @@ void clear_ones(Tensor& before, std::int64_t offset) {
   const ElementType type(before.dtype());
   const Bits other = type.is_float() ? type.one() | type.format.sign_bit : 0;
   for_each_on_diagonal(before.shape(), offset, [&](std::int64_t position) {
-    if (type.load(before.data(), position) == type.one()) type.store(before.data(), position, other);
+    if (type.load(before.data(), position) == type.one())
+      type.store(before.data(), position, other);
   });
 }
 

@@ -71,9 +71,8 @@ void Inserter::pin_versatile_factor(std::size_t input) {
 }
 
 void Inserter::set_factors(bool shows_every_cause) {
-  const std::size_t smaller = inputs_.front().element_count() < inputs_.back().element_count()
-                                  ? 0
-                                  : inputs_.size() - 1;
+  const std::size_t smaller =
+      inputs_.front().element_count() < inputs_.back().element_count() ? 0 : inputs_.size() - 1;
   if (!is_broadcast(smaller)) return;
   if (shows_every_cause) {
     pin_versatile_factor(smaller);
@@ -89,10 +88,11 @@ void Inserter::set_ends(Data data) {
   const ElementType& type = model_.result;
   const auto is_normal = [&](Bits result) {
     return type.is_finite(result) && !type.any_part(result, [&](Bits part) {
-             return type.is_zero(part) || (type.is_float() && type.format.is_subnormal(part));
-           });
+      return type.is_zero(part) || (type.is_float() && type.format.is_subnormal(part));
+    });
   };
-  const std::int64_t depth = is_broadcast(0) || is_broadcast(last) ? 1 : std::min<std::int64_t>(elements_ / 64 + 1, 8);
+  const std::int64_t depth =
+      is_broadcast(0) || is_broadcast(last) ? 1 : std::min<std::int64_t>(elements_ / 64 + 1, 8);
   for (std::int64_t i = 0; i < 2 * depth; ++i) {
     const Shape index = unravel(i % 2 == 0 ? i / 2 : elements_ - 1 - i / 2, result_);
     Sample sample;
@@ -109,7 +109,8 @@ void Inserter::set_ends(Data data) {
 
 bool Inserter::insert(const Wanted& wanted) {
   for (int tries = 0; tries < 24 && room_ > 0; ++tries) {
-    Shape index = unravel(static_cast<std::int64_t>(random_.next() % magnitude(elements_)), result_);
+    Shape index =
+        unravel(static_cast<std::int64_t>(random_.next() % magnitude(elements_)), result_);
     // Where a broadcast input has the value already, it need not give up another element.
     for (std::size_t k = 0; k < inputs_.size() && tries < 16; ++k) {
       const auto place = wanted[k] ? places_[k].find(*wanted[k]) : places_[k].end();
@@ -140,7 +141,8 @@ void Inserter::insert_hard_values() {
   const bool is_binary = inputs_.size() == 2;
   // Zero, NaN and infinity come first among the edges. Each meets the others on both sides,
   // starting with those in the smaller input.
-  const std::size_t smaller = inputs_.front().element_count() < inputs_.back().element_count() ? 0 : 1;
+  const std::size_t smaller =
+      inputs_.front().element_count() < inputs_.back().element_count() ? 0 : 1;
   for (std::size_t i = 0; is_binary && model_.result.is_float() && i < 9; ++i) {
     if (i / 3 == i % 3) continue;
     Wanted wanted;

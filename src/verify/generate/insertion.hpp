@@ -14,8 +14,8 @@
 
 namespace exactops::verify {
 
-// For an elementwise operator whose result is not empty. Nothing that it has written is overwritten,
-// so the calls come in the order of their importance.
+// For an elementwise operator whose result is not empty. Nothing that it has written is
+// overwritten, so the calls come in the order of their importance.
 class Inserter {
  public:
   Inserter(std::vector<Tensor>& inputs, const Shape& result, const FaultModel& model,

@@ -87,7 +87,8 @@ Triggers search_triggers(const FaultModel& model) {
   }
   Random random(0, 0);
   for (int draw = 0; draw < 1 << 14; ++draw) {
-    search.consider(draw_pair(model.input_types.front(), model.input_types.back(), Data::hard, random));
+    search.consider(
+        draw_pair(model.input_types.front(), model.input_types.back(), Data::hard, random));
   }
   return search.found();
 }

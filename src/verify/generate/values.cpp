@@ -156,11 +156,13 @@ Draw draw(const ElementType& a, const ElementType& b, Data data, Random& random)
   return drawn;
 }
 
-Bits draw_partner(const ElementType& type, const ElementType& factor_type, Bits factor, Random& random) {
+Bits draw_partner(const ElementType& type, const ElementType& factor_type, Bits factor,
+                  Random& random) {
   FloatMaker maker(type.format, random);
   const FloatFormat& format = factor_type.format;
   const int exponent =
-      static_cast<int>(format.magnitude(factor_type.part(factor, 0)) >> format.fraction_bits) - format.bias;
+      static_cast<int>(format.magnitude(factor_type.part(factor, 0)) >> format.fraction_bits) -
+      format.bias;
   const int end = random.between(0, 3) == 0 ? maker.min_exponent() : maker.max_exponent();
   const int wanted = end - random.between(0, 1) - exponent;
   return maker.make(wanted, maker.any_fraction());

@@ -61,6 +61,7 @@ inline Pair draw_pair(const ElementType& a, const ElementType& b, Data data, Ran
 }
 
 // A float whose product with `factor` lies near an end of the range.
-Bits draw_partner(const ElementType& type, const ElementType& factor_type, Bits factor, Random& random);
+Bits draw_partner(const ElementType& type, const ElementType& factor_type, Bits factor,
+                  Random& random);
 
 }  // namespace exactops::verify

@@ -32,8 +32,7 @@ void add_whole(const Result& result, Remarks& remarks) {
 
 void add_parts(const Result& result, Remarks& remarks) {
   const std::int64_t wrong = result.wrong().count;
-  const char* const noun =
-      wrong == result.mismatches.count ? "wrong element" : "rejected element";
+  const char* const noun = wrong == result.mismatches.count ? "wrong element" : "rejected element";
   for (const Finding& finding : result.diagnosis->findings) {
     const std::string share =
         finding.elements == wrong
@@ -48,7 +47,8 @@ void add_parts(const Result& result, Remarks& remarks) {
 void add_alternatives(const Diagnosis& diagnosis, Remarks& remarks) {
   if (diagnosis.alternatives.empty()) return;
   remarks.push_back(
-      {"or", fmt::format("{} would give the same here.", join(diagnosis.alternatives, named, ", or ")),
+      {"or",
+       fmt::format("{} would give the same here.", join(diagnosis.alternatives, named, ", or ")),
        false});
   std::vector<CauseSet> sets = diagnosis.alternatives;
   sets.emplace_back();
@@ -63,9 +63,10 @@ void add_alternatives(const Diagnosis& diagnosis, Remarks& remarks) {
     }
   }
   remarks.push_back({"",
-                     hints.empty() ? "To tell them apart, try another shape."
-                                   : fmt::format("To tell them apart, use gen's hard data, or add {}.",
-                                                 join(hints, std::identity(), "; ")),
+                     hints.empty()
+                         ? "To tell them apart, try another shape."
+                         : fmt::format("To tell them apart, use gen's hard data, or add {}.",
+                                       join(hints, std::identity(), "; ")),
                      true});
 }
 
@@ -73,7 +74,8 @@ void add_diagnosis(const Result& result, Remarks& remarks) {
   const Diagnosis& diagnosis = *result.diagnosis;
   if (diagnosis.findings.empty()) {
     if (!result.has_operator) return;
-    remarks.push_back({"cause", "No known cause, nor any set of them, explains every wrong element.", true});
+    remarks.push_back(
+        {"cause", "No known cause, nor any set of them, explains every wrong element.", true});
     if (const auto& nearest = diagnosis.nearest) {
       remarks.push_back({"",
                          fmt::format("The nearest, {}, explains {} of {} sampled mismatches.",

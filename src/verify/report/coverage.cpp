@@ -35,7 +35,8 @@ template <class Feature>
 Names distinct(const Cases& cases, Feature feature) {
   Names names;
   for (const Outcome* outcome : cases) {
-    if (std::string name = feature(*outcome); !contains(names, name)) names.push_back(std::move(name));
+    if (std::string name = feature(*outcome); !contains(names, name))
+      names.push_back(std::move(name));
   }
   return names;
 }
@@ -79,23 +80,28 @@ std::int64_t safe_multiple(const Cases& failing, const Cases& passing, Measure m
 std::string describe_sizes(const Cases& failing, const Cases& passing) {
   const std::vector<std::int64_t> bad = sizes_of(failing);
   std::vector<std::int64_t> good = sizes_of(passing);
-  std::erase_if(good, [&](std::int64_t size) { return std::binary_search(bad.begin(), bad.end(), size); });
+  std::erase_if(
+      good, [&](std::int64_t size) { return std::binary_search(bad.begin(), bad.end(), size); });
   std::string text = fmt::format("fail: {} elements", abridged(bad, grouped));
   const auto larger = std::upper_bound(good.begin(), good.end(), bad[0]);
   Names passes;
-  if (larger - good.begin() > 1) passes.push_back(fmt::format("all up to {}", grouped(*(larger - 1))));
+  if (larger - good.begin() > 1)
+    passes.push_back(fmt::format("all up to {}", grouped(*(larger - 1))));
   const auto row_length = [](const Outcome& outcome) {
     const Shape shape = outcome.spec.result_type().shape;
     return shape.empty() ? 1 : *(shape.end() - 1);
   };
-  if (const auto multiple = safe_multiple(failing, passing, [](const Outcome& each) { return each.elements; })) {
+  if (const auto multiple =
+          safe_multiple(failing, passing, [](const Outcome& each) { return each.elements; })) {
     passes.push_back(fmt::format("every multiple of {}", grouped(multiple)));
   } else if (const auto row = safe_multiple(failing, passing, row_length)) {
     passes.push_back(fmt::format("all whose rows are a multiple of {}", grouped(row)));
   } else if (larger != good.end()) {
     passes.push_back(abridged(std::vector(larger, good.end()), grouped));
   }
-  return passes.empty() ? text : fmt::format("{}; pass: {}", text, join(passes, std::identity(), ", and "));
+  return passes.empty()
+             ? text
+             : fmt::format("{}; pass: {}", text, join(passes, std::identity(), ", and "));
 }
 
 void add_proofs(const Outcomes& outcomes, Coverage& coverage) {
@@ -107,13 +113,16 @@ void add_proofs(const Outcomes& outcomes, Coverage& coverage) {
         outcome.elements < all || outcome.failure) {
       continue;
     }
-    const std::string name = fmt::format("all {} {} of {}", grouped(all),
-                                         spec.kernel_inputs() == 1 ? "inputs" : "pairs", dtypes_of(outcome));
+    const std::string name =
+        fmt::format("all {} {} of {}", grouped(all), spec.kernel_inputs() == 1 ? "inputs" : "pairs",
+                    dtypes_of(outcome));
     if (!contains(whole, name)) whole.push_back(name);
   }
   if (whole.empty()) return;
-  coverage.proofs.push_back(fmt::format(
-      "Tried {}. That is a proof of the arithmetic there, if a result depends on its operands alone.", join(whole)));
+  coverage.proofs.push_back(
+      fmt::format("Tried {}. That is a proof of the arithmetic there, if a result depends on its "
+                  "operands alone.",
+                  join(whole)));
 }
 
 void add_left_out(const Cases& cases, Coverage& coverage) {
@@ -135,14 +144,16 @@ void add_left_out(const Cases& cases, Coverage& coverage) {
       distinct(cases, operands_of) == Names{"equal shapes"}) {
     coverage.left_out.emplace_back("broadcasting");
   }
-  const bool has_one_attribute = std::all_of(cases.begin(), cases.end(), [&](const Outcome* outcome) {
-    const Operation& other = outcome->spec.operation;
-    return other.sections == operation.sections && other.offset == operation.offset;
-  });
+  const bool has_one_attribute =
+      std::all_of(cases.begin(), cases.end(), [&](const Outcome* outcome) {
+        const Operation& other = outcome->spec.operation;
+        return other.sections == operation.sections && other.offset == operation.offset;
+      });
   if (has_one_attribute && info.attribute == Attribute::offset) {
     coverage.left_out.push_back(fmt::format("offsets other than {}", operation.offset));
   } else if (has_one_attribute && info.attribute == Attribute::sections) {
-    coverage.left_out.push_back("sections other than " + join(operation.sections, std::identity(), ","));
+    coverage.left_out.push_back("sections other than " +
+                                join(operation.sections, std::identity(), ","));
   }
 }
 
@@ -177,19 +188,22 @@ Coverage describe_coverage(const Outcomes& outcomes) {
   const std::vector<std::int64_t> sizes = sizes_of(cases);
   const auto range = [](auto low, auto high) {
     const std::string first = grouped(static_cast<std::int64_t>(low));
-    return low == high ? first : fmt::format("{} to {}", first, grouped(static_cast<std::int64_t>(high)));
+    return low == high ? first
+                       : fmt::format("{} to {}", first, grouped(static_cast<std::int64_t>(high)));
   };
   Coverage coverage;
   coverage.covered = {
-      {"counts", outcomes.accepted_mismatches == 0
-                     ? fmt::format("all {} match", counted(elements, "element"))
-                     : fmt::format("{} of {} differ within the rule", grouped(outcomes.accepted_mismatches),
-                                   counted(elements, "element"))},
+      {"counts",
+       outcomes.accepted_mismatches == 0
+           ? fmt::format("all {} match", counted(elements, "element"))
+           : fmt::format("{} of {} differ within the rule", grouped(outcomes.accepted_mismatches),
+                         counted(elements, "element"))},
       {"dtypes", join(distinct(cases, dtypes_of))},
       {"layouts", join(distinct(cases, layout_of))},
-      {"shapes", fmt::format("rank {}, with {} elements{}", range(*ranks.begin(), *ranks.rbegin()),
-                             range(sizes.front(), sizes.back()),
-                             broadcasts == 0 ? "" : fmt::format("; {} broadcast", grouped(broadcasts)))}};
+      {"shapes",
+       fmt::format("rank {}, with {} elements{}", range(*ranks.begin(), *ranks.rbegin()),
+                   range(sizes.front(), sizes.back()),
+                   broadcasts == 0 ? "" : fmt::format("; {} broadcast", grouped(broadcasts)))}};
   coverage.warnings = outcomes.warnings;
   if (outcomes.failures().empty()) add_proofs(outcomes, coverage);
   add_left_out(cases, coverage);
@@ -207,11 +221,16 @@ std::vector<Line> describe_extent(const Outcomes& outcomes, const FailureGroup& 
   const auto add = [&](std::string_view label, auto feature, bool only_if_telling) {
     const Names bad = distinct(failing, feature);
     const Names good = without(distinct(in_doubt, feature), bad);
-    std::erase_if(in_doubt, [&](const Outcome* outcome) { return !contains(bad, feature(*outcome)); });
+    std::erase_if(in_doubt,
+                  [&](const Outcome* outcome) { return !contains(bad, feature(*outcome)); });
     if (good.empty() && only_if_telling) return;
-    lines.push_back({label, good.empty() ? fmt::format("fail: {}", bad.size() > 3 ? fmt::format("all {}", bad.size()) : join(bad))
-                                         : fmt::format("fail: {}; {}: {}", join(bad),
-                                                       outcomes.groups.size() == 1 ? "pass" : "free of it", join(good))});
+    lines.push_back(
+        {label,
+         good.empty()
+             ? fmt::format("fail: {}",
+                           bad.size() > 3 ? fmt::format("all {}", bad.size()) : join(bad))
+             : fmt::format("fail: {}; {}: {}", join(bad),
+                           outcomes.groups.size() == 1 ? "pass" : "free of it", join(good))});
   };
   add("dtypes", dtypes_of, false);
   add("layouts", layout_of, false);

@@ -19,7 +19,8 @@ class Page {
       std::size_t end = words.size() <= room ? words.size() : words.rfind(' ', room);
       if (end == std::string_view::npos) end = std::min(words.find(' '), words.size());
       end = std::min(end, words.find('\n'));
-      text += fmt::format("{:<{}}{}\n", std::exchange(label, ""), label_width, words.substr(0, end));
+      text +=
+          fmt::format("{:<{}}{}\n", std::exchange(label, ""), label_width, words.substr(0, end));
       words.remove_prefix(std::min(end + 1, words.size()));
     }
   }

@@ -14,8 +14,11 @@ std::pair<std::optional<Mismatch>, std::optional<Mismatch>> examples(const Resul
   if (tally.count == 0) return {};
   const auto convert = [&](const Sample& sample) {
     const auto inputs = std::span(sample.inputs).first(result.operands.size());
-    return Mismatch{unravel(sample.index, result.output.shape), sample.index,
-                    {inputs.begin(), inputs.end()}, sample.expected, sample.actual};
+    return Mismatch{unravel(sample.index, result.output.shape),
+                    sample.index,
+                    {inputs.begin(), inputs.end()},
+                    sample.expected,
+                    sample.actual};
   };
   return {convert(tally.sample.front()), convert(*tally.worst)};
 }

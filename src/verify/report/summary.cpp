@@ -33,15 +33,18 @@ std::string detail_of(const FailureGroup& group) {
   std::vector<std::string> phrases{fmt::format("{} of {} wrong", grouped(result.rejected.count),
                                                counted(group.example->elements, "element"))};
   const std::string pattern = result.pattern(result.rejected);
-  if (!pattern.empty() && result.rejected.count != group.example->elements) phrases.push_back(pattern);
+  if (!pattern.empty() && result.rejected.count != group.example->elements)
+    phrases.push_back(pattern);
   phrases.insert(phrases.end(), result.shared_traits.begin(), result.shared_traits.end());
   return join(phrases, std::identity(), "; ") + ".";
 }
 
-void add_group(Page& page, const Outcomes& outcomes, const FailureGroup& group, const Outcome& smallest) {
+void add_group(Page& page, const Outcomes& outcomes, const FailureGroup& group,
+               const Outcome& smallest) {
   page.text += '\n';
-  page.say("finding", fmt::format("{}, in {}. {}", title_of(group), counted(std::ssize(group.cases), "case"),
-                                  group.cause != nullptr ? group.cause->look_for : ""));
+  page.say("finding",
+           fmt::format("{}, in {}. {}", title_of(group), counted(std::ssize(group.cases), "case"),
+                       group.cause != nullptr ? group.cause->look_for : ""));
   for (const Line& line : describe_extent(outcomes, group)) page.say(line.label, line.text);
   if (group.example == &smallest) return;
   page.say("example", group.example->id);
@@ -51,7 +54,8 @@ void add_group(Page& page, const Outcomes& outcomes, const FailureGroup& group, 
 std::string to_text(const Outcomes& outcomes, const SweepReport& report, const Coverage& coverage,
                     Origin origin) {
   std::set<std::string> operators;
-  for (const Outcome& outcome : outcomes.cases) operators.insert(operator_info(outcome.spec.operation.op).name);
+  for (const Outcome& outcome : outcomes.cases)
+    operators.insert(operator_info(outcome.spec.operation.op).name);
   Page page;
   page.say(report.passed ? "PASSED" : "FAILED",
            fmt::format("{}, under {}: {}{}", join(operators), outcomes.rule,
@@ -95,7 +99,9 @@ std::string to_json(const Outcomes& outcomes, const SweepReport& report, const C
                                 {"example", group.example->id},
                                 {"detail", detail_of(group)}});
   }
-  const auto dump = [](const Json& value) { return value.dump(2, ' ', false, Json::error_handler_t::replace); };
+  const auto dump = [](const Json& value) {
+    return value.dump(2, ' ', false, Json::error_handler_t::replace);
+  };
   // Each failure's JSON is text already, and thousands of them as trees would take much memory.
   std::string text = dump(json);
   text.resize(text.rfind('\n'));

@@ -17,8 +17,9 @@ class TextWriter {
         has_ulps_(type_.is_float() && result.operands.size() < 3) {}
 
   std::string write() {
-    page_.say(result_.passed ? "PASSED" : "FAILED",
-              fmt::format("{}, {}, under {}", result_.name, describe(result_.output), result_.rule));
+    page_.say(
+        result_.passed ? "PASSED" : "FAILED",
+        fmt::format("{}, {}, under {}", result_.name, describe(result_.output), result_.rule));
     page_.say("error", result_.error);
     if (result_.error.empty()) add_counts();
     if (wrong_.count != 0) {
@@ -56,7 +57,8 @@ class TextWriter {
     if (wrong_.count != all.count) {
       page_.say("rejected", share(wrong_, "fail the rule") + ". Only these are shown below.");
     }
-    page_.say("counts", share(all, "differ") + (result_.figures.empty() ? "" : "; ") + result_.figures);
+    page_.say("counts",
+              share(all, "differ") + (result_.figures.empty() ? "" : "; ") + result_.figures);
   }
 
   void add_histogram() {
@@ -85,10 +87,10 @@ class TextWriter {
       inputs.push_back(show(operand.name, ElementType(operand.dtype), sample.inputs[k]));
     }
     page_.say_unbroken(label, inputs);
-    page_.say_unbroken(
-        "", {show("expected", type_, sample.expected) + ",", show("actual", type_, sample.actual) + ";",
-             fmt::format("element {}, byte {}", grouped(sample.index),
-                         grouped(sample.index * size_of(type_.dtype)))});
+    page_.say_unbroken("", {show("expected", type_, sample.expected) + ",",
+                            show("actual", type_, sample.actual) + ";",
+                            fmt::format("element {}, byte {}", grouped(sample.index),
+                                        grouped(sample.index * size_of(type_.dtype)))});
   }
 
   // A map that is the same all along says nothing.
@@ -100,7 +102,8 @@ class TextWriter {
       page_.say(std::exchange(label, ""), fmt::format("|{}| {}", map, counted(length, noun)));
     };
     add(wrong_.positions.flat_cells, elements_, "element");
-    if (result_.columns() < elements_) add(wrong_.positions.column_cells, result_.columns(), "column");
+    if (result_.columns() < elements_)
+      add(wrong_.positions.column_cells, result_.columns(), "column");
   }
 
   const Result& result_;

@@ -20,7 +20,8 @@ std::vector<CauseSet> explanations(const Result& result) {
   if (!result.diagnosis || result.diagnosis->findings.empty()) return {};
   std::vector<CauseSet> sets(1);
   for (const Finding& finding : result.diagnosis->findings) sets[0].push_back(finding.cause);
-  sets.insert(sets.end(), result.diagnosis->alternatives.begin(), result.diagnosis->alternatives.end());
+  sets.insert(sets.end(), result.diagnosis->alternatives.begin(),
+              result.diagnosis->alternatives.end());
   for (CauseSet& set : sets) {
     std::erase_if(set, [&](const Cause* cause) { return contains(result.allowed, cause); });
   }
@@ -46,8 +47,10 @@ class Blame {
   explicit Blame(const Outcomes& outcomes) : failures_(outcomes.failures()) {
     for (const Outcome* outcome : failures_) {
       std::set<const Cause*> named;
-      for (const CauseSet& set : explanations(*outcome->failure)) named.insert(set.begin(), set.end());
-      for (const Cause* cause : named) mentions_[cause] += is_thin(*outcome->failure, cause) ? 0 : 1;
+      for (const CauseSet& set : explanations(*outcome->failure))
+        named.insert(set.begin(), set.end());
+      for (const Cause* cause : named)
+        mentions_[cause] += is_thin(*outcome->failure, cause) ? 0 : 1;
     }
     count_votes();
   }
@@ -55,7 +58,8 @@ class Blame {
   // Whether the causes that a case's report leads with are all to blame.
   [[nodiscard]] bool upholds(const Result& result) const {
     const std::vector<CauseSet> sets = explanations(result);
-    return sets.empty() ? blamed_.empty() || !result.diagnosis || !result.diagnosis->nearest : are_blamed(sets[0]);
+    return sets.empty() ? blamed_.empty() || !result.diagnosis || !result.diagnosis->nearest
+                        : are_blamed(sets[0]);
   }
 
   [[nodiscard]] std::vector<FailureGroup> groups() const {
@@ -85,9 +89,10 @@ class Blame {
       if (causes.empty()) causes.push_back(nullptr);
       for (const Cause* cause : causes) add_to_group(groups, cause, outcome);
     }
-    std::stable_sort(groups.begin(), groups.end(), [](const FailureGroup& a, const FailureGroup& b) {
-      return a.cases.size() > b.cases.size();
-    });
+    std::stable_sort(groups.begin(), groups.end(),
+                     [](const FailureGroup& a, const FailureGroup& b) {
+                       return a.cases.size() > b.cases.size();
+                     });
     return groups;
   }
 
@@ -100,9 +105,9 @@ class Blame {
       return least;
     };
     const std::vector<CauseSet> sets = explanations(result);
-    const auto best = std::max_element(sets.begin(), sets.end(), [&](const CauseSet& a, const CauseSet& b) {
-      return support(a) < support(b);
-    });
+    const auto best = std::max_element(
+        sets.begin(), sets.end(),
+        [&](const CauseSet& a, const CauseSet& b) { return support(a) < support(b); });
     return best == sets.end() ? CauseSet() : *best;
   }
 
@@ -131,14 +136,16 @@ class Blame {
     }
     for (auto& [path, votes] : paths) {
       for (const auto& [cause, count] : votes.named) {
-        if (4 * count >= votes.cast[is_structural(cause)] + votes.unexplained) blamed_.insert(cause);
+        if (4 * count >= votes.cast[is_structural(cause)] + votes.unexplained)
+          blamed_.insert(cause);
       }
       if (3 * votes.unexplained > votes.explained) has_mystery_.insert(path);
     }
   }
 
   [[nodiscard]] bool are_blamed(const CauseSet& causes) const {
-    return std::all_of(causes.begin(), causes.end(), [&](const Cause* cause) { return blamed_.contains(cause); });
+    return std::all_of(causes.begin(), causes.end(),
+                       [&](const Cause* cause) { return blamed_.contains(cause); });
   }
 
   [[nodiscard]] CauseSet blamed_in(const Result& result) const {
@@ -147,7 +154,8 @@ class Blame {
   }
 
   // The example is the smallest case that names the cause on good evidence.
-  void add_to_group(std::vector<FailureGroup>& groups, const Cause* cause, const Outcome* outcome) const {
+  void add_to_group(std::vector<FailureGroup>& groups, const Cause* cause,
+                    const Outcome* outcome) const {
     const bool has_error = !outcome->failure->error.empty();
     auto group = std::find_if(groups.begin(), groups.end(), [&](const FailureGroup& each) {
       return each.cause == cause && each.has_error == has_error;
@@ -158,8 +166,9 @@ class Blame {
       if (cause == nullptr) return is_unexplained(*candidate);
       const std::vector<Finding> findings = candidate->failure->findings();
       return upholds(*candidate->failure) &&
-             std::any_of(findings.begin(), findings.end(),
-                         [&](const Finding& finding) { return finding.cause == cause && !finding.is_thin; });
+             std::any_of(findings.begin(), findings.end(), [&](const Finding& finding) {
+               return finding.cause == cause && !finding.is_thin;
+             });
     };
     if (!shows(group->example) && shows(outcome)) group->example = outcome;
   }

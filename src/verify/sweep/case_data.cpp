@@ -28,7 +28,8 @@ void fill_all(std::vector<Tensor>& inputs, const CaseSpec& spec, Random& random)
       order.resize(spec.broadcasts() ? std::size_t{1} << bits : static_cast<std::size_t>(all));
       std::iota(order.begin(), order.end(), 0);
       for (std::size_t i = order.size() - 1; i > 0; --i) {
-        std::swap(order[i], order[static_cast<std::size_t>(random.between(0, static_cast<int>(i)))]);
+        std::swap(order[i],
+                  order[static_cast<std::size_t>(random.between(0, static_cast<int>(i)))]);
       }
     }
     const ElementType type(inputs[k].dtype());
@@ -65,7 +66,8 @@ void fill_scalar_cross(std::vector<Tensor>& inputs, std::size_t side, const Faul
   while (std::gcd(step, count) != 1) ++step;
   auto position = static_cast<std::int64_t>(random.next() % magnitude(count));
   for (std::int64_t i = 0; i < std::min(count, 2 * std::ssize(partners)); ++i) {
-    other.store(inputs[1 - side].data(), position, partners[static_cast<std::size_t>(i) % partners.size()]);
+    other.store(inputs[1 - side].data(), position,
+                partners[static_cast<std::size_t>(i) % partners.size()]);
     position = (position + step) % count;
   }
 }
@@ -86,7 +88,8 @@ void fill_cross(std::vector<Tensor>& inputs, const CaseSpec& spec, const FaultMo
         const Shape index = unravel(i, inputs[k].shape());
         turn = std::accumulate(index.begin(), index.end(), std::int64_t{0});
       }
-      model.input_types[k].store(inputs[k].data(), i, edges[(magnitude(turn) + spec.variant) % edges.size()]);
+      model.input_types[k].store(inputs[k].data(), i,
+                                 edges[(magnitude(turn) + spec.variant) % edges.size()]);
     }
   }
 }
@@ -94,7 +97,8 @@ void fill_cross(std::vector<Tensor>& inputs, const CaseSpec& spec, const FaultMo
 // eye_diagonal must leave the rest alone, so that may be neither 0 nor 1.
 void mark_diagonal(Tensor& before, std::int64_t offset) {
   const ElementType type(before.dtype());
-  for (std::int64_t i = 0, count = before.element_count(); type.dtype != DType::boolean && i < count; ++i) {
+  for (std::int64_t i = 0, count = before.element_count();
+       type.dtype != DType::boolean && i < count; ++i) {
     const Bits value = type.load(before.data(), i);
     if (value == 0 || value == type.one()) type.store(before.data(), i, value + 2);
   }
@@ -106,7 +110,8 @@ void mark_diagonal(Tensor& before, std::int64_t offset) {
 }  // namespace
 
 std::int64_t count_scalars(DType dtype) {
-  return static_cast<std::int64_t>(edges_of(dtype).size() + (dtype == DType::boolean ? 0 : further_scalars));
+  return static_cast<std::int64_t>(edges_of(dtype).size() +
+                                   (dtype == DType::boolean ? 0 : further_scalars));
 }
 
 std::vector<Tensor> make_inputs(const CaseSpec& spec, const Options& options) {
@@ -115,9 +120,11 @@ std::vector<Tensor> make_inputs(const CaseSpec& spec, const Options& options) {
   for (const TensorType& type : spec.input_types()) inputs.emplace_back(type.dtype, type.shape);
   const TensorType result = spec.result_type();
   // Each case has values of its own, so that all of them together try many.
-  const std::uint64_t kind = std::uint64_t{spec.variant} << 3 | static_cast<std::uint64_t>(spec.data);
+  const std::uint64_t kind =
+      std::uint64_t{spec.variant} << 3 | static_cast<std::uint64_t>(spec.data);
   Random random(Random(spec.seed, kind).next(), magnitude(count_of(result)));
-  for (const Tensor& input : inputs) random = Random(random.next(), magnitude(input.element_count()));
+  for (const Tensor& input : inputs)
+    random = Random(random.next(), magnitude(input.element_count()));
 
   const Mix mix = spec.data == CaseData::ordinary ? Mix::ordinary
                   : spec.data == CaseData::edges  ? Mix::edges

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <exactops/options.hpp>
 #include <exactops/tensor.hpp>
 
 #include "verify/sweep/case_spec.hpp"

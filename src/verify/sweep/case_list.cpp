@@ -24,7 +24,8 @@ std::int64_t elements_of(const CaseSpec& spec) { return count_of(spec.result_typ
 // The contiguous cases of one dtype path.
 class PathCases {
  public:
-  PathCases(const Operation& operation, const std::vector<DType>& dtypes, const SweepOptions& options)
+  PathCases(const Operation& operation, const std::vector<DType>& dtypes,
+            const SweepOptions& options)
       : info_(operator_info(operation.op)),
         base_{.operation = operation, .dtypes = dtypes, .shapes = {}, .seed = options.seed} {
     for (const std::vector<Shape>& shapes : options.shapes) add_given(merged(shapes));
@@ -67,7 +68,8 @@ class PathCases {
     for (std::size_t k = 0; k < 2; ++k) {
       const Shape& shape = k == 0 ? shapes.front() : shapes.back();
       if (count_of({DType::int8, shape}) != 1) continue;
-      return add(shapes, CaseData::cross, count_scalars(k == 0 ? base_.dtypes.front() : base_.dtypes.back()));
+      return add(shapes, CaseData::cross,
+                 count_scalars(k == 0 ? base_.dtypes.front() : base_.dtypes.back()));
     }
     add(shapes, CaseData::cross);
   }
@@ -80,7 +82,8 @@ class PathCases {
     const std::int64_t elements = elements_of(spec);
     if (is_eye(info_.op)) return add(shapes, CaseData::ordinary);
     if (!info_.elementwise) return add_gather(shapes[0], 6);
-    add(shapes, CaseData::hard, elements == 0 ? 1 : std::clamp<std::int64_t>(4096 / elements, 1, 16));
+    add(shapes, CaseData::hard,
+        elements == 0 ? 1 : std::clamp<std::int64_t>(4096 / elements, 1, 16));
     if (elements == 0 || elements > 1 << 22) return;
     add(shapes, CaseData::ordinary);
     add(shapes, CaseData::edges, std::clamp<std::int64_t>(8192 / elements, 2, 32));
@@ -95,7 +98,8 @@ class PathCases {
       if (size == 0 || size > 1 << 17) continue;
       if (size < 8 || size % 8 == 1) add({{size}}, CaseData::ordinary);
       // One below a power of two has the longest tail, which is often computed apart.
-      if (size < 8 || (size % 8 == 7 && size < 1 << 13)) add({{size}}, CaseData::edges, size < 128 ? 6 : 1);
+      if (size < 8 || (size % 8 == 7 && size < 1 << 13))
+        add({{size}}, CaseData::edges, size < 128 ? 6 : 1);
     }
     for (const Shape& shape : tensor_shapes()) add({shape}, CaseData::hard);
     add({{}}, CaseData::edges, 8);
@@ -142,11 +146,14 @@ void add_laid_out(const std::vector<CaseSpec>& contiguous, Layout layout, bool e
     const bool has_many = original.data == CaseData::edges || original.data == CaseData::cross;
     if (original.variant != 0 || (has_many && !every_way)) continue;
     const std::int64_t elements = elements_of(original);
-    const bool is_matrix = !original.broadcasts() && original.shapes[0].size() > 1 && elements < 1 << 14;
-    if (!every_way && !is_matrix && (elements > 70000 || seen++ % (original.broadcasts() ? 7 : 2) != 0)) {
+    const bool is_matrix =
+        !original.broadcasts() && original.shapes[0].size() > 1 && elements < 1 << 14;
+    if (!every_way && !is_matrix &&
+        (elements > 70000 || seen++ % (original.broadcasts() ? 7 : 2) != 0)) {
       continue;
     }
-    const bool takes_all = every_way || (is_matrix && operator_info(original.operation.op).elementwise);
+    const bool takes_all =
+        every_way || (is_matrix && operator_info(original.operation.op).elementwise);
     CaseSpec spec = original;
     spec.layout = layout;
     const std::size_t start = takes_all ? 0 : added;
@@ -187,7 +194,8 @@ std::vector<CaseSpec> cases_of_ids(Operator op, const std::vector<std::string>& 
   std::vector<CaseSpec> cases;
   for (const std::string& id : ids) {
     if (cases.emplace_back(parse_case_id(id)).operation.op == op) continue;
-    refuse(ErrorCode::argument, "sweep: the case '{}' is not one of {}", id, operator_info(op).name);
+    refuse(ErrorCode::argument, "sweep: the case '{}' is not one of {}", id,
+           operator_info(op).name);
   }
   return cases;
 }

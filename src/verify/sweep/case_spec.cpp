@@ -16,7 +16,8 @@ constexpr std::int64_t most_elements = std::int64_t{1} << 33;
 
 template <class T>
 T number_after(std::string_view word, std::string_view piece) {
-  const auto number = piece.starts_with(word) ? parse_number<T>(piece.substr(word.size())) : std::nullopt;
+  const auto number =
+      piece.starts_with(word) ? parse_number<T>(piece.substr(word.size())) : std::nullopt;
   if (!number) refuse(ErrorCode::argument, "'{}' should be {} and a number", piece, word);
   return *number;
 }
@@ -90,7 +91,9 @@ std::size_t CaseSpec::kernel_inputs() const { return operator_info(operation.op)
 std::optional<Placement> CaseSpec::placement(std::size_t tensor) const {
   const bool exists = tensor == output ? layout != Layout::expanded : tensor < kernel_inputs();
   if (!exists || target.value_or(tensor) != tensor) return std::nullopt;
-  const Shape shape = tensor == output ? result_type().shape : tensor == 0 ? shapes.front() : shapes.back();
+  const Shape shape = tensor == output ? result_type().shape
+                      : tensor == 0    ? shapes.front()
+                                       : shapes.back();
   // In half of the variants, the tensors are laid out alike.
   return place(layout, shape, variant / 2 + variant % 2 * tensor);
 }
@@ -104,7 +107,8 @@ bool CaseSpec::has_its_layout() const {
 }
 
 std::string CaseSpec::dtypes_text() const {
-  return join(dtypes, [](DType dtype) { return name_of(dtype); }, "+");
+  return join(
+      dtypes, [](DType dtype) { return name_of(dtype); }, "+");
 }
 
 std::string CaseSpec::id() const {
@@ -113,7 +117,8 @@ std::string CaseSpec::id() const {
     return shape.empty() ? "scalar" : join(shape, std::identity(), "x");
   };
   std::string id = fmt::format("{}.{}.{}", info.name, dtypes_text(), join(shapes, sizes, "+"));
-  if (info.attribute == Attribute::sections) id += "." + join(operation.sections, std::identity(), "-");
+  if (info.attribute == Attribute::sections)
+    id += "." + join(operation.sections, std::identity(), "-");
   if (info.attribute == Attribute::offset) id += fmt::format(".offset{}", operation.offset);
   id += fmt::format(".{}", name_of(layout));
   if (target) id += fmt::format("-{}", target_names[*target]);
@@ -142,8 +147,8 @@ CaseSpec parse_case_id(std::string_view id) {
   try {
     return read_id(trim(id));
   } catch (const Error& error) {
-    refuse(error.code(), "'{}' is not a case's id, such as mul.float16.513.contiguous.hard0: {}", id,
-           error.what());
+    refuse(error.code(), "'{}' is not a case's id, such as mul.float16.513.contiguous.hard0: {}",
+           id, error.what());
   }
 }
 

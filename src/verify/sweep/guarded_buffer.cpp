@@ -49,7 +49,8 @@ GuardedBuffer::GuardedBuffer(const ConstView& contents, const Placement& placeme
     }
   }
   const std::int64_t size =
-      divide_up(end_ + guard_size + std::min(overrun * element_size, most_overrun), alignment) * alignment;
+      divide_up(end_ + guard_size + std::min(overrun * element_size, most_overrun), alignment) *
+      alignment;
   if (size > max_bytes / 4) throw std::bad_alloc();
   size_ = static_cast<std::size_t>(size);
   std::size_t space = 2 * size_ + alignment;
@@ -59,7 +60,8 @@ GuardedBuffer::GuardedBuffer(const ConstView& contents, const Placement& placeme
 
   fill_guard(bytes(), tensor);
   const View distinct = view_in(bytes(), true);
-  exactops::copy(ConstView(contents.data(), dtype_, distinct.shape(), contents.strides()), distinct);
+  exactops::copy(ConstView(contents.data(), dtype_, distinct.shape(), contents.strides()),
+                 distinct);
   std::memcpy(original_bytes().data(), start_, size_);
 }
 
@@ -96,16 +98,20 @@ void GuardedBuffer::find_damage(std::string_view name, const View* output,
       const std::int64_t element = (at - begin_) / element_size;
       if (elements.count == 0 || elements.last != element) elements.add(element);
     } else {
-      (at < begin_ ? stray.before : at < end_ ? stray.between : stray.after).add(at - (at < end_ ? begin_ : end_));
+      (at < begin_ ? stray.before
+       : at < end_ ? stray.between
+                   : stray.after)
+          .add(at - (at < end_ ? begin_ : end_));
     }
   }
   if (const std::optional<Finding> finding = stray.finding(name)) damage.push_back(*finding);
   if (elements.count == 0) return;
   damage.push_back(
       {&find_cause("input-modified"), elements.count,
-       fmt::format("The kernel changed {} of {}, from element {} (byte {}) to element {} in memory.",
-                   counted(elements.count, "element"), name, grouped(elements.first),
-                   grouped(elements.first * element_size), grouped(elements.last))});
+       fmt::format(
+           "The kernel changed {} of {}, from element {} (byte {}) to element {} in memory.",
+           counted(elements.count, "element"), name, grouped(elements.first),
+           grouped(elements.first * element_size), grouped(elements.last))});
 }
 
 }  // namespace exactops::verify

@@ -36,7 +36,8 @@ class GuardedBuffer {
   DType dtype_;
   Shape shape_;
   Strides strides_;
-  // In bytes from the buffer's start: the lowest element, element [0, ..., 0], and past the highest.
+  // In bytes from the buffer's start: the lowest element, element [0, ..., 0], and past the
+  // highest.
   std::int64_t begin_ = 0;
   std::int64_t origin_ = 0;
   std::int64_t end_ = 0;

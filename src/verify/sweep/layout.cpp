@@ -37,7 +37,8 @@ Layout parse_layout(std::string_view name) {
   for (std::size_t i = 0; i < layout_names.size(); ++i) {
     if (name_key(layout_names[i]) == name_key(name)) return static_cast<Layout>(i);
   }
-  refuse(ErrorCode::argument, "unknown layout '{}'; accepted are all, {}", name, join(layout_names));
+  refuse(ErrorCode::argument, "unknown layout '{}'; accepted are all, {}", name,
+         join(layout_names));
 }
 
 Placement dense_placement(const Shape& shape) {
@@ -63,7 +64,8 @@ std::optional<Placement> place(Layout layout, const Shape& shape, std::uint64_t 
       if (long_axes[0] == order.back()) return std::nullopt;
       placement.strides = strides_for(shape, order, 1, [&](std::size_t axis) {
         const std::int64_t size = shape[axis];
-        if (axis != order.back()) return size + (axis + 2 == order.size() && choice % 2 != 0 ? 1 : 0);
+        if (axis != order.back())
+          return size + (axis + 2 == order.size() && choice % 2 != 0 ? 1 : 0);
         // An odd gap, a pitch of whole blocks, or half of a row.
         return std::array{size + 3, (size | 7) + 1, 2 * size}[one_of(3)];
       });
@@ -76,16 +78,16 @@ std::optional<Placement> place(Layout layout, const Shape& shape, std::uint64_t 
         std::swap(order[long_axes[long_axes.size() - 2]], order[long_axes.back()]);
       }
       return Placement{strides_for(shape, order, 1, own_size)};
-    case Layout::strided: return Placement{strides_for(shape, order, choice % 2 == 0 ? 2 : 3, own_size)};
+    case Layout::strided:
+      return Placement{strides_for(shape, order, choice % 2 == 0 ? 2 : 3, own_size)};
     case Layout::reversed:
       if (choice % 3 != 0) long_axes = {choice % 3 == 1 ? long_axes.back() : long_axes.front()};
       for (const std::size_t axis : long_axes) placement.strides[axis] *= -1;
       return placement;
     case Layout::expanded: {
       const std::size_t repeated = long_axes[one_of(long_axes.size())];
-      placement.strides = strides_for(shape, order, 1, [&](std::size_t axis) {
-        return axis == repeated ? 1 : shape[axis];
-      });
+      placement.strides = strides_for(
+          shape, order, 1, [&](std::size_t axis) { return axis == repeated ? 1 : shape[axis]; });
       placement.strides[repeated] = 0;
       return placement;
     }

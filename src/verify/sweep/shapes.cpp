@@ -16,7 +16,8 @@ std::vector<Shape> broadcast_pair(const Shape& result, int pattern, bool drops_l
   for (const std::int64_t size : result) {
     for (std::size_t k = 0; k < sizes.size(); ++k) {
       const bool is_one = static_cast<std::size_t>(pattern % 3) == k + 1;
-      if (!is_one || !drops_leading_ones || !sizes[k].empty()) sizes[k].push_back(is_one ? 1 : size);
+      if (!is_one || !drops_leading_ones || !sizes[k].empty())
+        sizes[k].push_back(is_one ? 1 : size);
     }
     pattern /= 3;
   }
@@ -24,11 +25,38 @@ std::vector<Shape> broadcast_pair(const Shape& result, int pattern, bool drops_l
 }
 
 std::vector<Shape> matrix_shapes() {
-  return {{0, 3},    {3, 0},     {2, 0, 4},  {1, 1},     {1, 37},    {37, 1},    {2, 3},
-          {3, 2},    {5, 7},     {7, 5},     {8, 8},     {16, 32},   {31, 33},   {33, 31},
-          {64, 64},  {96, 96},   {65, 129},  {129, 65},  {3, 4099},  {4099, 3},  {2, 65537},
-          {65537, 2}, {257, 255}, {2, 3, 5}, {7, 16, 9}, {4, 1, 33}, {67, 5, 4}, {2, 3, 4, 5},
-          {3, 5, 17, 19}, {2, 3, 2, 3, 5}, {3, 2, 1, 2, 5, 7}, {2, 3, 2, 2, 3, 2, 9},
+  return {{0, 3},
+          {3, 0},
+          {2, 0, 4},
+          {1, 1},
+          {1, 37},
+          {37, 1},
+          {2, 3},
+          {3, 2},
+          {5, 7},
+          {7, 5},
+          {8, 8},
+          {16, 32},
+          {31, 33},
+          {33, 31},
+          {64, 64},
+          {96, 96},
+          {65, 129},
+          {129, 65},
+          {3, 4099},
+          {4099, 3},
+          {2, 65537},
+          {65537, 2},
+          {257, 255},
+          {2, 3, 5},
+          {7, 16, 9},
+          {4, 1, 33},
+          {67, 5, 4},
+          {2, 3, 4, 5},
+          {3, 5, 17, 19},
+          {2, 3, 2, 3, 5},
+          {3, 2, 1, 2, 5, 7},
+          {2, 3, 2, 2, 3, 2, 9},
           {2, 2, 3, 2, 2, 3, 2, 5}};
 }
 
@@ -45,9 +73,10 @@ std::vector<std::int64_t> boundary_sizes(std::int64_t largest) {
 std::vector<std::int64_t> vector_sizes() {
   std::vector<std::int64_t> sizes = boundary_sizes(largest_boundary);
   // The last gives each of 64 cores several large tiles.
-  sizes.insert(sizes.end(), {11, 13, 19, 23, 37, 47, 97, 193, 389, 769, 1543, 3079, 6151, 12289, 24593,
-                             49157, 100003, 300007, 20, 24, 40, 48, 96, 192, 1000, 1536, 2560,
-                             10000, 24576, 40960, 1200007});
+  sizes.insert(sizes.end(),
+               {11,   13,   19,    23,    37,    47,     97,     193,   389,    769, 1543,
+                3079, 6151, 12289, 24593, 49157, 100003, 300007, 20,    24,     40,  48,
+                96,   192,  1000,  1536,  2560,  10000,  24576,  40960, 1200007});
   std::sort(sizes.begin(), sizes.end());
   return sizes;
 }
@@ -64,17 +93,18 @@ std::vector<std::vector<Shape>> broadcast_shapes() {
     pairs.push_back(broadcast_pair(result, pattern, pairs.size() % 3 != 0));
   };
   // Where the sizes are equal, a wrong axis gives a wrong result and not a crash.
-  for (const Shape& result : {Shape{4, 4}, Shape{5, 7}, Shape{96, 96}, Shape{33, 130}, Shape{130, 33},
-                              Shape{3, 4099}, Shape{4099, 3}, Shape{3, 5, 7}, Shape{8, 8, 8},
-                              Shape{5, 19, 70}, Shape{2, 3, 5, 19}}) {
+  for (const Shape& result :
+       {Shape{4, 4}, Shape{5, 7}, Shape{96, 96}, Shape{33, 130}, Shape{130, 33}, Shape{3, 4099},
+        Shape{4099, 3}, Shape{3, 5, 7}, Shape{8, 8, 8}, Shape{5, 19, 70}, Shape{2, 3, 5, 19}}) {
     int patterns = 1;
     for (std::size_t axis = 0; axis < result.size(); ++axis) patterns *= 3;
     for (int pattern = 1; pattern < patterns; ++pattern) add(result, pattern);
   }
-  for (const Shape& result : {Shape{2, 3, 2, 3, 5}, Shape{3, 2, 3, 2, 5, 4}, Shape{2, 3, 2, 2, 3, 2, 9},
-                              Shape{2, 2, 3, 2, 2, 3, 2, 5}}) {
+  for (const Shape& result : {Shape{2, 3, 2, 3, 5}, Shape{3, 2, 3, 2, 5, 4},
+                              Shape{2, 3, 2, 2, 3, 2, 9}, Shape{2, 2, 3, 2, 2, 3, 2, 5}}) {
     // In base 3, 820 is 1010101: no two neighbouring axes can be merged.
-    for (const int pattern : {820, 2 * 820, 3 * 820, 6 * 820, 5 * 820, 7 * 820}) add(result, pattern);
+    for (const int pattern : {820, 2 * 820, 3 * 820, 6 * 820, 5 * 820, 7 * 820})
+      add(result, pattern);
   }
   // A scalar, a row and a column, each at every boundary and on either side.
   for (const std::int64_t size : boundary_sizes(largest_boundary)) {
@@ -86,9 +116,15 @@ std::vector<std::vector<Shape>> broadcast_shapes() {
     add({size > 1 << 12 ? 2 : 3, size}, 3 * (3 - side));
     if (size % 2 == 1 && size > 8) add({size, 2}, size % 4 == 1 ? 3 * side : 3 - side);
   }
-  pairs.insert(pairs.end(), {{{1}, {}}, {{}, {1, 1}}, {{1, 0}, {3, 1}}, {{4, 1}, {4, 8}},
-                             {{4, 1, 1}, {1, 33}}, {{2, 16, 14, 14}, {1, 16, 1, 1}},
-                             {{2048, 1}, {64}}, {{300007}, {}}, {{1031}, {257, 1031}}});
+  pairs.insert(pairs.end(), {{{1}, {}},
+                             {{}, {1, 1}},
+                             {{1, 0}, {3, 1}},
+                             {{4, 1}, {4, 8}},
+                             {{4, 1, 1}, {1, 33}},
+                             {{2, 16, 14, 14}, {1, 16, 1, 1}},
+                             {{2048, 1}, {64}},
+                             {{300007}, {}},
+                             {{1031}, {257, 1031}}});
   return pairs;
 }
 
@@ -117,13 +153,24 @@ std::vector<Shape> gather_shapes(const Sections& sections) {
     shapes.push_back({3, size, size <= 1025 ? 64 : size % 2 + 4});
     if (size <= 129) shapes.push_back({3, size, 32});
   }
-  shapes.insert(shapes.end(),
-                {{3, 1, 3}, {3, 1, 64}, {3, 37, 48}, {3, 11, 96}, {3, 97, 37}, {3, 40, 128},
-                 {3, 13, 1543}, {3, 4099, 64}, {3, 2, 0, 64}, {3, 2, 5, 64}, {3, 3, 67, 32},
-                 {3, 2, 3, 5, 23}, {3, 2, 2, 3, 2, 13}, {3, 2, 2, 3, 2, 2, 3, 11}});
+  shapes.insert(shapes.end(), {{3, 1, 3},
+                               {3, 1, 64},
+                               {3, 37, 48},
+                               {3, 11, 96},
+                               {3, 97, 37},
+                               {3, 40, 128},
+                               {3, 13, 1543},
+                               {3, 4099, 64},
+                               {3, 2, 0, 64},
+                               {3, 2, 5, 64},
+                               {3, 3, 67, 32},
+                               {3, 2, 3, 5, 23},
+                               {3, 2, 2, 3, 2, 13},
+                               {3, 2, 2, 3, 2, 2, 3, 11}});
   for (const std::int64_t section : {sections[1], sections[2]}) {
     if (section == 0 || section > largest_boundary) continue;
-    for (std::int64_t beyond = -2; beyond <= 4; ++beyond) shapes.push_back({3, 5, 3 * section + beyond});
+    for (std::int64_t beyond = -2; beyond <= 4; ++beyond)
+      shapes.push_back({3, 5, 3 * section + beyond});
   }
   return shapes;
 }

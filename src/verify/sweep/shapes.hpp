@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <exactops/shape.hpp>
 #include <exactops/verify/operation.hpp>
 
 namespace exactops::verify {

@@ -18,9 +18,11 @@ std::string describe_boundary(const CaseSpec& passing, const CaseSpec& failing) 
   const Shape small = passing.result_type().shape;
   const Shape large = failing.result_type().shape;
   if (large.size() == 1) {
-    return fmt::format("passes with {}, fails with {}", counted(small[0], "element"), grouped(large[0]));
+    return fmt::format("passes with {}, fails with {}", counted(small[0], "element"),
+                       grouped(large[0]));
   }
-  return fmt::format("passes with an output of {}, fails with {}", bracketed(small), bracketed(large));
+  return fmt::format("passes with an output of {}, fails with {}", bracketed(small),
+                     bracketed(large));
 }
 
 }  // namespace

@@ -37,7 +37,8 @@ SweepReport sweep(const Operation& operation, const Kernel& kernel, const SweepO
   std::vector<CaseSpec> cases = list_cases(operation, options);
   // A bad rule is refused before the first case, and not at the dtype that lacks it.
   parse_allowed(options.allow);
-  for (const CaseSpec& spec : cases) parse_tolerance(options.accept, spec.result_type().dtype, true);
+  for (const CaseSpec& spec : cases)
+    parse_tolerance(options.accept, spec.result_type().dtype, true);
 
   const CheckOptions check_options{options.accept, options.allow, options.options};
   const Workers workers(options.options.threads, options.progress);
@@ -48,7 +49,8 @@ SweepReport sweep(const Operation& operation, const Kernel& kernel, const SweepO
     workers.report("sweeping", std::ssize(outcomes.cases), std::ssize(cases));
   }
   // A kernel may take no other shapes than those that the caller gave.
-  if (options.shapes.empty() && options.ids.empty()) shrink_smallest(outcomes, kernel, check_options);
+  if (options.shapes.empty() && options.ids.empty())
+    shrink_smallest(outcomes, kernel, check_options);
 
   const DefaultFloatState float_state;
   assign_blame(outcomes, !options.ids.empty());

@@ -46,7 +46,8 @@ class Trial {
   }
 
   Result run(const Kernel& kernel, const CheckOptions& options, Triage* triage) const {
-    const std::size_t written = spec_.layout == Layout::in_place ? spec_.target.value_or(0) : buffers_.size() - 1;
+    const std::size_t written =
+        spec_.layout == Layout::in_place ? spec_.target.value_or(0) : buffers_.size() - 1;
     const GuardedBuffer& buffer = buffers_[written];
     const View output = output_in(buffer.view());
     SweepCase given{spec_.id(), spec_.operation, {}, output, {}, buffer.bytes()};
@@ -60,7 +61,8 @@ class Trial {
 
     CheckOptions with_prefill = options;
     with_prefill.prefill = output_in(buffer.original_view());
-    Comparison comparison = make_comparison(spec_.operation, original_inputs_, output, with_prefill);
+    Comparison comparison =
+        make_comparison(spec_.operation, original_inputs_, output, with_prefill);
     comparison.buffers.emplace_back(buffer.bytes());
     std::vector<Finding> damage;
     for (std::size_t k = 0; k < buffers_.size(); ++k) {
@@ -78,7 +80,8 @@ class Trial {
     const std::optional<Placement> placement = spec_.placement(tensor);
     const bool may_overrun = placement || contents.element_count() < count_of(type_);
     buffers_.emplace_back(contents, placement.value_or(dense_placement(contents.shape())),
-                          may_overrun ? std::max(count_of(type_), contents.element_count()) : 0, tensor);
+                          may_overrun ? std::max(count_of(type_), contents.element_count()) : 0,
+                          tensor);
   }
 
   // The gather in place writes its input's first plane.

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <exactops/verify/sweep.hpp>
+
+namespace exactops::verify {
+
+// JUnit XML, with a test for each of the `cases`.
+std::string to_junit(const std::string& suite, const std::vector<std::string>& cases,
+                     const std::vector<SweepFailure>& failures);
+
+}  // namespace exactops::verify

@@ -1,0 +1,17 @@
+// A sweep as files, for a device on another machine (docs/suites.md).
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+
+#include <exactops/verify/sweep.hpp>
+
+#include "verify/generate/case_directory.hpp"
+
+namespace exactops::verify {
+
+// Writes the contiguous cases, a directory each, and returns how many there are.
+std::int64_t write_suite(const std::filesystem::path& directory, const Operation& operation,
+                         const SweepOptions& options, const CaseFormat& format);
+
+}  // namespace exactops::verify

@@ -1,0 +1,30 @@
+// The faulty kernels on which the sweep is scored.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kernels.hpp"
+
+namespace exactops::testing {
+
+struct Mutant {
+  // "inv float32 skips-the-partial-tile"
+  [[nodiscard]] std::string name() const;
+  [[nodiscard]] verify::SweepOptions options(std::uint64_t seed) const;
+  // Its bugs are in the build.
+  [[nodiscard]] verify::SweepReport sweep(const verify::SweepOptions& options) const;
+
+  verify::Operation operation;
+  std::vector<DType> dtypes;
+  Build build;
+  // The causes that a sweep should blame. For many a bug there is none.
+  Names causes;
+  // Those that are true as well, on some shapes.
+  Names side_effects{};
+  std::string layout = "contiguous";
+};
+
+const std::vector<Mutant>& all_mutants();
+
+}  // namespace exactops::testing

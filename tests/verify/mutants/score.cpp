@@ -1,0 +1,140 @@
+// Prints the score of docs/sweep.md. With an argument, it prints the reports on the mutants whose
+// names hold it: the sweep's, or with a seed after it, those of check on one case.
+#include <cmath>
+#include <vector>
+
+#include <exactops/exactops.hpp>
+#include <exactops/verify/generate.hpp>
+
+#include "catalogue.hpp"
+#include "core/text.hpp"
+#include "verify/generate/values.hpp"
+
+namespace exactops::testing {
+namespace {
+
+using verify::Operator;
+
+constexpr int trials = 10;
+
+// A tensor amid zeros, where a stray access does no harm.
+class RoomyTensor {
+ public:
+  RoomyTensor(DType dtype, const Shape& shape)
+      : memory_(DType::int8, {2 * room}),
+        view(static_cast<std::byte*>(memory_.data()) + room / 2, dtype, shape) {}
+
+ private:
+  static constexpr std::int64_t room = 1 << 22;
+  Tensor memory_;
+
+ public:
+  View view;
+};
+
+// One contiguous case of a random shape, with a zeroed output.
+verify::Report check_one_case(const Mutant& mutant, std::uint64_t seed, verify::Data data,
+                              const std::string& rule) {
+  verify::Random random(seed, 0);
+  const std::int64_t rows = random.between(2, 512);
+  const std::int64_t columns = random.between(2, 512);
+  verify::Operation operation = mutant.operation;
+  const bool is_gather = operation.op == Operator::interleaved_mrope;
+  if (is_gather) operation.sections = {24, 20, 20};
+  const verify::Case made = verify::generate(
+      operation, mutant.dtypes, {is_gather ? Shape{3, rows, 64} : Shape{rows, columns}},
+      {.seed = seed, .data = data});
+  const RoomyTensor output(made.golden.dtype(), made.golden.shape());
+  verify::SweepCase given{"", operation, {}, output.view, {}, {}};
+  std::vector<RoomyTensor> inputs;
+  for (const Tensor& input : made.inputs) {
+    const bool is_output = operation.op == Operator::eye_diagonal;
+    copy(input, is_output ? output.view : inputs.emplace_back(input.dtype(), input.shape()).view);
+    if (!is_output) given.inputs.push_back(inputs.back().view);
+  }
+  run_kernel(given, mutant.build);
+  return verify::check(operation, {made.inputs.begin(), made.inputs.end()}, output.view,
+                       {.accept = rule});
+}
+
+// The defaults of torch.testing.assert_close.
+std::string allclose_rule(DType dtype) {
+  if (dtype == DType::float64) return "close:1e-7,1e-7";
+  if (dtype == DType::bfloat16) return "close:1.6e-2,1e-5";
+  return dtype == DType::float16 || dtype == DType::complex32 ? "close:1e-3,1e-5"
+                                                              : "close:1.3e-6,1e-5";
+}
+
+struct Score {
+  void add(const Mutant& mutant, bool passed, const Names& causes, std::string_view how) {
+    const auto is_in = [](const Names& names) {
+      return [&](const std::string& cause) {
+        return std::count(names.begin(), names.end(), cause) != 0;
+      };
+    };
+    const bool is_wrong = std::any_of(causes.begin(), causes.end(), [&](const std::string& cause) {
+      return !is_in(mutant.causes)(cause) && !is_in(mutant.side_effects)(cause);
+    });
+    if (passed) return;
+    const bool is_named = std::all_of(mutant.causes.begin(), mutant.causes.end(), is_in(causes));
+    ++caught;
+    with_cause += mutant.causes.empty() ? 0 : 1;
+    named += !mutant.causes.empty() && is_named ? 1 : 0;
+    wrong += is_wrong ? 1 : 0;
+    if (is_wrong || !is_named) fmt::print("{}: {} names [{}]\n", mutant.name(), how, join(causes));
+  }
+
+  void print(std::string_view how, double runs) const {
+    fmt::print(
+        "{:<26} fails {:.1f}; names {:.1f} of the {:.1f} that have a cause; names {:.1f} wrongly\n",
+        how, caught / runs, named / runs, with_cause / runs, wrong / runs);
+  }
+
+  int caught = 0;
+  int with_cause = 0;
+  int named = 0;
+  int wrong = 0;
+};
+
+void print_score() {
+  Score sweeps;
+  Score checks;
+  int allclose = 0;
+  for (const Mutant& mutant : all_mutants()) {
+    const verify::SweepReport report = mutant.sweep(mutant.options(0));
+    sweeps.add(mutant, report.passed, report.causes, "the sweep");
+    for (std::uint64_t seed = 0; seed < trials; ++seed) {
+      const verify::Report hard = check_one_case(mutant, seed, verify::Data::hard, "exact");
+      checks.add(mutant, hard.passed, hard.causes, fmt::format("check, seed {},", seed));
+      allclose +=
+          check_one_case(mutant, seed, verify::Data::ordinary, allclose_rule(mutant.dtypes.back()))
+                  .passed
+              ? 0
+              : 1;
+    }
+  }
+  fmt::print("\nOf {} mutants:\n", all_mutants().size());
+  sweeps.print("the sweep", 1);
+  checks.print("check on one case of gen", trials);
+  fmt::print("{:<26} fails {:.1f}\n", "one allclose", allclose / double{trials});
+}
+
+}  // namespace
+}  // namespace exactops::testing
+
+int main(int argc, char** argv) try {
+  using namespace exactops::testing;
+  if (argc == 1) print_score();
+  for (const Mutant& mutant : all_mutants()) {
+    if (argc == 1 || mutant.name().find(argv[1]) == std::string::npos) continue;
+    const std::string text = argc == 2 ? mutant.sweep(mutant.options(0)).text
+                                       : check_one_case(mutant, std::stoull(argv[2]),
+                                                        exactops::verify::Data::hard, "exact")
+                                             .text;
+    fmt::print("== {}\n{}\n", mutant.name(), text);
+  }
+  return 0;
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 2;
+}
