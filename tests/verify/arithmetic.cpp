@@ -60,7 +60,7 @@ bool is_narrow(DType dtype) { return size_of(dtype) == 2 || dtype == DType::comp
 double decode(DType dtype, std::uint64_t bits) {
   if (dtype == DType::float64) return std::bit_cast<double>(bits);
   const auto word = static_cast<std::uint32_t>(bits);
-  if (info(dtype).part_size == 4) return std::bit_cast<float>(word);
+  if (dtype == DType::float32 || dtype == DType::complex64) return std::bit_cast<float>(word);
   if (dtype == DType::bfloat16) return std::bit_cast<float>(word << 16);
   const auto field = static_cast<int>(word >> 10 & 31);
   const double fraction = word & 1023;
@@ -71,7 +71,7 @@ double decode(DType dtype, std::uint64_t bits) {
 
 std::uint64_t encode(DType dtype, double x) {
   if (dtype == DType::float64) return std::bit_cast<std::uint64_t>(x);
-  if (info(dtype).part_size == 4) return std::bit_cast<std::uint32_t>(static_cast<float>(x));
+  if (dtype == DType::float32 || dtype == DType::complex64) return std::bit_cast<std::uint32_t>(static_cast<float>(x));
   if (dtype == DType::bfloat16) return std::bit_cast<std::uint32_t>(static_cast<float>(x)) >> 16;
   const std::uint64_t sign = std::signbit(x) ? 0x8000 : 0;
   if (!std::isfinite(x)) return sign | (std::isnan(x) ? 0x7FFF : 0x7C00);

@@ -194,7 +194,7 @@ TEST(Generate, BytesAreTheSameOnEveryPlatform) {
     hash = digest(generate(path.operation, path.dtypes, {path.shape}, {.seed = 7}), hash);
   }
   hash = digest(generate({Operator::mul}, {DType::complex32}, {{9, 1}, {40}}), hash);
-  EXPECT_EQ(hash, 1819706441192257471U);
+  EXPECT_EQ(hash, 6843481496504063019U);
 }
 
 TEST(Generate, TakesEmptyAndScalarShapes) {
