@@ -14,6 +14,8 @@ nanobind_add_module(exactops_python NB_SUPPRESS_WARNINGS NOMINSIZE NB_DOMAIN exa
   src/arrays.cpp
   src/module.cpp
   src/operators.cpp
+  src/sweep.cpp
+  src/sweep_options.cpp
   src/verify.cpp
   src/work.cpp
   ../tools/cli/progress.cpp)
@@ -31,6 +33,9 @@ foreach(file IN LISTS package_files)
   cmake_path(GET file FILENAME name)
   file(CREATE_LINK "${file}" "${CMAKE_CURRENT_BINARY_DIR}/exactops/${name}" SYMBOLIC COPY_ON_ERROR)
 endforeach()
+
+add_library(exactops_from_cpp MODULE EXCLUDE_FROM_ALL bench/from_cpp.cpp)
+target_link_libraries(exactops_from_cpp PRIVATE exactops::exactops)
 
 if(SKBUILD)
   include(wheel.cmake)

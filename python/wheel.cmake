@@ -1,22 +1,37 @@
-# What a wheel holds besides python/exactops: the module, the command, and a shared Highway.
+# What a wheel holds besides python/exactops: the module, the command, and their shared libraries.
 set(binaries exactops_python exactops_command)
 install(TARGETS ${binaries} COMPONENT python
   LIBRARY DESTINATION exactops RUNTIME DESTINATION exactops)
 install(FILES _exactops_command.py DESTINATION . COMPONENT python)
 
-# A fetched Highway is static. An installed, shared one is copied into the wheel under a name of our
-# own, so that it cannot stand in for another version that the same process loads.
-get_target_property(highway_type hwy::hwy TYPE)
-if(LINUX AND highway_type STREQUAL "SHARED_LIBRARY")
+# Copies an installed, shared library into the wheel. It gets a name of our own, so that it cannot
+# stand in for another version that the same process loads. A fetched library is static.
+function(exactops_bundle target name)
+  get_target_property(imported ${target} IMPORTED)
+  if(NOT imported)
+    return()
+  endif()
+  get_target_property(library ${target} LOCATION)
+  if(NOT library MATCHES "\\.so[.0-9]*$")
+    return()
+  endif()
   find_program(PATCHELF patchelf REQUIRED)
+  execute_process(COMMAND "${PATCHELF}" --print-soname "${library}"
+    OUTPUT_VARIABLE soname OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
   set_property(TARGET ${binaries} PROPERTY INSTALL_RPATH "$ORIGIN")
-  set(name libexactops_hwy.so)
   install(CODE "
     set(package \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/exactops\")
     execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND \"${PATCHELF}\" --set-soname ${name}
-      --output \"\${package}/${name}\" \"$<TARGET_FILE:hwy::hwy>\")
+      --output \"\${package}/${name}\" \"${library}\")
     execute_process(COMMAND_ERROR_IS_FATAL ANY WORKING_DIRECTORY \"\${package}\"
-      COMMAND \"${PATCHELF}\" --replace-needed $<TARGET_SONAME_FILE_NAME:hwy::hwy> ${name}
+      COMMAND \"${PATCHELF}\" --replace-needed ${soname} ${name}
         $<TARGET_FILE_NAME:exactops_python> $<TARGET_FILE_NAME:exactops_command>)"
     COMPONENT python)
+endfunction()
+
+if(LINUX)
+  exactops_bundle(hwy::hwy libexactops_hwy.so)
+  if(TARGET exactops_libzip)
+    exactops_bundle(exactops_libzip libexactops_zip.so)
+  endif()
 endif()

@@ -9,10 +9,11 @@
 """
 
 from . import _core
-from ._checks import GeneratedCase, assert_matches, check, compare, generate
+from ._checks import GeneratedCase, assert_matches, check, compare, generate, selftest
 from ._errors import Error
 from ._operators import atan_grad, backends, eye, eye_diagonal, interleaved_mrope, inv, mul
 from ._reports import Report
+from ._sweep import SweepCase, SweepReport, assert_conforms, cases, sweep
 
 __version__: str = _core.version
 
@@ -20,10 +21,14 @@ __all__ = [
     "Error",
     "GeneratedCase",
     "Report",
+    "SweepCase",
+    "SweepReport",
     "__version__",
+    "assert_conforms",
     "assert_matches",
     "atan_grad",
     "backends",
+    "cases",
     "check",
     "compare",
     "eye",
@@ -32,4 +37,6 @@ __all__ = [
     "interleaved_mrope",
     "inv",
     "mul",
+    "selftest",
+    "sweep",
 ]

@@ -1,11 +1,12 @@
 """One case at a time: making its data, and holding an output to it."""
 
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from . import _core, _tensors
-from ._reports import Report, as_assertion
+from ._reports import Report, Verdict, as_assertion
 from ._types import DType, Float64Rule, Framework, Names, Sections, Shape, Tensor
 
 
@@ -53,6 +54,7 @@ def check(
     *,
     accept: str = "exact",
     allow: Names = (),
+    prefill: Tensor | None = None,
     sections: Sections | None = None,
     offset: int | None = None,
     float64: Float64Rule = "kernel",
@@ -81,9 +83,10 @@ def compare(
     actual: Tensor,
     *,
     accept: str = "exact",
+    prefill: Tensor | None = None,
     threads: int = 0,
 ) -> Report:
-    """Compares two tensors of one dtype and shape, from any operator.
+    """Compares two tensors of one dtype and shape, from any operator. The keywords are `check`'s.
 
     >>> one = np.ones(3, np.float32)
     >>> above = np.nextafter(one, 2)
@@ -91,6 +94,16 @@ def compare(
     (False, True)
     """
     return Report(*_core.compare(locals()))
+
+
+def selftest() -> Verdict:
+    """Runs worked cases of every operator on every backend. The result is true if all passed.
+
+    >>> eo.selftest().passed
+    True
+    """
+    text, passed = _core.selftest()
+    return Verdict(text, json.dumps({"passed": passed, "warnings": []}))
 
 
 assert_matches = as_assertion(

@@ -26,6 +26,7 @@ class Verdict:
     """
 
     passed: bool
+    warnings: list[str]
     text: str
     json: str
 
@@ -66,11 +67,11 @@ class Report(Verdict):
     causes: list[str]
     alternatives: list[list[str]]
     advice: list[str]
-    warnings: list[str]
+    findings: list[Any]
 
 
 def as_assertion(
-    function: Callable[_Parameters, Verdict], name: str, doc: str
+    function: Callable[_Parameters, Verdict], name: str, doc: str, warns: bool = True
 ) -> Callable[_Parameters, None]:
     """A function with the same parameters that raises a failing report as an AssertionError."""
 
@@ -79,7 +80,7 @@ def as_assertion(
         report = function(*args, **kwargs)
         if report:
             # Nobody sees the text of a pass, so its warnings need another way out.
-            for warning in report.warnings if isinstance(report, Report) else ():
+            for warning in report.warnings if warns else ():
                 warnings.warn(warning, stacklevel=2)
             return
         try:

@@ -3,6 +3,7 @@
 The extension module calls these functions for whatever it cannot view as it is.
 """
 
+import functools
 import importlib
 import sys
 from collections.abc import Callable
@@ -142,10 +143,15 @@ def write_back(out: Tensor, array: Array) -> None:
         np.asarray(out).view(bits)[...] = stored.view(bits)
 
 
+@functools.cache
+def torch_dtype(dtype: DType) -> DType:
+    return getattr(sys.modules["torch"], dtype.name)
+
+
 def to_torch(array: Array) -> Tensor:
     torch = sys.modules["torch"]
     # from_numpy lacks bfloat16 and complex32, so every dtype travels as integers.
-    return torch.from_numpy(array.view(f"i{array.itemsize}")).view(getattr(torch, array.dtype.name))
+    return torch.from_numpy(array.view(f"i{array.itemsize}")).view(torch_dtype(array.dtype))
 
 
 def like(first: Tensor, array: Array) -> Tensor:

@@ -1,6 +1,6 @@
 """Names for the types of arguments."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, SupportsIndex, TypeAlias
 
 import numpy as np
@@ -13,6 +13,9 @@ Tensor: TypeAlias = Any
 
 # A name, or NumPy's or PyTorch's object.
 DType: TypeAlias = Any
+
+# It is called as kernel(*inputs, out=out).
+Kernel: TypeAlias = Callable[..., object]
 
 Shape: TypeAlias = Sequence[SupportsIndex] | SupportsIndex | str
 Sections: TypeAlias = Iterable[SupportsIndex] | str

@@ -34,4 +34,5 @@ NB_MODULE(_core, module) {
   bind_arrays(module);
   bind_operators(module);
   bind_verify(module);
+  bind_sweep(module);
 }

@@ -14,6 +14,7 @@
 #include "arguments.hpp"
 #include "arrays.hpp"
 #include "verify/operations.hpp"
+#include "verify/selftest.hpp"
 #include "work.hpp"
 
 namespace exactops::python {
@@ -23,6 +24,11 @@ using TextAndJson = std::pair<std::string, std::string>;
 
 // The inputs, the golden output, and what the case cannot show.
 using CaseParts = std::tuple<std::vector<nb::any>, nb::any, std::vector<std::string>>;
+
+std::optional<Operand> prefill_of(const Keywords& keywords) {
+  if (keywords["prefill"].is_none()) return std::nullopt;
+  return Operand(keywords["prefill"], "prefill");
+}
 
 CaseParts generate(const Keywords& keywords) {
   const verify::Operation operation = operation_of(keywords);
@@ -39,7 +45,7 @@ CaseParts generate(const Keywords& keywords) {
   }();
   std::vector<nb::any> inputs;
   for (Tensor& input : made.inputs) inputs.push_back(to_array(std::move(input)));
-  return {std::move(inputs), to_array(std::move(made.golden)), {}};
+  return {std::move(inputs), to_array(std::move(made.golden)), std::move(made.warnings)};
 }
 
 TextAndJson check(const Keywords& keywords) {
@@ -56,6 +62,8 @@ TextAndJson check(const Keywords& keywords) {
   verify::CheckOptions options{.accept = to_text(keywords["accept"], "accept"),
                                .allow = to_names(keywords["allow"], "allow"),
                                .options = options_of(keywords)};
+  const std::optional<Operand> prefill = prefill_of(keywords);
+  if (prefill) options.prefill = prefill->view();
   LongWork work;
   options.progress = work.progress();
   verify::Report report = verify::check(operation, inputs, actual.view(), options);
@@ -67,10 +75,18 @@ TextAndJson compare(const Keywords& keywords) {
   const Operand actual(keywords["actual"], "actual");
   verify::CompareOptions options{.accept = to_text(keywords["accept"], "accept"),
                                  .threads = to_options(nb::none(), keywords["threads"]).threads};
+  const std::optional<Operand> prefill = prefill_of(keywords);
+  if (prefill) options.prefill = prefill->view();
   LongWork work;
   options.progress = work.progress();
   verify::Report report = verify::compare(expected.view(), actual.view(), options);
   return {std::move(report.text), std::move(report.json)};
+}
+
+std::pair<std::string, bool> selftest() {
+  const nb::gil_scoped_release released;
+  verify::SelftestResult result = verify::selftest();
+  return {std::move(result.text), result.passed};
 }
 
 }  // namespace
@@ -79,6 +95,7 @@ void bind_verify(nb::module_& module) {
   module.def("generate", generate);
   module.def("check", check);
   module.def("compare", compare);
+  module.def("selftest", selftest);
 }
 
 }  // namespace exactops::python

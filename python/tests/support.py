@@ -20,14 +20,15 @@ def bits(array):
     return array.view(f"u{array.itemsize}").tolist()
 
 
-def python(source, *arguments, **options):
+def python(source, *arguments, stderr=subprocess.PIPE, **options):
     """Runs the source, or with `arguments` the interpreter, in a new process."""
     command = [sys.executable, *(arguments or ("-c", textwrap.dedent(source)))]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
     return subprocess.run(
         command,
         env=environment,
-        capture_output=True,
+        stdout=subprocess.PIPE,
+        stderr=stderr,
         text=True,
         timeout=300,
         check=False,

@@ -41,6 +41,20 @@ def test_attributes():
     assert not eo.check("mul", (a, b), a * b)
 
 
+def test_a_prefill_shows_what_was_not_written():
+    x = np.arange(1, 65, dtype=np.float32)
+    prefill = np.random.default_rng(0).normal(size=64).astype(np.float32)
+    actual = np.where(x > 60, prefill, 1 / x)
+    assert eo.check("inv", x, actual, prefill=prefill).causes == ["unwritten"]
+    assert eo.compare(1 / x, actual, prefill=prefill).causes == ["unwritten"]
+    assert eo.check("inv", x, actual).causes == []
+
+
+def test_generate_says_what_a_case_cannot_show():
+    case = eo.generate("interleaved_mrope", "float32", (3, 4, 64), sections=(24, 20, 20))
+    assert any("h equals w" in warning for warning in case.warnings)
+
+
 def test_generate():
     case = eo.generate("mul", ("int16", np.int16), [(40, 1), (50,)], seed=3)
     a, b = case.inputs

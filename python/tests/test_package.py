@@ -17,7 +17,9 @@ MODULES = [eo] + [
 def test_the_examples_in_docstrings():
     flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
     results = [
-        doctest.testmod(module, extraglobs={"eo": eo, "np": np}, optionflags=flags)
+        doctest.testmod(
+            module, extraglobs={"eo": eo, "np": np, "pytest": pytest}, optionflags=flags
+        )
         for module in MODULES
     ]
     assert sum(result.attempted for result in results) > 0

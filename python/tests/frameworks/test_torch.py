@@ -90,3 +90,27 @@ def test_threads_and_fork_in_either_order_of_imports(imports):
         print(child.exitcode)
     """
     assert output_of(source) == "0"
+
+
+FEW = {"shapes": [(5,), (3, 40)], "framework": "torch"}
+
+
+def test_torch_is_a_kernel_as_it_stands():
+    eo.assert_conforms("mul", torch.mul, dtypes=[torch.float32], framework="torch")
+    eo.assert_conforms("mul", torch.mul, dtypes=["bfloat16", "int8"], layouts="all", **FEW)
+
+
+def test_a_layout_that_torch_lacks_is_refused():
+    with pytest.raises(eo.Error, match="PyTorch has no reversed layout"):
+        eo.sweep("mul", torch.mul, layouts=["padded", "reversed"], **FEW)
+
+
+def test_a_stray_write_on_a_device_comes_back(monkeypatch):
+    def stray(x, out):
+        torch.reciprocal(x, out=out)
+        out.as_strided((1,), (1,), out.storage_offset() + out.numel()).zero_()
+
+    # A copy in the host's memory stands in for one on a device.
+    monkeypatch.setattr(torch.Tensor, "to", lambda tensor, device: tensor.clone())
+    assert eo.sweep("inv", torch.reciprocal, dtypes=["float32"], layouts="all", **FEW)
+    assert eo.sweep("inv", stray, dtypes=["float32"], **FEW).causes == ["out-of-bounds-write"]
