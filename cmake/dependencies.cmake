@@ -28,6 +28,9 @@ function(exactops_fetch name project tag)
   FetchContent_Declare(${name}
     GIT_REPOSITORY https://github.com/${project}.git GIT_TAG ${tag} GIT_SHALLOW ON SYSTEM)
   FetchContent_MakeAvailable(${name})
+  # Only what we link is built, and nothing of it is installed.
+  FetchContent_GetProperties(${name} BINARY_DIR folder)
+  set_property(DIRECTORY "${folder}" PROPERTY EXCLUDE_FROM_ALL ON)
 endfunction()
 
 # exactops_require(PACKAGE MINIMUM_VERSION GITHUB_PROJECT TAG [OPTION=VALUE...])

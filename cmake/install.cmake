@@ -25,24 +25,19 @@ endif()
 # A dependency outside the system's folders is still the one that is loaded.
 set_property(TARGET ${libraries} PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
 
-# Appends the library's file to `list`. One that we built is installed along with ours, and its
-# path is relative to the library folder.
-function(exactops_add_linked_file list target)
+# Appends the library's file to `list`, for CMake, and its flags to `pc_flags`. One that we built is
+# installed along with ours, and its path is relative to the library folder.
+function(exactops_add_dependency list target name)
   get_target_property(imported ${target} IMPORTED)
   if(imported)
-    list(APPEND ${list} "$<TARGET_LINKER_FILE:${target}>")
+    string(APPEND ${list} " \"$<TARGET_LINKER_FILE:${target}>\"")
+    string(APPEND pc_flags " \"-L$<TARGET_LINKER_FILE_DIR:${target}>\" -l${name}")
   else()
     install(FILES "$<TARGET_LINKER_FILE:${target}>" DESTINATION "${CMAKE_INSTALL_LIBDIR}/exactops")
-    list(APPEND ${list} "exactops/$<TARGET_LINKER_FILE_NAME:${target}>")
+    string(APPEND ${list} " exactops/$<TARGET_LINKER_FILE_NAME:${target}>")
+    string(APPEND pc_flags " -L\${libdir}/exactops -l${name}")
   endif()
-  return(PROPAGATE ${list})
-endfunction()
-
-# A path may hold spaces.
-function(exactops_quote_each list)
-  list(TRANSFORM ${list} REPLACE "^(.+)$" "\"\\1\"")
-  list(JOIN ${list} " " ${list})
-  return(PROPAGATE ${list})
+  return(PROPAGATE ${list} pc_flags)
 endfunction()
 
 # A static library leaves its own dependencies for the program to link.
@@ -54,31 +49,34 @@ set(pc_flags "")
 get_target_property(library_type exactops TYPE)
 if(library_type STREQUAL "STATIC_LIBRARY")
   set(is_static 1)
-  exactops_add_linked_file(exactops_files hwy::hwy)
+  exactops_add_dependency(exactops_files hwy::hwy hwy)
   target_link_libraries(exactops INTERFACE "$<INSTALL_INTERFACE:exactops::exactops_dependencies>")
   if(EXACTOPS_VERIFY)
     target_link_libraries(exactops_verify INTERFACE "$<INSTALL_INTERFACE:exactops::verify_dependencies>")
   endif()
   if(TARGET exactops_libzip)
-    exactops_add_linked_file(verify_files exactops_libzip)
+    exactops_add_dependency(verify_files exactops_libzip zip)
     if(TARGET zip)
       find_package(ZLIB REQUIRED)
-      exactops_add_linked_file(verify_files ZLIB::ZLIB)
+      exactops_add_dependency(verify_files ZLIB::ZLIB z)
     endif()
   endif()
+  # OpenMP's compiler flag would link the runtime of the user's compiler, or none at all.
   if(EXACTOPS_OPENMP AND OpenMP_CXX_FOUND)
-    set(openmp_files ${OpenMP_CXX_LIBRARIES})
-    list(FILTER openmp_files INCLUDE REGEX "omp[^/]*$")
+    set(runtimes ${OpenMP_CXX_LIB_NAMES})
+    list(FILTER runtimes INCLUDE REGEX "omp")
+    foreach(name IN LISTS runtimes)
+      list(APPEND openmp_files "${OpenMP_${name}_LIBRARY}")
+      cmake_path(GET OpenMP_${name}_LIBRARY PARENT_PATH folder)
+      # Compilers find libgomp themselves, and its folder would also bring GCC's C++ library.
+      if(NOT name STREQUAL "gomp")
+        string(APPEND pc_flags " \"-L${folder}\"")
+      endif()
+      string(REGEX REPLACE "^lib" "" name "${name}")
+      string(APPEND pc_flags " -l${name}")
+    endforeach()
   endif()
-
-  # OpenMP's flag would link the runtime of the user's compiler, or none at all.
-  set(pc_flags ${verify_files} ${exactops_files} ${openmp_files})
-  list(TRANSFORM pc_flags REPLACE "^exactops/" "\${libdir}/exactops/")
-  list(TRANSFORM pc_flags REPLACE ".*/libgomp[^/]*$" "-lgomp")
-  list(APPEND pc_flags -pthread)
-  foreach(list IN ITEMS pc_flags exactops_files verify_files)
-    exactops_quote_each(${list})
-  endforeach()
+  string(APPEND pc_flags " -pthread")
 endif()
 
 # The templates' values hold generator expressions, so each configuration has its own result.

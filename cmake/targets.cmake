@@ -7,6 +7,10 @@ block()
   check_cxx_compiler_flag(-fstack-clash-protection EXACTOPS_HAS_STACK_PROBES)
 endblock()
 
+# 32-bit x86 defaults to the x87's excess precision, which would round twice.
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(__i386__ "" EXACTOPS_HAS_X87_ARITHMETIC)
+
 # Flags for our own sources. None of them reaches a user's.
 function(exactops_compile target)
   target_compile_features(${target} PUBLIC cxx_std_20)
@@ -27,6 +31,19 @@ function(exactops_compile target)
   # Windows compilers always probe.
   if(EXACTOPS_HAS_STACK_PROBES AND NOT WIN32)
     target_compile_options(${target} PRIVATE -fstack-clash-protection)
+  endif()
+  if(EXACTOPS_HAS_X87_ARITHMETIC)
+    target_compile_options(${target} PRIVATE -msse2 -mfpmath=sse)
+  endif()
+  # GCC for Windows spills AVX registers with aligned moves, to a stack that it does not align.
+  if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    target_compile_options(${target} PRIVATE -Wa,-muse-unaligned-vector-move)
+  endif()
+  if(EXACTOPS_PRECOMPILE)
+    target_precompile_headers(${target} PRIVATE "${PROJECT_SOURCE_DIR}/cmake/precompiled.hpp")
+    if(target MATCHES "_tests$")
+      target_precompile_headers(${target} PRIVATE <gtest/gtest.h>)
+    endif()
   endif()
 endfunction()
 

@@ -1,5 +1,9 @@
 if(NOT TARGET GTest::gtest_main)
-  exactops_require(GTest 1.12 google/googletest release-1.12.1 BUILD_GMOCK=OFF INSTALL_GTEST=OFF)
+  exactops_find_installed(GTest 1.12)
+  if(NOT found)
+    # Fetched as GTest, it would get a wrong gtest_SOURCE_DIR, and not find its own headers.
+    exactops_fetch(googletest google/googletest release-1.12.1 BUILD_GMOCK=OFF INSTALL_GTEST=OFF)
+  endif()
 endif()
 
 add_executable(exactops_tests
@@ -32,7 +36,8 @@ endif()
 
 if(NOT MSVC)
   # The definitions are compiled in users' files, under their flags.
-  set_source_files_properties(core/definitions_test.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffast-math;-ffp-contract=fast")
+  set_source_files_properties(core/definitions_test.cpp PROPERTIES
+    COMPILE_OPTIONS "-O3;-ffast-math;-ffp-contract=fast" SKIP_PRECOMPILE_HEADERS ON)
 endif()
 if(UNIX AND EXACTOPS_VERIFY)
   target_sources(exactops_tests PRIVATE

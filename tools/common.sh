@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
+cores=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
 
 as_root() {
   if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
@@ -23,7 +24,7 @@ install_packages() {
   echo "Installing ${missing[*]}"
   as_root apt-get update -qq
   as_root env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+    apt-get -o DPkg::Lock::Timeout=600 install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
 install_build_packages() {
@@ -49,6 +50,37 @@ conda_environment() {
     echo "$*" >"$prefix/.packages"
 }
 
+newest_environment() {
+  conda_environment newest libhwy fmt nlohmann_json cli11 libzip gtest benchmark dlpack cmake
+}
+
+# Sets `from_source` to the CMake arguments that build every dependency from its pinned release.
+# Debian's source packages stand in for the downloads.
+pinned_sources() {
+  install_packages googletest xz-utils
+  local sources="$PWD/build/sources" entry
+  local packages=(HWY=highway FMT=fmtlib CLI11=cli11 NLOHMANN_JSON=nlohmann-json3 LIBZIP=libzip)
+  if [ ! -d "$sources/done" ]; then
+    mkdir -p "$sources/lists/partial" "$sources/parts"
+    cat /etc/apt/sources.list /etc/apt/sources.list.d/*.list 2>/dev/null | sed 's/^deb /deb-src /' |
+      grep '^deb-src .*/debian' >"$sources/parts/all.list" || true
+    cat /etc/apt/sources.list.d/debian.sources 2>/dev/null | sed 's/^Types: deb$/Types: deb-src/' \
+      >"$sources/parts/all.sources" || true
+    local apt=(apt-get -qq -o Dir::State::Lists="$sources/lists" -o Dir::Cache="$sources"
+      -o Dir::Etc::SourceList=/dev/null -o Dir::Etc::SourceParts="$sources/parts")
+    (cd "$sources" && "${apt[@]}" update && "${apt[@]}" source --download-only "${packages[@]#*=}")
+    for entry in "${packages[@]#*=}"; do
+      mkdir -p "$sources/$entry"
+      tar -xf "$sources/$entry"_*.orig.tar.?z -C "$sources/$entry" --strip-components=1
+    done
+    mkdir "$sources/done"
+  fi
+  from_source=(--no-warn-unused-cli -DFETCHCONTENT_SOURCE_DIR_GOOGLETEST=/usr/src/googletest)
+  for entry in "${packages[@]}"; do
+    from_source+=("-DFETCHCONTENT_SOURCE_DIR_${entry%=*}=$sources/${entry#*=}")
+  done
+}
+
 # configure DIR [CMAKE_ARGUMENT...]
 configure() {
   cmake -S "${source_dir:-.}" -B "$1" -G Ninja --log-level=WARNING "${@:2}"
@@ -56,5 +88,5 @@ configure() {
 
 # build DIR [TARGET...]
 build() {
-  cmake --build "$1" --parallel "$(getconf _NPROCESSORS_ONLN)" ${2:+--target "${@:2}"}
+  cmake --build "$1" --parallel "$cores" ${2:+--target "${@:2}"}
 }

@@ -3,8 +3,11 @@
 # Usage: tools/matrix.sh [NAME]...
 source "$(dirname "$0")/common.sh"
 
-configurations=(aarch64 s390x no-avx2 gcc-release gcc-debug clang-release clang-debug ofast-parent
-  highway-newest no-openmp sanitizers install)
+configurations=(aarch64 s390x riscv64 i686 windows musl no-avx2 gcc-release gcc-debug clang-release
+  clang-debug libc++ newest sanitizers ofast-parent no-openmp no-verify install)
+
+# For a configuration that tests a platform, and not its optimiser.
+quickly=(-DEXACTOPS_PRECOMPILE=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-O1)
 
 # prepare [CMAKE_ARGUMENT...]: builds the tests of the current configuration in $dir.
 prepare() {
@@ -13,7 +16,7 @@ prepare() {
 }
 
 run_tests() {
-  ctest --test-dir "$dir" --output-on-failure --no-tests=error --parallel 2
+  ctest --test-dir "$dir" --output-on-failure --no-tests=error --parallel "$cores"
 }
 
 native() {
@@ -21,23 +24,20 @@ native() {
   run_tests
 }
 
-# cross GNU_NAME DEBIAN_NAME. A multiarch install does not resolve for every architecture, so the
-# libraries are unpacked into a folder of our own.
+# cross SYSTEM PROCESSOR COMPILER [CMAKE_ARGUMENT...]: the tests will run through $emulator.
 cross() {
+  pinned_sources
+  prepare "${quickly[@]}" "${from_source[@]}" -DCMAKE_SYSTEM_NAME="$1" -DCMAKE_SYSTEM_PROCESSOR="$2" \
+    -DCMAKE_CXX_COMPILER="$3" \
+    -DCMAKE_CROSSCOMPILING_EMULATOR="$(IFS=';' && echo "${emulator[*]}")" \
+    -DCMAKE_FIND_ROOT_PATH=/nonexistent -DCMAKE_FIND_ROOT_PATH_MODE_{PACKAGE,INCLUDE,LIBRARY}=ONLY "${@:4}"
+}
+
+# for_qemu PROCESSOR [CMAKE_ARGUMENT...]
+for_qemu() {
   install_packages "g++-$1-linux-gnu" qemu-user
-  local root="$PWD/build/sysroot-$1"
-  if [ ! -d "$root/usr" ]; then
-    mkdir -p "$root/apt/lists/partial" "$root/debs"
-    local apt=(apt-get -qq -o APT::Architecture="$2" -o APT::Architectures="$2" -o Dir::State="$root/apt"
-      -o Dir::State::status=/dev/null -o Dir::Cache="$root/apt")
-    "${apt[@]}" update
-    (cd "$root/debs" && "${apt[@]}" download libhwy-dev libhwy1 libfmt-dev libfmt9 libgtest-dev libgmock-dev nlohmann-json3-dev)
-    for deb in "$root"/debs/*.deb; do dpkg-deb --extract "$deb" "$root"; done
-  fi
   emulator=("qemu-$1" -L "/usr/$1-linux-gnu")
-  prepare -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR="$1" -DCMAKE_CXX_COMPILER="$1-linux-gnu-g++" \
-    -DCMAKE_FIND_ROOT_PATH="$root" -DCMAKE_FIND_ROOT_PATH_MODE_{PACKAGE,INCLUDE,LIBRARY}=ONLY \
-    -DCMAKE_CROSSCOMPILING_EMULATOR="$(IFS=';' && echo "${emulator[*]}")"
+  cross Linux "$1" "$1-linux-gnu-g++" -DCMAKE_C_COMPILER="$1-linux-gnu-gcc" "${@:2}"
 }
 
 # on_cpu QEMU_CPU BACKEND [GTEST_FILTER]: also fails unless that backend ran.
@@ -52,11 +52,26 @@ clang() {
   native -DCMAKE_CXX_COMPILER=clang++-19 "$@"
 }
 
+# libcxx FLAGS [CMAKE_ARGUMENT...]. An installed GoogleTest is built for libstdc++.
+libcxx() {
+  install_packages libc++-19-dev libc++abi-19-dev googletest
+  clang -DCMAKE_C_COMPILER=clang-19 -DFETCHCONTENT_SOURCE_DIR_GOOGLETEST=/usr/src/googletest \
+    -DCMAKE_DISABLE_FIND_PACKAGE_GTest=ON -DCMAKE_BUILD_TYPE=None -DEXACTOPS_COMMAND=ON "${@:2}" \
+    -DCMAKE_CXX_FLAGS="-stdlib=libc++ -D_LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_EXTENSIVE -O1 $1"
+}
+
+# Sets `newest` to the CMake arguments that take conda-forge's libraries.
+use_newest() {
+  newest_environment
+  newest=(-DCMAKE_PREFIX_PATH="$PWD/build/conda/newest" -DEXACTOPS_COMMAND=ON)
+}
+
 run_configuration() {
   dir="build/matrix-$1"
   case "$1" in
     aarch64)
-      cross aarch64 arm64
+      # GCC fuses a multiply and an add only with this part of -O2.
+      for_qemu aarch64 -DCMAKE_CXX_FLAGS="-O1 -fexpensive-optimizations"
       QEMU_CPU=neoverse-n1 run_tests
       # The rest does not depend on the vector length, and emulated SVE is slow.
       local by_length='*Golden*sve*:Property.F4_Small*:Property.*ManyVectors:Streaming.*:Drafts.*:Rows.*:Property.Gather*:GuardPages.T5_At*:GuardPages.T5_In*:FloatState.F4_On*'
@@ -64,8 +79,34 @@ run_configuration() {
       on_cpu max,sve-max-vq=2 sve_256 "$by_length"
       on_cpu max,sve-max-vq=4 sve2 "$by_length"
       ;;
-    s390x)
-      cross s390x s390x
+    s390x | riscv64)
+      for_qemu "$1"
+      run_tests
+      ;;
+    i686)
+      install_packages g++-i686-linux-gnu
+      emulator=(/usr/i686-linux-gnu/lib/ld-linux.so.2 --library-path /usr/i686-linux-gnu/lib)
+      cross Linux i686 i686-linux-gnu-g++ -DCMAKE_C_COMPILER=i686-linux-gnu-gcc -DEXACTOPS_COMMAND=ON
+      run_tests
+      ;;
+    windows)
+      install_packages g++-mingw-w64-x86-64-posix libz-mingw-w64-dev wine wine64
+      export WINEPREFIX="$PWD/build/wine" WINEDEBUG=-all LC_ALL=C.UTF-8
+      WINEPATH="/usr/x86_64-w64-mingw32/lib;$(dirname "$(x86_64-w64-mingw32-g++-posix -print-libgcc-file-name)")"
+      export WINEPATH
+      emulator=(wine)
+      cross Windows AMD64 x86_64-w64-mingw32-g++-posix -DCMAKE_C_COMPILER=x86_64-w64-mingw32-gcc-posix \
+        -DCMAKE_FIND_ROOT_PATH=/usr/x86_64-w64-mingw32 -DEXACTOPS_COMMAND=ON -DEXACTOPS_NPZ=ON
+      wineboot --init
+      run_tests
+      ;;
+    musl)
+      # Zig's driver is Clang, with musl and libc++ built for the target.
+      conda_environment zig zig
+      local zig="$PWD/build/conda/zig/bin/zig" target="-target;x86_64-linux-musl;-mcpu=baseline+evex512"
+      emulator=(env)
+      cross Linux x86_64 "$zig;c++;$target" -DCMAKE_C_COMPILER="$zig;cc;$target" -DEXACTOPS_COMMAND=ON \
+        -DEXACTOPS_OPENMP=OFF -DEXACTOPS_PRECOMPILE=OFF
       run_tests
       ;;
     no-avx2)
@@ -80,19 +121,23 @@ run_configuration() {
     gcc-debug) native -DCMAKE_BUILD_TYPE=Debug ;;
     clang-release) clang ;;
     clang-debug) clang -DCMAKE_BUILD_TYPE=Debug ;;
-    ofast-parent) source_dir=tests/install/parent native -DCMAKE_BUILD_TYPE=Release ;;
-    highway-newest)
-      conda_environment newest libhwy dlpack
-      local prefix="$PWD/build/conda/newest"
-      native -Dhwy_DIR="$prefix/lib/cmake/hwy" -DDLPACK_INCLUDE_DIR="$prefix/include"
+    libc++) libcxx "" ;;
+    newest | highway-newest)
+      use_newest
+      PATH="$PWD/build/conda/newest/bin:$PATH" native "${quickly[@]}" "${newest[@]}"
       ;;
-    no-openmp) native -DEXACTOPS_OPENMP=OFF ;;
     sanitizers)
+      # One build, so that CI has time for libc++ and the newest libraries too.
       install_packages libclang-rt-19-dev
-      # Each target takes minutes and gigabytes to instrument. sse4 and avx2 stand for these two.
-      local skipped=-DHWY_DISABLED_TARGETS=HWY_SSSE3+HWY_AVX3
-      clang -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="$skipped -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined -fno-sanitize-recover=all"
+      use_newest
+      libcxx "-gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all" \
+        "${newest[@]}" -DEXACTOPS_PRECOMPILE=ON
       ;;
+    ofast-parent)
+      source_dir=tests/install/parent native -DCMAKE_BUILD_TYPE=Release -DEXACTOPS_PRECOMPILE=ON
+      ;;
+    no-openmp) native "${quickly[@]}" -DEXACTOPS_OPENMP=OFF ;;
+    no-verify) native -DEXACTOPS_VERIFY=OFF ;;
     install) tools/test_install.sh ;;
     *)
       echo "Unknown configuration '$1'; accepted are ${configurations[*]}" >&2
@@ -106,6 +151,6 @@ install_test_packages
 for name in "$@"; do
   echo "==== $name"
   SECONDS=0
-  run_configuration "$name"
+  (run_configuration "$name")
   echo "==== $name passed in $SECONDS s"
 done

@@ -24,3 +24,9 @@ frameworks_environment() {
   pip_install build/conda/frameworks 'nanobind>=3.1,<4' ml_dtypes jax pyopencl build mypy pytest \
     pytest-xdist
 }
+
+# build/conda/lint. From version 22, clang-tidy skips system headers, and takes a third of the time.
+lint_environment() {
+  conda_environment lint python=3.12 pip clang-tools=22 clang=22 ruff=0.16
+  pip_install build/conda/lint mypy numpy 'ml_dtypes>=0.6' safetensors
+}

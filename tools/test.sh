@@ -5,4 +5,5 @@ source "$(dirname "$0")/common.sh"
 install_test_packages
 configure build/release -DBUILD_TESTING=ON "$@"
 build build/release
-ctest --test-dir build/release --output-on-failure --no-tests=error --parallel 2
+ctest --test-dir build/release --output-on-failure --no-tests=error --parallel "$cores"
+tools/test_python.sh build/release

@@ -3,15 +3,14 @@
 # Usage: tools/test_install.sh [static|shared|subproject|fallback]...
 source "$(dirname "$0")/common.sh"
 
-install_build_packages pkg-config git binutils
-root=$PWD
+install_test_packages pkg-config git binutils
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cp -r tests/install/consumer "$scratch/consumer"
 
 # consume NAME [CMAKE_ARGUMENT...]
 consume() {
-  cmake -S "$scratch/consumer" -B "$scratch/$1" -G Ninja --log-level=WARNING "${@:2}"
+  source_dir="$scratch/${project:-consumer}" configure "$scratch/$1" "${@:2}"
   build "$scratch/$1"
   ctest --test-dir "$scratch/$1" --output-on-failure --no-tests=error
 }
@@ -24,7 +23,8 @@ without() {
 try_archive() {
   local prefix="$scratch/$1-prefix"
   # shellcheck disable=SC2046
-  configure "build/install-$1" -DBUILD_TESTING=OFF --no-warn-unused-cli $(without GTest benchmark) "${@:2}"
+  configure "build/install-$1" -DBUILD_TESTING=OFF -DEXACTOPS_WARNINGS_AS_ERRORS=ON \
+    --no-warn-unused-cli $(without GTest benchmark) "${@:2}"
   build "build/install-$1"
   cpack --config "build/install-$1/CPackConfig.cmake" -B "$scratch/$1-archive"
   mkdir "$prefix"
@@ -46,7 +46,12 @@ try_static() {
   try_archive static
   # The headers alone, on a machine without the library's dependencies.
   # shellcheck disable=SC2046
-  consume semantics -DCMAKE_PREFIX_PATH="$scratch/static-prefix" -DPARTS=semantics $(without hwy fmt OpenMP)
+  consume semantics -DCMAKE_PREFIX_PATH="$scratch/static-prefix" -DPARTS=semantics \
+    --no-warn-unused-cli $(without hwy fmt OpenMP)
+  # An active conda environment offers other versions of our dependencies.
+  newest_environment
+  PATH="$PWD/build/conda/newest/bin:$PATH" consume beside-conda \
+    -DCMAKE_PREFIX_PATH="$scratch/static-prefix" -DOWN_FMT=ON
 }
 
 try_shared() {
@@ -73,31 +78,13 @@ try_subproject() {
   git -C "$scratch/repository" -c user.name=test -c user.email=test@example.invalid commit -qm Test
   # shellcheck disable=SC2046
   consume subproject -DEXACTOPS_URL="file://$scratch/repository" -DPARTS="semantics;exactops" \
+    -DEXACTOPS_PRECOMPILE=ON -DCMAKE_CXX_FLAGS=-DHWY_DISABLED_TARGETS=HWY_SSSE3+HWY_SSE4+HWY_AVX3 \
     --no-warn-unused-cli $(without GTest benchmark CLI11 nlohmann_json)
 }
 
-# Debian's sources of the pinned releases stand in for the download.
 try_fallback() {
-  install_packages dpkg-dev
-  local sources="$root/build/sources"
-  if [ ! -d "$sources/done" ]; then
-    mkdir -p "$sources/lists/partial" "$sources/parts"
-    cat /etc/apt/sources.list /etc/apt/sources.list.d/*.list 2>/dev/null | sed 's/^deb /deb-src /' \
-      >"$sources/parts/all.list" || true
-    cat /etc/apt/sources.list.d/*.sources 2>/dev/null | sed 's/^Types: deb$/Types: deb-src/' \
-      >"$sources/parts/all.sources" || true
-    local apt=(apt-get -qq -o Dir::State::Lists="$sources/lists" -o Dir::Cache="$sources"
-      -o Dir::Etc::SourceList=/dev/null -o Dir::Etc::SourceParts="$sources/parts")
-    (cd "$sources" && "${apt[@]}" update && "${apt[@]}" source --download-only highway fmtlib cli11 nlohmann-json3)
-    for name in highway fmtlib cli11 nlohmann-json3; do
-      mkdir -p "$sources/$name"
-      tar -xf "$(ls "$sources/$name"_*.orig.tar.* | grep -v asc)" -C "$sources/$name" --strip-components=1
-    done
-    mkdir "$sources/done"
-  fi
-  try_archive fallback -DFETCHCONTENT_TRY_FIND_PACKAGE_MODE=NEVER \
-    -DFETCHCONTENT_SOURCE_DIR_HWY="$sources/highway" -DFETCHCONTENT_SOURCE_DIR_FMT="$sources/fmtlib" \
-    -DFETCHCONTENT_SOURCE_DIR_CLI11="$sources/cli11" -DFETCHCONTENT_SOURCE_DIR_NLOHMANN_JSON="$sources/nlohmann-json3"
+  pinned_sources
+  try_archive fallback "${from_source[@]}" -DEXACTOPS_NPZ=ON
   # What was fetched is installed along with the library.
   test -n "$(find "$scratch/fallback-prefix" -name libhwy.a)"
 }

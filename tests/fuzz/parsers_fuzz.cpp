@@ -24,7 +24,9 @@ void may_refuse(Parse parse) {
   }
 }
 
-io::Stored read_raw_header(const io::Source& source) { return io::describe_raw(source, {}); }
+io::Stored read_raw_header(const io::Source& source) {
+  return io::describe_raw(source, {.may_be_padded = true, .guard_bytes = 8});
+}
 
 void read_file(std::string_view bytes, std::optional<std::string_view> suffix) {
   for (const auto read_header :
@@ -36,8 +38,24 @@ void read_file(std::string_view bytes, std::optional<std::string_view> suffix) {
     // A header that passes promises that the data is all there, so reading it must not throw.
     const auto size =
         static_cast<std::uint64_t>(count_of(stored->type) * size_of(stored->type.dtype));
-    if (stored->offset + size > bytes.size()) std::abort();
+    if (stored->offset + size + stored->trailing_bytes > bytes.size()) std::abort();
     if (io::read_elements(stream, *stored, {}).shape() != stored->type.shape) std::abort();
+  }
+}
+
+// An archive's data is checked only as it is read, so that too may be refused.
+void read_npz(std::string_view bytes, std::optional<std::string_view> suffix) {
+  std::istringstream stream{std::string(bytes)};
+  may_refuse([&] {
+    const io::NpzArray array = io::open_npz_array({stream, bytes.size(), suffix});
+    io::read_elements(*array.stream, array.stored, {});
+  });
+}
+
+void list_file(std::string_view bytes) {
+  for (const auto list : {io::list_npz, io::list_safetensors}) {
+    std::istringstream stream{std::string(bytes)};
+    may_refuse([&] { list({stream, bytes.size(), {}}); });
   }
 }
 
@@ -56,9 +74,12 @@ void read_text(std::string_view text) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string_view input(reinterpret_cast<const char*>(data), size);
   exactops::read_file(input, std::nullopt);
+  exactops::read_npz(input, std::nullopt);
+  exactops::list_file(input);
   const std::size_t at = input.rfind('@');
   if (at == std::string_view::npos) return 0;
   exactops::read_file(input.substr(0, at), input.substr(at + 1));
+  exactops::read_npz(input.substr(0, at), input.substr(at + 1));
   exactops::read_text(input.substr(at + 1));
   return 0;
 }

@@ -21,7 +21,12 @@ if(EXACTOPS_COMMAND AND Python3_Interpreter_FOUND)
     ${CMAKE_CROSSCOMPILING_EMULATOR} "$<TARGET_FILE:exactops_command>")
 endif()
 
-# Only so that the compiler and clang-tidy see it. tools/fuzz.sh builds the fuzzer itself.
+# Every build compiles it, and tools/fuzz.sh links it with libFuzzer.
 add_library(exactops_fuzz_objects OBJECT ../fuzz/parsers_fuzz.cpp)
 exactops_compile(exactops_fuzz_objects)
 target_link_libraries(exactops_fuzz_objects PRIVATE exactops_verify_objects)
+if(EXACTOPS_FUZZ)
+  add_executable(exactops_fuzz)
+  target_link_libraries(exactops_fuzz PRIVATE exactops_fuzz_objects exactops_verify_objects)
+  target_link_options(exactops_fuzz PRIVATE -fsanitize=fuzzer)
+endif()
