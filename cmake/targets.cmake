@@ -26,6 +26,10 @@ function(exactops_compile target)
     # These come after a parent's flags, so they undo its -Ofast (F1, F4).
     target_compile_options(${target} PRIVATE -fno-fast-math -ffp-contract=off
       -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-psabi)
+    # Clang warns of a Highway region that holds only explicit instantiations.
+    if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+      target_compile_options(${target} PRIVATE -Wno-pragma-clang-attribute)
+    endif()
   endif()
   # On a stack that is too small, a large frame must fault at the guard page and not jump over it.
   # Windows compilers always probe.

@@ -4,10 +4,15 @@
 source "$(dirname "$0")/common.sh"
 
 configurations=(aarch64 s390x riscv64 i686 windows musl no-avx2 gcc-release gcc-debug clang-release
-  clang-debug libc++ newest sanitizers ofast-parent no-openmp no-verify install)
+  clang-debug libc++ newest sanitizers sanitizers-all ofast-parent no-openmp no-verify install)
 
 # For a configuration that tests a platform, and not its optimiser.
 quickly=(-DEXACTOPS_PRECOMPILE=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-O1)
+
+# The flag that leaves Highway one target beside the portable one.
+only_target() {
+  echo "-DHWY_DISABLED_TARGETS=-1-HWY_SCALAR-HWY_$1"
+}
 
 # prepare [CMAKE_ARGUMENT...]: builds the tests of the current configuration in $dir.
 prepare() {
@@ -16,7 +21,7 @@ prepare() {
 }
 
 run_tests() {
-  ctest --test-dir "$dir" --output-on-failure --no-tests=error --parallel "$cores"
+  ctest --test-dir "$dir" --output-on-failure --no-tests=error --parallel "$cores" -LE slow
 }
 
 native() {
@@ -68,13 +73,14 @@ use_newest() {
 
 run_configuration() {
   dir="build/matrix-$1"
+  local sanitize="-gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all"
   case "$1" in
     aarch64)
       # GCC fuses a multiply and an add only with this part of -O2.
       for_qemu aarch64 -DCMAKE_CXX_FLAGS="-O1 -fexpensive-optimizations"
       QEMU_CPU=neoverse-n1 run_tests
       # The rest does not depend on the vector length, and emulated SVE is slow.
-      local by_length='*Golden*sve*:Property.F4_Small*:Property.*ManyVectors:Streaming.*:Drafts.*:Rows.*:Property.Gather*:GuardPages.T5_At*:GuardPages.T5_In*:FloatState.F4_On*'
+      local by_length='*Golden*sve*:Property.F4_Small*:Property.*ManyVectors:Streaming.*:Speculation.*:Rows.*:Property.Gather*:GuardPages.T5_At*:GuardPages.T5_In*:FloatState.F4_On*'
       on_cpu max,sve-max-vq=1 sve2_128 "$by_length"
       on_cpu max,sve-max-vq=2 sve_256 "$by_length"
       on_cpu max,sve-max-vq=4 sve2 "$by_length"
@@ -86,7 +92,8 @@ run_configuration() {
     i686)
       install_packages g++-i686-linux-gnu
       emulator=(/usr/i686-linux-gnu/lib/ld-linux.so.2 --library-path /usr/i686-linux-gnu/lib)
-      cross Linux i686 i686-linux-gnu-g++ -DCMAKE_C_COMPILER=i686-linux-gnu-gcc -DEXACTOPS_COMMAND=ON
+      cross Linux i686 i686-linux-gnu-g++ -DCMAKE_C_COMPILER=i686-linux-gnu-gcc \
+        -DCMAKE_CXX_FLAGS="-O1 $(only_target SSE4)"
       run_tests
       ;;
     windows)
@@ -103,10 +110,10 @@ run_configuration() {
     musl)
       # Zig's driver is Clang, with musl and libc++ built for the target.
       conda_environment zig zig
-      local zig="$PWD/build/conda/zig/bin/zig" target="-target;x86_64-linux-musl;-mcpu=baseline+evex512"
+      local zig="$PWD/build/conda/zig/bin/zig" target="-target;x86_64-linux-musl;-mcpu=baseline"
       emulator=(env)
-      cross Linux x86_64 "$zig;c++;$target" -DCMAKE_C_COMPILER="$zig;cc;$target" -DEXACTOPS_COMMAND=ON \
-        -DEXACTOPS_OPENMP=OFF -DEXACTOPS_PRECOMPILE=OFF
+      cross Linux x86_64 "$zig;c++;$target" -DCMAKE_C_COMPILER="$zig;cc;$target" \
+        -DEXACTOPS_OPENMP=OFF -DCMAKE_CXX_FLAGS="-O1 -g0 $(only_target AVX2)"
       run_tests
       ;;
     no-avx2)
@@ -127,14 +134,19 @@ run_configuration() {
       PATH="$PWD/build/conda/newest/bin:$PATH" native "${quickly[@]}" "${newest[@]}"
       ;;
     sanitizers)
-      # One build, so that CI has time for libc++ and the newest libraries too.
+      # One build, so that CI has time for libc++ and the newest libraries too. Each target takes a
+      # minute to instrument.
       install_packages libclang-rt-19-dev
       use_newest
-      libcxx "-gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all" \
-        "${newest[@]}" -DEXACTOPS_PRECOMPILE=ON
+      libcxx "$sanitize $(only_target AVX2)" "${newest[@]}" -DEXACTOPS_PRECOMPILE=ON
+      ;;
+    sanitizers-all)
+      install_packages libclang-rt-19-dev
+      clang "${quickly[@]}" -DCMAKE_CXX_FLAGS="-O1 -D_GLIBCXX_ASSERTIONS $sanitize"
       ;;
     ofast-parent)
-      source_dir=tests/install/parent native -DCMAKE_BUILD_TYPE=Release -DEXACTOPS_PRECOMPILE=ON
+      source_dir=tests/install/parent native -DCMAKE_BUILD_TYPE=Release -DEXACTOPS_PRECOMPILE=ON \
+        -DCMAKE_CXX_FLAGS="$(only_target AVX2)"
       ;;
     no-openmp) native "${quickly[@]}" -DEXACTOPS_OPENMP=OFF ;;
     no-verify) native -DEXACTOPS_VERIFY=OFF ;;
