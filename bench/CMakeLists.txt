@@ -15,6 +15,10 @@ add_executable(exactops_bench main.cpp cases.cpp workload.cpp)
 exactops_compile(exactops_bench)
 target_link_libraries(exactops_bench PRIVATE exactops_verify_objects benchmark::benchmark)
 
+add_executable(exactops_bench_sweep verify_sweep.cpp)
+exactops_compile(exactops_bench_sweep)
+target_link_libraries(exactops_bench_sweep PRIVATE exactops_verify_objects)
+
 if(NOT EXACTOPS_BENCH_PEERS)
   return()
 endif()

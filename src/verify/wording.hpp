@@ -14,9 +14,7 @@ namespace exactops::verify {
 
 // "65,536"
 inline std::string grouped(std::int64_t value) {
-  std::string digits = std::to_string(magnitude(value));
-  for (std::size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, ",");
-  return value < 0 ? "-" + digits : digits;
+  return fmt::format("{}{}", value < 0 ? "-" : "", fmt::group_digits(magnitude(value)));
 }
 
 // "1 run", "1,264 runs"

@@ -20,7 +20,10 @@ exactops_verify_program(exactops_verify_tests
   accept_test.cpp
   causes_test.cpp
   generate_test.cpp
-  report_test.cpp)
+  report_test.cpp
+  statements_test.cpp
+  structural_test.cpp
+  sweep_test.cpp)
 add_test(NAME verify COMMAND exactops_verify_tests)
 
 exactops_verify_program(exactops_mutants_tests mutants/mutants_test.cpp)
@@ -35,7 +38,9 @@ endforeach()
 if(EXACTOPS_COMMAND AND NOT CMAKE_CROSSCOMPILING)
   find_package(Python3 3.9 COMPONENTS Interpreter QUIET)
   if(Python3_Interpreter_FOUND)
-    add_test(NAME command COMMAND Python3::Interpreter
-      "${CMAKE_CURRENT_SOURCE_DIR}/command_test.py" "$<TARGET_FILE:exactops_command>")
+    foreach(name command directories)
+      add_test(NAME ${name} COMMAND Python3::Interpreter -B
+        "${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py" "$<TARGET_FILE:exactops_command>")
+    endforeach()
   endif()
 endif()

@@ -8,6 +8,7 @@
 
 #include "support/refusal.hpp"
 #include "support/tensors.hpp"
+#include "wording.hpp"
 
 namespace exactops::testing {
 namespace {
@@ -298,6 +299,35 @@ TEST(Accept, WarnsIfZerosWouldPass) {
   Parts late(60000);
   late.back() = one;
   EXPECT_TRUE(compared("exact", f32, late, late).warnings.empty());
+}
+
+TEST(Accept, CannRelativeTakesItsMeanOverFinitePairs) {
+  Parts expected(100, 0x7C00);
+  Parts actual = expected;
+  std::fill_n(expected.begin(), 40, 0x3C00);
+  std::fill_n(actual.begin(), 40, 0x3C02);
+  EXPECT_FALSE(verify::compare(make(DType::float16, expected), make(DType::float16, actual),
+                               {"cann-relative"})
+                   .passed);
+}
+
+TEST(Accept, CannMixedWarnsOfWhatItHides) {
+  // 1 ULP of 2^100 is the largest error, and 40 ones came out as 1000.
+  Parts expected(4096, 0x3F800000);
+  Parts actual = expected;
+  expected[0] = 0x71800000;
+  actual[0] = 0x71800001;
+  std::fill_n(actual.begin() + 1, 40, 0x447A0000);
+  const verify::Report report =
+      verify::compare(make(DType::float32, expected), make(DType::float32, actual), {"cann-mixed"});
+  EXPECT_TRUE(report.passed);
+  expect_says(report.text, {"Do not trust this pass", "40 other elements"});
+}
+
+TEST(Accept, CloseDoesNotOverflow) {
+  const auto of = [](double x) { return make(DType::float64, {std::bit_cast<std::uint64_t>(x)}); };
+  EXPECT_FALSE(verify::compare(of(1.7e308), of(-1.7e308), {"close:1.5,0"}).passed);
+  EXPECT_TRUE(verify::compare(of(1.7e308), of(-1.7e308), {"close:2.5,0"}).passed);
 }
 
 }  // namespace

@@ -92,6 +92,29 @@ TEST(Causes, IeeeFloat64Converse) {
   EXPECT_EQ(report.causes, Names{"ieee-float64"});
 }
 
+TEST(Causes, SaturationModeMakesANanZero) {
+  expect_causes(mul, DType::float16, {"saturation-mode"}, {"saturating-cast"});
+}
+
+TEST(Causes, WideIntermediates) {
+  expect_found(atan_grad, DType::float32, {"wide-intermediates"});
+  expect_found(mul, DType::complex64, {"wide-intermediates"});
+}
+
+TEST(Causes, NarrowedOperand) {
+  // 0.5 times 100000 is 50000, and 100000 is infinite in float16.
+  const Tensor a = make(DType::float16, {0x3800});
+  const Tensor b = make(DType::float32, {0x47C35000});
+  EXPECT_TRUE(check(mul, {a, b}, make(DType::float32, {0x47435000})).passed);
+  EXPECT_EQ(check(mul, {a, b}, make(DType::float32, {0x7F800000})).causes,
+            Names{"narrowed-operand"});
+}
+
+TEST(Causes, IntegerThroughFloat) {
+  expect_found(mul, DType::int32, {"integer-through-float"});
+  expect_causes(mul, DType::int64, {"integer-through-double"}, {"integer-through-float"});
+}
+
 TEST(Causes, SwappedOperands) { expect_found(atan_grad, DType::float32, {"swapped-operands"}); }
 
 TEST(Causes, ChunkedSections) {

@@ -13,6 +13,7 @@
 #include "device.hpp"
 #include "support/refusal.hpp"
 #include "support/tensors.hpp"
+#include "wording.hpp"
 
 namespace exactops::testing {
 namespace {
@@ -76,7 +77,7 @@ std::vector<Path> all_paths() {
   return paths;
 }
 
-// docs/checking.md lists these, with the reasons.
+// docs/causes.md lists these, with the reasons.
 bool cannot_show(const std::string& cause, const std::string& path) {
   const std::set<std::pair<std::string, std::string>> pairs{
       {"fused-multiply-add", "atan-grad float16"}, {"fused-multiply-add", "atan-grad bfloat16"},
@@ -150,6 +151,55 @@ TEST(Generate, HardDataHoldsFloat64sLostCarry) {
   EXPECT_GT(verify::compare(data.golden, ieee).max_ulp, 1U << 16);
 }
 
+TEST(Generate, EdgesOfTheResultsAreThereForEverySeed) {
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    const Parts golden =
+        parts_of(generate({Operator::inv}, {DType::float32}, {{128}}, {.seed = seed}).golden);
+    for (const std::uint64_t bits :
+         {0x00800000U, 0x80800000U, 0x7F800000U, 0x7F000000U, 0x007FFFFFU, 0U}) {
+      EXPECT_NE(std::count(golden.begin(), golden.end(), bits), 0)
+          << seed << " " << std::hex << bits;
+    }
+  }
+}
+
+TEST(Generate, TheEndsAndMostResultsAreNotZero) {
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    for (const auto& [op, dtype] :
+         {std::pair{Operator::inv, DType::int32}, std::pair{Operator::mul, DType::boolean},
+          std::pair{Operator::atan_grad, DType::float16}}) {
+      const Parts golden = parts_of(generate({op}, {dtype}, {{1000}}, {.seed = seed}).golden);
+      EXPECT_TRUE(golden.front() != 0 && golden.back() != 0) << seed;
+      EXPECT_LT(std::count(golden.begin(), golden.end(), 0), 500) << seed;
+    }
+  }
+}
+
+TEST(Generate, SmallOperandsAreHardAndVaryWithTheSeed) {
+  std::set<std::uint64_t> scalars;
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    const auto fails = [&](const std::vector<DType>& dtypes, const std::vector<Shape>& shapes,
+                           const std::string& mistake) {
+      const Case data = generate({Operator::mul}, dtypes, shapes, {.seed = seed});
+      if (shapes[1].empty()) scalars.insert(parts_of(data.inputs[1])[0]);
+      return !verify::compare(data.golden, run_device({Operator::mul}, data, {mistake})).passed;
+    };
+    EXPECT_TRUE(fails({DType::float16, DType::float32}, {{500}, {}}, "narrowed-operand")) << seed;
+    EXPECT_TRUE(fails({DType::float32}, {{4, 64}, {4, 1}}, "zero-times-anything-is-zero")) << seed;
+  }
+  EXPECT_EQ(scalars.size(), 10U);
+}
+
+TEST(Generate, SaysWhatACaseCannotShow) {
+  const auto warnings = [](const Operation& operation, const std::vector<Shape>& shapes) {
+    return ::testing::PrintToString(generate(operation, {DType::float32}, shapes).warnings);
+  };
+  expect_says(warnings({Operator::interleaved_mrope, {24, 20, 20}}, {{3, 4, 64}}), {"h equals w"});
+  expect_says(warnings({Operator::mul}, {{4096}, {1}}), {"b is one value"});
+  EXPECT_EQ(warnings({Operator::interleaved_mrope, {24, 20, 9}}, {{3, 4, 64}}), "{}");
+  EXPECT_EQ(warnings({Operator::mul}, {{4096}}), "{}");
+}
+
 TEST(Generate, OrdinaryDataIsFiniteAndNotZero) {
   for (const Path& path : all_paths()) {
     if (path.dtypes[0] <= DType::int64) continue;
@@ -194,7 +244,7 @@ TEST(Generate, BytesAreTheSameOnEveryPlatform) {
     hash = digest(generate(path.operation, path.dtypes, {path.shape}, {.seed = 7}), hash);
   }
   hash = digest(generate({Operator::mul}, {DType::complex32}, {{9, 1}, {40}}), hash);
-  EXPECT_EQ(hash, 6843481496504063019U);
+  EXPECT_EQ(hash, 13075495469746939371U);
 }
 
 TEST(Generate, TakesEmptyAndScalarShapes) {

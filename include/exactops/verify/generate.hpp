@@ -1,4 +1,4 @@
-// Seeded inputs with their golden output (docs/checking.md).
+// Seeded inputs with their golden output (docs/suites.md).
 #pragma once
 
 #include <cstdint>

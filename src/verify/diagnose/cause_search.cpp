@@ -73,24 +73,43 @@ class CauseSearch {
     return std::nullopt;
   }
 
+  [[nodiscard]] CauseSet fitting_the_tail() const {
+    constexpr std::int64_t longest_tail = 64;
+    const std::int64_t first = evidence_.wrong.positions.flat.low;
+    CauseSet causes;
+    if (comparison_.elements - first > longest_tail || only_loses_nans(evidence_, evidence_.wrong))
+      return causes;
+    for (const NumericGuess& guess : guesses_) {
+      bool fits = guess.causes.size() == 1 &&
+                  std::count(causes.begin(), causes.end(), guess.causes[0]) == 0;
+      for (std::int64_t position = first; fits && position < comparison_.elements; ++position) {
+        fits = evidence_.gives(comparison_.sample_at(position), guess.faults);
+      }
+      if (fits) causes.push_back(guess.causes[0]);
+    }
+    return causes;
+  }
+
  private:
   static Diagnosis whole(const Finding& finding) { return {{finding}, true, {}, {}}; }
 
   // With the best guess that is confirmed, and those that do as well as its alternatives.
   std::optional<Diagnosis> with_numeric(Suspects suspects, bool only_unrefuted = false) {
     std::optional<Diagnosis> found;
-    std::size_t size = 0;
-    int passes_left = 3;
+    std::vector<CauseSet> confirmed;
+    int passes_left = 4;
     for (const NumericGuess& guess : guesses_) {
-      if ((only_unrefuted && guess.refuted != 0) || (found && guess.causes.size() != size))
+      if ((only_unrefuted && guess.refuted != 0) ||
+          (found && guess.causes.size() != confirmed[0].size()))
         continue;
+      if (std::count(confirmed.begin(), confirmed.end(), guess.causes) != 0) continue;
       if (passes_left-- == 0) break;
       suspects.numeric = &guess;
       const std::optional<Diagnosis> next = partition(evidence_, suspects);
-      if (next && found) found->alternatives.push_back(causes_of(*next));
-      if (!next || found) continue;
-      found = next;
-      size = guess.causes.size();
+      if (!next) continue;
+      if (found) found->alternatives.push_back(causes_of(*next));
+      if (!found) found = next;
+      confirmed.push_back(guess.causes);
     }
     return found;
   }
@@ -125,6 +144,7 @@ Diagnosis diagnose(const Evidence& evidence, const Statistics& statistics,
   if (auto found = search.find()) return *found;
   Diagnosis diagnosis;
   diagnosis.nearest = search.nearest();
+  diagnosis.fit_the_tail = search.fitting_the_tail();
   return diagnosis;
 }
 

@@ -86,15 +86,15 @@ std::vector<Cause> make_causes() {
        "The sections were laid out in three blocks. Interleave them: column d comes from plane d "
        "mod 3, within that plane's bound.",
        "sections of 2 or more, and planes that differ everywhere",
-       any_of_each({blocks_then_time, blocks_then_width, blocks_repeating})},
+       any_of_each({blocks_then_time, blocks_then_width, blocks_repeating}), "wrong-plane"},
       {"ignored-section-bounds", misreading,
        "The planes were interleaved across the whole row. From column 3 * sections[p] on, plane p "
        "gives way to plane 0.",
-       "rows longer than three times a section", any_of_each({unbounded_sections})},
+       "rows longer than three times a section", any_of_each({unbounded_sections}), "wrong-plane"},
       {"diagonal-only", misreading,
        "The ones were written, and the zeros were not. Clear the output first, or check against "
        "eye-diagonal.",
-       "an output that is not zero beforehand", any_of_each({diagonal_only})},
+       "an output that is not zero beforehand", any_of_each({diagonal_only}), "unwritten"},
       {"wide-intermediates",
        rounding,
        "The steps were computed in float64. Look for a double constant or variable: each step must "

@@ -22,6 +22,8 @@ struct Cause {
   std::string_view shown_by{};
   // The ways in which kernels make this mistake. A structural cause is fitted instead.
   std::vector<Faults> variants{};
+  // The structural cause of which it is a special case.
+  std::string_view special_case_of{};
 };
 
 // In the order that settles ties.

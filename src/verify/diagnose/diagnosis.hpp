@@ -35,6 +35,9 @@ struct Diagnosis {
     std::size_t sampled;
   };
   std::optional<Nearest> nearest;
+  // If there is no finding, and only the output's last few elements are wrong: the causes that give
+  // those. One output cannot confirm them, and many together can.
+  CauseSet fit_the_tail{};
 };
 
 }  // namespace exactops::verify

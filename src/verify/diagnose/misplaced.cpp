@@ -74,7 +74,7 @@ MisplacedRuns::Fit MisplacedRuns::search(std::int64_t position) {
   // Once the cause is beyond doubt, a run too short to speak for itself is taken on trust.
   const bool is_established = margin_ >= 3 * convincing;
   Fit best{{}, is_established ? -8.0 : 0.0};
-  for (const Shift& shift : recent_) consider(position, shift, 1, best, true);
+  for (const Shift& shift : recent_) consider(position, shift, 1, best);
   if (!recent_.empty()) {
     const Shift& last = recent_[0];
     const std::int64_t step = last.distance - (recent_.size() > 1 ? recent_[1].distance : 0);
@@ -97,6 +97,10 @@ MisplacedRuns::Fit MisplacedRuns::search(std::int64_t position) {
     if (step <= 64 && step <= position) try_distance(step - 1 - position, 4 * step);
     if (step > 6 && step < 48) try_distance(-(position >> step << step), 32);
     if (step > 6 && step < 48) try_distance(-(std::int64_t{1} << step), 32);
+  }
+  // Data from outside the tensor fits anything, so it is the last resort.
+  if (best.margin < convincing) {
+    for (const Shift& shift : recent_) consider(position, shift, 1, best, true);
   }
   return best;
 }
@@ -134,6 +138,7 @@ std::string MisplacedRuns::describe_sources() const {
     // A short run can fit several sources.
     if (uses == 0 || 8 * uses < std::ssize(shifts_)) continue;
     names.emplace_back(source != Shift::results         ? comparison_.input_name(source)
+                       : !names.empty()                 ? "the results"
                        : comparison_.inputs.size() == 2 ? "Both inputs, or the results,"
                                                         : "The results");
   }

@@ -1,6 +1,7 @@
 #include "verify/diagnose/numeric.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace exactops::verify {
 namespace {
@@ -68,29 +69,45 @@ bool is_better(const NumericGuess& a, const NumericGuess& b) {
   return a.explained != b.explained ? a.explained > b.explained : a.refuted < b.refuted;
 }
 
-// The best variant of each cause, added to `base`.
+NumericGuess weigh(const Evidence& evidence, NumericGuess guess) {
+  for (const Sample& sample : evidence.wrong_samples) {
+    if (!evidence.gives(sample, guess.faults)) continue;
+    ++guess.explained;
+    guess.explained_nonzero += sample.actual != 0 ? 1U : 0U;
+  }
+  for (Sample sample : evidence.background) {
+    if (guess.explained == 0 || evidence.is_wrong(sample)) continue;
+    sample.actual = (*evidence.comparison.model)(sample, guess.faults);
+    guess.refuted += evidence.is_wrong(sample) ? 1U : 0U;
+  }
+  return guess;
+}
+
+// Zeros may be an unwritten part, which a variant that flushes too much would seem to explain.
+bool is_safer(const NumericGuess& a, const NumericGuess& b) {
+  return std::tuple(b.explained_nonzero, a.refuted, a.explained) <
+         std::tuple(a.explained_nonzero, b.refuted, b.explained);
+}
+
+// The best variant of each cause added to `base`, and the safest if that is another.
 std::vector<NumericGuess> extend(const Evidence& evidence, const NumericGuess& base,
                                  const CauseSet& candidates) {
   const Faults relevant = relevant_faults(evidence, evidence.wrong_samples, base.faults);
   std::vector<NumericGuess> guesses;
   for (const Cause* cause : candidates) {
-    NumericGuess best{.causes = {}, .explained = base.explained};
+    CauseSet causes = base.causes;
+    causes.push_back(cause);
+    std::vector<NumericGuess> variants;
     for (const Faults variant : cause->variants) {
       if ((variant & relevant) == 0) continue;
-      NumericGuess guess{base.causes, base.faults | variant};
-      for (const Sample& sample : evidence.wrong_samples) {
-        guess.explained += evidence.gives(sample, guess.faults) ? 1U : 0U;
-      }
-      if (guess.explained == base.explained || guess.explained < best.explained) continue;
-      for (Sample sample : evidence.background) {
-        if (evidence.is_wrong(sample)) continue;
-        sample.actual = (*evidence.comparison.model)(sample, guess.faults);
-        guess.refuted += evidence.is_wrong(sample) ? 1U : 0U;
-      }
-      guess.causes.push_back(cause);
-      if (is_better(guess, best)) best = guess;
+      NumericGuess guess = weigh(evidence, {causes, base.faults | variant});
+      if (guess.explained > base.explained) variants.push_back(std::move(guess));
     }
-    if (best.faults != 0) guesses.push_back(best);
+    if (variants.empty()) continue;
+    const auto best = std::min_element(variants.begin(), variants.end(), is_better);
+    const auto safest = std::min_element(variants.begin(), variants.end(), is_safer);
+    guesses.push_back(*best);
+    if (safest->explained != best->explained) guesses.push_back(*safest);
   }
   std::stable_sort(guesses.begin(), guesses.end(), is_better);
   return guesses;

@@ -17,12 +17,13 @@ struct NumericGuess {
   CauseSet causes;
   Faults faults = 0;
   std::size_t explained = 0;
+  std::size_t explained_nonzero = 0;
   // The elements of the background that it would get wrong, and the kernel did not.
   std::size_t refuted = 0;
 };
 
-// For each cause that is not `allowed`, its best variant; the best of them first. The very first is
-// a pair, if that gives more.
+// For each cause that is not `allowed`, its best variants; the best of them first. The very first
+// is a pair, if that gives more.
 std::vector<NumericGuess> guess_numeric(const Evidence& evidence, const CauseSet& allowed);
 
 // Whether each sampled element is a zero in place of a NaN. A saturating cast gives that, and so

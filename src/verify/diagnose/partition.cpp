@@ -61,6 +61,7 @@ class Partition {
         unwritten_ && comparison_.prefill ? reader.fetch_prefill() : nullptr;
     const Bits fill = unwritten_ ? unwritten_->guessed_fill() : 0;
     const bool is_plain = faults_ == 0 && !evidence_.tolerates();
+    const bool keeps_nan_bits = evidence_.comparator.keeps_nan_bits();
     bool is_explained = true;
     with_constant_type(comparison_.type, [&](const ElementType& type) {
       for (std::int64_t i = 0; i < reader.size() && is_explained; ++i) {
@@ -71,7 +72,9 @@ class Partition {
             unwritten_ && actual == (prefill != nullptr ? type.load(prefill, i) : fill);
         // The common elements are settled here, without their inputs.
         if (misplaced_ && misplaced_->covers(position)) {
-          if (actual != expected && (!evidence_.tolerates() || is_wrong(reader, i))) {
+          const bool differs =
+              keeps_nan_bits ? actual != expected : !type.same_value(actual, expected);
+          if (differs && (!evidence_.tolerates() || is_wrong(reader, i))) {
             misplaced_->add(position);
           }
           if (unwritten_ && !is_left) unwritten_->region.miss(position);
@@ -127,8 +130,7 @@ class Partition {
                       : causes.size() == 1 && numeric_.telling_hits() >= 4 && numeric_.bits() >= 10;
     if (!has_evidence || only_loses_nans(evidence_, evidence_.wrong)) return false;
     const std::string detail =
-        is_everywhere ? ""
-                      : fmt::format("It shows only in {}.", numeric_.runs().describe(comparison_));
+        is_everywhere ? "" : fmt::format("It shows only in {}.", numeric_.describe(comparison_));
     for (const Cause* cause : causes) {
       diagnosis.findings.push_back(
           {cause, numeric_.hits(), detail, is_thin(numeric_.hits(), numeric_worst_)});

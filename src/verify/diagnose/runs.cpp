@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::int64_t most_kept = 4096;
 // Chance does not blur an edge by more.
-constexpr std::int64_t most_blur = 8;
+constexpr std::int64_t most_run_blur = 8;
 
 // By Stirling's formula, since std::lgamma is not safe on several threads.
 double log2_factorial(double n) {
@@ -56,7 +56,7 @@ std::string RunList::describe(const Comparison& comparison) const {
   const bool reaches_end = last_end_ == comparison.elements && total == last_end_ - begin;
   if (count_ == 1) {
     if (total == comparison.elements) return "the whole output";
-    if (!reaches_end) {
+    if (!reaches_end || total == 1) {
       return fmt::format("1 run of {}, at {} {}", counted(total, "element"), landmark(begin),
                          where);
     }
@@ -88,12 +88,47 @@ std::int64_t roundest(std::int64_t low, std::int64_t high) {
 void Region::open(std::int64_t position) {
   is_open_ = true;
   starts_with_hit_ |= last_miss_ < 0;
-  runs_.add({roundest(std::max(last_miss_ + 1, position - most_blur), position), position + 1});
+  runs_.add({roundest(std::max(last_miss_ + 1, position - most_run_blur), position), position + 1});
 }
 
 void Region::close(std::int64_t limit) {
   is_open_ = false;
-  runs_.extend(roundest(end_, std::min(limit, end_ + most_blur)));
+  runs_.extend(roundest(end_, std::min(limit, end_ + most_run_blur)));
+}
+
+Region::Window Region::find_window() const {
+  constexpr std::int64_t longest_period = 4096;
+  Window best;
+  if (hit_places_.size() < 4) return best;
+  const std::int64_t span = hit_places_.back() - hit_places_.front();
+  for (std::int64_t period = 4; period <= std::min(span / 2, longest_period); ++period) {
+    Window window{period, period, 0};
+    const bool is_narrow =
+        std::all_of(hit_places_.begin(), hit_places_.end(), [&](std::int64_t place) {
+          window.low = std::min(window.low, place % period);
+          window.high = std::max(window.high, place % period);
+          return 2 * (window.high - window.low + 1) <= period;
+        });
+    if (!is_narrow ||
+        std::any_of(miss_places_.begin(), miss_places_.end(), [&](std::int64_t place) {
+          return place % period >= window.low && place % period <= window.high;
+        })) {
+      continue;
+    }
+    const double length = std::log2(static_cast<double>(period));
+    const double each = length - std::log2(static_cast<double>(window.high - window.low + 1));
+    window.bits = static_cast<double>(hit_places_.size()) * each - 3 * length;
+    if (window.bits > best.bits) best = window;
+  }
+  return best;
+}
+
+std::string Region::describe(const Comparison& comparison) const {
+  const Window window = find_window();
+  if (window.bits < 10) return runs_.describe(comparison);
+  return fmt::format("elements {} to {} of every {}{}", window.low, window.high,
+                     grouped(window.period),
+                     window.period == comparison.columns() ? ", which is a row" : "");
 }
 
 double Region::bits() const {
@@ -113,6 +148,7 @@ double Region::bits() const {
            2 * std::log2(runs);
   }
   // Short runs can still be regular.
+  if (best < 32) best = std::max(best, find_window().bits);
   if (lattice_.step > 1) {
     best = std::max(best, (hits - 2) * std::log2(static_cast<double>(lattice_.step)));
   }

@@ -52,12 +52,13 @@ class Region {
     ++hits_;
     telling_hits_ += is_telling ? 1 : 0;
     lattice_.add(position);
+    if (hits_ <= most_places) hit_places_.push_back(position);
   }
 
   void miss(std::int64_t position) {
     if (is_open_) close(position);
     last_miss_ = position;
-    ++misses_;
+    if (++misses_ <= 8 * most_places) miss_places_.push_back(position);
   }
 
   void finish(std::int64_t elements) {
@@ -73,13 +74,28 @@ class Region {
 
   // The evidence that the hits are not scattered among the misses.
   [[nodiscard]] double bits() const;
+  // Where the hits lie.
+  [[nodiscard]] std::string describe(const Comparison& comparison) const;
 
  private:
+  // The same few places of every period, as a tile's or a row's tail is.
+  struct Window {
+    std::int64_t period = 0;
+    std::int64_t low = 0;
+    std::int64_t high = 0;
+    double bits = 0;
+  };
+  static constexpr std::int64_t most_places = 1024;
+
+  [[nodiscard]] Window find_window() const;
   void open(std::int64_t position);
   void close(std::int64_t limit);
 
   RunList runs_;
   EvenRange lattice_;
+  // The first of each.
+  std::vector<std::int64_t> hit_places_;
+  std::vector<std::int64_t> miss_places_;
   bool is_open_ = false;
   bool starts_with_hit_ = false;
   std::int64_t end_ = 0;

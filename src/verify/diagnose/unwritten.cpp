@@ -65,7 +65,7 @@ std::optional<Finding> UnwrittenElements::finish() {
                           comparison.type.format.magnitude(fill_ & comparison.type.part_mask) -
                                   (comparison.type.format.infinity - 1) <=
                               1;
-    bits = is_result || is_limit || region.telling_hits() < 4 ? 0 : bits - 8;
+    bits = is_result || is_limit || replaces_one_value_ || region.telling_hits() < 4 ? 0 : bits - 8;
   }
   bits += value_bits_;
   if (bits < 7) return std::nullopt;

@@ -26,6 +26,8 @@ class UnwrittenElements {
         type.is_finite(expected) && !type.is_zero(expected) &&
         !(type.is_float() && type.format.is_subnormal(expected & type.part_mask));
     region.hit(position, is_ordinary);
+    replaces_one_value_ &= region.hits() == 1 || expected == replaced_;
+    replaced_ = expected;
     if (value_bits_ < 64) weigh(expected, actual);
   }
 
@@ -41,6 +43,9 @@ class UnwrittenElements {
   Bits fill_ = 0;
   // The evidence of the values alone, wherever they lie.
   double value_bits_ = 0;
+  // If so, the kernel may have written a wrong constant.
+  bool replaces_one_value_ = true;
+  Bits replaced_ = 0;
 };
 
 }  // namespace exactops::verify

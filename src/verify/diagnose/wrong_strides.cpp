@@ -42,7 +42,7 @@ class StrideSearch {
 
   std::optional<StridesFinding> find() {
     const bool is_dense = try_dense();
-    if (!is_dense && !try_fitting() && !try_repeating()) return std::nullopt;
+    if (!is_dense && !try_fitting() && !try_repeating() && !try_both_inputs()) return std::nullopt;
     std::vector<std::string> sentences;
     bool moves_whole_rows = !is_dense;
     for (std::size_t k = 0; k < tensors_.size(); ++k) {
@@ -78,6 +78,9 @@ class StrideSearch {
       previous = value;
     }
     margin_ = bits - cost;
+    // An eye is so sparse that a walk which leaves its memory has little to refute it.
+    const bool is_sparse = comparison_.model && is_eye(comparison_.model->operation.op);
+    if (is_sparse && !replay_.output.walked_view()) return false;
     return margin_ >= 8 && 4 * known >= evidence_.wrong_samples.size() &&
            (!moves_output || is_one_to_one(replay_.output.walk())) && replay_.agrees_everywhere();
   }
@@ -120,6 +123,34 @@ class StrideSearch {
       reset();
     }
     return false;
+  }
+
+  // One mistake in the indexing that both inputs share, where their strides differ.
+  bool try_both_inputs() {
+    if (tensors_.size() != 3) return false;
+    const auto try_change = [&](auto change) {
+      for (std::size_t k = 0; k < 2; ++k) {
+        Walk walk = tensors_[k]->right_walk;
+        change(walk, k);
+        tensors_[k]->set_walk(walk);
+      }
+      if (confirms(5)) return true;
+      reset();
+      return false;
+    };
+    for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
+      if (try_change([&](Walk& walk, std::size_t) { walk.strides[axis] = 0; }) ||
+          try_change(
+              [&](Walk& walk, std::size_t) { std::fill_n(walk.strides.begin(), axis + 1, 0); })) {
+        return true;
+      }
+    }
+    return try_change([&](Walk& walk, std::size_t) { walk.strides = steps_; }) ||
+           try_change([&](Walk& walk, std::size_t k) { walk = tensors_[1 - k]->right_walk; }) ||
+           try_change([&](Walk& walk, std::size_t k) {
+             const std::int64_t size = tensors_[k]->view.element_count();
+             walk = {{comparison_.elements / size, size}, {0, 1}};
+           });
   }
 
   bool try_fitting() {

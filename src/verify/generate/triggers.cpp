@@ -17,7 +17,7 @@ struct RarePair {
 };
 
 // Operands found by exhaustive search, too rare for random sampling.
-constexpr std::array<RarePair, 13> rare_pairs{{
+constexpr std::array<RarePair, 29> rare_pairs{{
     // reciprocal-multiply: one pair of ordinary values in 30,000, and in bfloat16 just these two.
     {DType::float16, {0x3A0E, 0x3BFF}},
     {DType::float16, {0x342C, 0x3C01}},
@@ -30,6 +30,23 @@ constexpr std::array<RarePair, 13> rare_pairs{{
     {DType::float16, {0x431A, 0x3CCA}},
     {DType::bfloat16, {0x3DEA, 0x3FC2}},
     {DType::bfloat16, {0x456B, 0x3F9E}},
+    // wide-intermediates, where reciprocal-multiply changes nothing.
+    {DType::float16, {0x240D, 0x3FCE}},
+    {DType::float16, {0x249F, 0x3DFF}},
+    {DType::float16, {0x270D, 0x3FBB}},
+    {DType::float16, {0x2892, 0x3C9A}},
+    {DType::float16, {0x2A68, 0x3F09}},
+    {DType::float16, {0x2D24, 0x3E66}},
+    {DType::float16, {0x3173, 0x3F00}},
+    {DType::float16, {0x3457, 0x3EA4}},
+    {DType::float16, {0x367D, 0x3DA1}},
+    {DType::bfloat16, {0x3D77, 0x3F8A}},
+    {DType::bfloat16, {0x44C9, 0x3F83}},
+    {DType::complex32, {0x307F32F9, 0x34CF426B}},
+    {DType::complex32, {0x32623CB6, 0x3BB53561}},
+    {DType::complex32, {0x32C031D5, 0x377D420E}},
+    {DType::complex32, {0x339C3129, 0x30B2407A}},
+    {DType::complex32, {0x3876421E, 0x3D88311A}},
     // saturating-cast: a product that is finite in float32, and not in bfloat16.
     {DType::bfloat16, {0x7F12, 0x3FE0}},
     {DType::bfloat16, {0x3FE0, 0x7F12}},
@@ -40,7 +57,8 @@ class TriggerSearch {
   TriggerSearch(const FaultModel& model, int wanted_for_each_cause) : model_(model) {
     for (const Cause& cause : all_causes()) {
       for (const Faults variant : cause.variants) {
-        goals_.push_back({variant, variant == cause.variants[0] ? wanted_for_each_cause : 1});
+        const bool is_main = variant == cause.variants[0] || cause.variants.size() == 2;
+        goals_.push_back({variant, is_main ? wanted_for_each_cause : 1});
       }
     }
   }

@@ -89,8 +89,7 @@ void add_diagnosis(const Result& result, Remarks& remarks) {
                                  [](const Finding& finding) { return finding.is_thin; });
   if (thin != diagnosis.findings.end()) {
     remarks.push_back({"",
-                       fmt::format("The evidence for {} is thin: {}. Confirm it on more data, or "
-                                   "with a sweep.",
+                       fmt::format("The evidence for {} is thin: {}. Confirm it on more data.",
                                    thin->cause->id, counted(thin->elements, "element")),
                        true});
   }

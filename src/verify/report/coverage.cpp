@@ -26,6 +26,18 @@ std::string operands_of(const Outcome& outcome) {
   return std::min(first, last) == 1 ? "a scalar" : "other broadcasts";
 }
 
+std::string rank_of(const Outcome& outcome) {
+  return std::to_string(outcome.spec.result_type().shape.size());
+}
+
+// Those that have the case's layout.
+std::string tensors_of(const Outcome& outcome) {
+  const CaseSpec& spec = outcome.spec;
+  if (!spec.target) return "all";
+  if (*spec.target == CaseSpec::output) return "the output";
+  return std::string(operator_info(spec.operation.op).signature.operands[*spec.target]);
+}
+
 bool contains(const Names& names, std::string_view name) {
   return std::find(names.begin(), names.end(), name) != names.end();
 }
@@ -74,7 +86,7 @@ std::int64_t safe_multiple(const Cases& failing, const Cases& passing, Measure m
     const std::int64_t size = measure(*outcome);
     if (size > least && size % multiple == 0) proofs.insert(size);
   }
-  return failing.size() >= 16 && proofs.size() >= 4 && multiple > 1 ? multiple : 0;
+  return sizes_of(failing).size() >= 12 && proofs.size() >= 4 && multiple > 1 ? multiple : 0;
 }
 
 std::string describe_sizes(const Cases& failing, const Cases& passing) {
@@ -85,7 +97,7 @@ std::string describe_sizes(const Cases& failing, const Cases& passing) {
   std::string text = fmt::format("fail: {} elements", abridged(bad, grouped));
   const auto larger = std::upper_bound(good.begin(), good.end(), bad[0]);
   Names passes;
-  if (larger - good.begin() > 1)
+  if (larger - good.begin() > 2)
     passes.push_back(fmt::format("all up to {}", grouped(*(larger - 1))));
   const auto row_length = [](const Outcome& outcome) {
     const Shape shape = outcome.spec.result_type().shape;
@@ -219,8 +231,14 @@ std::vector<Line> describe_extent(const Outcomes& outcomes, const FailureGroup& 
   Cases in_doubt = all_cases(outcomes);
   std::vector<Line> lines;
   const auto add = [&](std::string_view label, auto feature, bool only_if_telling) {
-    const Names bad = distinct(failing, feature);
-    const Names good = without(distinct(in_doubt, feature), bad);
+    Names bad = distinct(failing, feature);
+    Names good = without(distinct(in_doubt, feature), bad);
+    if (label == "ranks") {
+      std::sort(bad.begin(), bad.end());
+      std::sort(good.begin(), good.end());
+      // Only a limit on the rank says more than the sizes do.
+      if (good.empty() || (bad.front() < good.back() && good.front() < bad.back())) return;
+    }
     std::erase_if(in_doubt,
                   [&](const Outcome* outcome) { return !contains(bad, feature(*outcome)); });
     if (good.empty() && only_if_telling) return;
@@ -234,7 +252,10 @@ std::vector<Line> describe_extent(const Outcomes& outcomes, const FailureGroup& 
   };
   add("dtypes", dtypes_of, false);
   add("layouts", layout_of, false);
+  add("laid out", tensors_of, true);
   add("operands", operands_of, true);
+  // A few failures miss some rank by chance.
+  if (distinct(failing, rank_of).size() * 4 <= failing.size()) add("ranks", rank_of, true);
   std::erase_if(in_doubt, [](const Outcome* outcome) { return outcome->failure != nullptr; });
   lines.push_back({"sizes", describe_sizes(failing, in_doubt)});
   return lines;

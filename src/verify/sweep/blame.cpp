@@ -22,6 +22,11 @@ std::vector<CauseSet> explanations(const Result& result) {
   for (const Finding& finding : result.diagnosis->findings) sets[0].push_back(finding.cause);
   sets.insert(sets.end(), result.diagnosis->alternatives.begin(),
               result.diagnosis->alternatives.end());
+  CauseSet general = sets[0];
+  for (const Cause*& cause : general) {
+    if (!cause->special_case_of.empty()) cause = &find_cause(cause->special_case_of);
+  }
+  if (general != sets[0]) sets.push_back(general);
   for (CauseSet& set : sets) {
     std::erase_if(set, [&](const Cause* cause) { return contains(result.allowed, cause); });
   }
@@ -101,7 +106,10 @@ class Blame {
   [[nodiscard]] CauseSet likeliest(const Result& result) const {
     const auto support = [&](const CauseSet& set) {
       int least = std::numeric_limits<int>::max();
-      for (const Cause* cause : set) least = std::min(least, mentions_.at(cause));
+      for (const Cause* cause : set) {
+        // A special case wins if it has three quarters of the general cause's mentions.
+        least = std::min(least, mentions_.at(cause) * (cause->special_case_of.empty() ? 3 : 4));
+      }
       return least;
     };
     const std::vector<CauseSet> sets = explanations(result);
@@ -120,6 +128,9 @@ class Blame {
       std::map<bool, int> cast;
       int unexplained = 0;
       int explained = 0;
+      // Among the larger cases in which no cause was found.
+      std::map<const Cause*, int> tails;
+      int without_finding = 0;
     };
     std::map<std::string, Votes> paths;
     for (const Outcome* outcome : failures_) {
@@ -133,12 +144,20 @@ class Blame {
       }
       for (const bool sort : sorts) ++votes.cast[sort];
       votes.explained += sorts.empty() ? 0 : 1;
+      const std::optional<Diagnosis>& diagnosis = outcome->failure->diagnosis;
+      if (!diagnosis || !diagnosis->findings.empty() || outcome->elements < 16) continue;
+      ++votes.without_finding;
+      for (const Cause* cause : diagnosis->fit_the_tail) ++votes.tails[cause];
     }
     for (auto& [path, votes] : paths) {
       for (const auto& [cause, count] : votes.named) {
         if (4 * count >= votes.cast[is_structural(cause)] + votes.unexplained)
           blamed_.insert(cause);
       }
+      std::erase_if(votes.tails, [all = votes.without_finding](const auto& entry) {
+        return entry.second < 8 || 4 * entry.second < 3 * all;
+      });
+      if (votes.tails.size() == 1) blamed_.insert(votes.tails.begin()->first);
       if (3 * votes.unexplained > votes.explained) has_mystery_.insert(path);
     }
   }
@@ -149,11 +168,13 @@ class Blame {
   }
 
   [[nodiscard]] CauseSet blamed_in(const Result& result) const {
-    const CauseSet causes = likeliest(result);
+    CauseSet causes = likeliest(result);
+    if (causes.empty() && result.diagnosis) causes = result.diagnosis->fit_the_tail;
     return are_blamed(causes) ? causes : CauseSet();
   }
 
-  // The example is the smallest case that names the cause on good evidence.
+  // The example is the smallest case that names the cause on good evidence, and if possible has
+  // room for a tiling to repeat.
   void add_to_group(std::vector<FailureGroup>& groups, const Cause* cause,
                     const Outcome* outcome) const {
     const bool has_error = !outcome->failure->error.empty();
@@ -170,7 +191,10 @@ class Blame {
                return finding.cause == cause && !finding.is_thin;
              });
     };
-    if (!shows(group->example) && shows(outcome)) group->example = outcome;
+    constexpr std::int64_t roomy = 5000;
+    const bool is_better =
+        !shows(group->example) || (group->example->elements < roomy && outcome->elements >= roomy);
+    if (is_better && shows(outcome)) group->example = outcome;
   }
 
   std::vector<const Outcome*> failures_;

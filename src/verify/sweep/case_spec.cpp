@@ -118,7 +118,7 @@ std::string CaseSpec::id() const {
   };
   std::string id = fmt::format("{}.{}.{}", info.name, dtypes_text(), join(shapes, sizes, "+"));
   if (info.attribute == Attribute::sections)
-    id += "." + join(operation.sections, std::identity(), "-");
+    id += fmt::format(".{}", join(operation.sections, std::identity(), "-"));
   if (info.attribute == Attribute::offset) id += fmt::format(".offset{}", operation.offset);
   id += fmt::format(".{}", name_of(layout));
   if (target) id += fmt::format("-{}", target_names[*target]);
