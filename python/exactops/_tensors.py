@@ -108,10 +108,6 @@ def readable(tensor: Tensor, name: str) -> Array:
     raise _refuse(tensor, name)
 
 
-def _is_written_in_place(out: Tensor) -> bool:
-    return bool(out.is_cpu and not out.is_conj() and not out.is_neg())
-
-
 def writable(out: Tensor, name: str) -> Array:
     """As `readable`. If it had to copy, `write_back` completes the writing."""
     if isinstance(out, np.ndarray):
@@ -132,7 +128,7 @@ def writable(out: Tensor, name: str) -> Array:
 
 def write_back(out: Tensor, array: Array) -> None:
     if _is_torch(out):
-        if not _is_written_in_place(out):
+        if array.ctypes.data != out.data_ptr():
             out.detach().copy_(to_torch(array))
         elif not out.is_inference():
             # Autograd must know that a tensor which it saved has changed.

@@ -21,6 +21,7 @@ def test_the_first_input_decides_the_framework():
     assert isinstance(eo.mul(np.float32(2), torch.ones(2)), np.ndarray)
     assert eo.mul(torch.tensor(3.0), np.float32(2)).shape == torch.Size([])
     assert eo.inv(torch.ones(0, 3)).shape == torch.Size([0, 3])
+    assert eo.inv(torch.ones(0, 3), out=torch.ones(0, 3)).shape == torch.Size([0, 3])
 
 
 def test_gradients_and_lazy_views():
@@ -43,6 +44,11 @@ def test_out_is_written_in_place_and_autograd_knows():
         saved.sum().backward()
     with torch.inference_mode():
         assert eo.eye_diagonal(torch.zeros(1, 2)).tolist() == [[1, 0]]
+
+
+def test_an_unaligned_tensor_is_read_and_written():
+    x = torch.frombuffer(bytearray(9), dtype=torch.float32, offset=1).fill_(4)
+    assert eo.inv(x, out=x).tolist() == [0.25, 0.25]
 
 
 def test_a_tensor_can_still_be_resized():
