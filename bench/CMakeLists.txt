@@ -37,6 +37,8 @@ add_peer(limit)
 find_package(Eigen3 3.4 QUIET NO_MODULE)
 if(Eigen3_FOUND)
   add_peer(eigen Eigen3::Eigen)
+  # GCC 12 warns about its own AVX-512 intrinsics.
+  target_compile_options(exactops_bench_eigen PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 endif()
 
 if(EXACTOPS_LIBTORCH)
