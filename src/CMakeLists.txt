@@ -57,6 +57,8 @@ if(NOT MSVC)
   # where it starts.
   set_source_files_properties(${vector_sources} PROPERTIES
     COMPILE_OPTIONS "-fno-tree-vectorize;-fno-tree-slp-vectorize;-fno-lto;-falign-loops=32")
+  # A wide load of sizes that were just stored one by one stalls, which a small call notices.
+  target_compile_options(exactops PRIVATE -fno-tree-slp-vectorize)
 endif()
 
 if(EXACTOPS_OPENMP AND OpenMP_CXX_FOUND)

@@ -12,6 +12,9 @@ inline constexpr std::size_t max_operands = 5;
 
 inline constexpr std::int64_t cache_line = 64;
 
+// SVE's.
+inline constexpr std::int64_t widest_vector_bytes = 256;
+
 // Columns, rows and slices.
 inline constexpr std::size_t block_rank = 3;
 using Extents = std::array<std::int64_t, block_rank>;
@@ -34,7 +37,7 @@ struct Operand {
 // A copy takes any strides. For every other microkernel the columns are contiguous, with two
 // exceptions. One input of two may have a column stride for which `is_read_directly` holds. And
 // where a microkernel has one or two inputs, none narrower than `narrowest_strided_input`, all may
-// have gaps.
+// have gaps. So may its output then, in rows of at least `widest_vector_bytes`.
 struct Block {
   Extents extent;
   std::array<Operand, max_operands> operands;  // the output first

@@ -50,7 +50,8 @@ TensorType infer_result(const Signature& signature, const TensorType& first,
 
 // Whether infer_result would give the shape `out`. Every call asks, so this copies no shape.
 template <detail::ShapeRule Rule>
-bool is_result_shape(const Shape& out, const Shape& first, const Shape& last) {
+[[gnu::always_inline]] inline bool is_result_shape(const Shape& out, const Shape& first,
+                                                   const Shape& last) {
   using detail::ShapeRule;
   if constexpr (Rule == ShapeRule::matrices) {
     return out.size() >= 2;

@@ -18,29 +18,28 @@ class StrideSet {
   void add(std::int64_t size, std::int64_t stride) {
     if (size <= 1) return;
     std::size_t place = count_++;
-    for (; place > 0 && steps_[place - 1].stride > magnitude(stride); --place) {
-      steps_[place] = steps_[place - 1];
+    for (; place > 0 && strides_[place - 1] > magnitude(stride); --place) {
+      strides_[place] = strides_[place - 1];
+      sizes_[place] = sizes_[place - 1];
     }
-    steps_[place] = {magnitude(size), magnitude(stride)};
+    strides_[place] = magnitude(stride);
+    sizes_[place] = magnitude(size);
   }
 
   // False when each stride exceeds the reach of the smaller ones, an element's own size included.
   [[nodiscard]] bool may_overlap(std::uint64_t element_size) const {
     std::uint64_t span = element_size;
     for (std::size_t i = 0; i < count_; ++i) {
-      if (steps_[i].stride < span) return true;
-      span += (steps_[i].size - 1) * steps_[i].stride;
+      if (strides_[i] < span) return true;
+      span += (sizes_[i] - 1) * strides_[i];
     }
     return false;
   }
 
  private:
-  struct Step {
-    std::uint64_t size;
-    std::uint64_t stride;
-  };
   // Sorted by stride. One more than a tensor has, for the distance between two tensors.
-  std::array<Step, detail::max_rank + 1> steps_;
+  std::array<std::uint64_t, detail::max_rank + 1> strides_;
+  std::array<std::uint64_t, detail::max_rank + 1> sizes_;
   std::size_t count_ = 0;
 };
 

@@ -39,7 +39,7 @@ std::optional<Reach> reach_of(const ConstView& view) {
 
 // Fills in `found`, as far as the first fault.
 template <bool KnownRowMajor>
-ViewFault examine(const ConstView& view, Inspection& found) {
+[[gnu::always_inline]] inline ViewFault examine(const ConstView& view, Inspection& found) {
   if (!is_known(view.dtype())) return ViewFault::dtype;
   const std::optional<std::int64_t> elements = count_elements(view.dtype(), view.shape());
   if (!elements) return ViewFault::shape;

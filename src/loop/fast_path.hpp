@@ -15,8 +15,8 @@ namespace exactops {
 
 // Whether the call is small, and reads no input that it may have overwritten.
 template <class... Inputs>
-bool suits_fast_path(const Path& path, const Context& context, const View& out,
-                     const Inputs&... inputs) {
+[[gnu::always_inline]] inline bool suits_fast_path(const Path& path, const Context& context,
+                                                   const View& out, const Inputs&... inputs) {
   const Inspection& written = inspect(out);
   // This keeps the sum from overflowing.
   if ((bytes_in(written.addresses) | ... | bytes_in(inputs.addresses)) >= small_call_bytes) {
@@ -27,15 +27,24 @@ bool suits_fast_path(const Path& path, const Context& context, const View& out,
          !(may_be_overwritten(inputs, out) || ...);
 }
 
+// One contiguous row of each operand.
+template <class... Operands>
+[[gnu::always_inline]] inline void start_block(Block& block, std::int64_t columns,
+                                               const Operands&... operands) {
+  block.extent = {columns, 1, 1};
+  block.stream = false;
+  std::size_t index = 0;
+  ((block.operands[index++] = {operands.data, {operands.element_size(), 0, 0}}), ...);
+}
+
 // Fills in a Block with the axes in their order, merging neighbours where every operand allows it.
 // `KeepColumns` exempts the last axis. Returns false if more are left than a Block has.
-template <bool KeepColumns, std::size_t Count>
-bool merge_axes(Block& block, const std::array<Input, Count>& operands) {
-  const Shape& shape = operands[0].view.shape();
-  block.extent = {1, 1, 1};
-  for (std::size_t i = 0; i < Count; ++i) {
-    block.operands[i] = {operands[i].data, {operands[i].element_size(), 0, 0}};
-  }
+template <bool KeepColumns, class... Inputs>
+[[gnu::always_inline]] inline bool merge_axes(Block& block, const Input& out,
+                                              const Inputs&... inputs) {
+  constexpr std::size_t count = 1 + sizeof...(Inputs);
+  const Shape& shape = out.view.shape();
+  start_block(block, 1, out, inputs...);
   std::size_t rank = 0;
   for (std::size_t back = 0; back < shape.size(); ++back) {
     const std::int64_t size = shape[shape.size() - 1 - back];
@@ -43,15 +52,14 @@ bool merge_axes(Block& block, const std::array<Input, Count>& operands) {
       if (KeepColumns && back == 0) ++rank;
       continue;
     }
-    std::array<std::int64_t, Count> stride;
-    for (std::size_t i = 0; i < Count; ++i) stride[i] = operands[i].stride(back);
+    const std::array stride{out.stride(back), inputs.stride(back)...};
     bool merges = rank > (KeepColumns ? 1 : 0);
-    for (std::size_t i = 0; merges && i < Count; ++i) {
+    for (std::size_t i = 0; merges && i < count; ++i) {
       merges = stride[i] == block.operands[i].stride[rank - 1] * block.extent[rank - 1];
     }
     if (!merges) {
       if (rank == block_rank) return false;
-      for (std::size_t i = 0; i < Count; ++i) block.operands[i].stride[rank] = stride[i];
+      for (std::size_t i = 0; i < count; ++i) block.operands[i].stride[rank] = stride[i];
       ++rank;
     }
     block.extent[rank - 1] *= size;
@@ -80,27 +88,27 @@ bool needs_no_buffers(const Block& block, const View& out, const Inputs&... inpu
   return (is_direct(inputs.element_size()) && ...);
 }
 
+// Not inlined, so that the simplest calls stay short.
+template <class... Views>
+[[gnu::noinline]] bool plan_merged_block(Block& block, const View& out, const Views&... inputs) {
+  return merge_axes<false>(block, Input(out), Input(inputs)...) &&
+         needs_no_buffers(block, out, Input(inputs)...);
+}
+
 // Plans an elementwise call as one Block. Returns false if it needs the engine.
 template <class... Views>
-bool plan_fast_path(Block& block, const Path& path, const Context& context, const View& out,
-                    const Views&... inputs) {
+[[gnu::always_inline]] inline bool plan_fast_path(Block& block, const Path& path,
+                                                  const Context& context, const View& out,
+                                                  const Views&... inputs) {
   if (!suits_fast_path(path, context, out, Input(inputs)...)) return false;
-  block.stream = false;
   const std::int64_t elements = inspect(out).elements;
   if (inspect(out).contiguous &&
       ((inspect(inputs).contiguous && inspect(inputs).elements == elements) && ...)) {
     // Every axis would merge.
-    block.extent = {elements, 1, 1};
-    std::size_t operand = 0;
-    const auto add = [&](const Input& each) {
-      block.operands[operand++] = {each.data, {each.element_size(), 0, 0}};
-    };
-    add(Input(out));
-    (add(Input(inputs)), ...);
+    start_block(block, elements, Input(out), Input(inputs)...);
     return true;
   }
-  return merge_axes<false>(block, std::array{Input(out), Input(inputs)...}) &&
-         needs_no_buffers(block, out, Input(inputs)...);
+  return plan_merged_block(block, out, inputs...);
 }
 
 }  // namespace exactops

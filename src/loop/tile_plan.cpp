@@ -24,6 +24,17 @@ Extents buffered_tile(const Nest& nest) {
   return fill_tile(nest, most_buffered_bytes / operands / widest_element(nest));
 }
 
+// A long row that is broadcast down the others is taken a piece at a time, which stays in L1.
+Extents unbuffered_tile(const Nest& nest) {
+  constexpr std::int64_t piece_bytes = 8 << 10;
+  const auto& [rows, stride] = nest.dimensions[1];
+  const bool repeats_row =
+      rows >= 4 && std::count(stride.data(), stride.data() + nest.operands, 0) > 0;
+  const std::int64_t piece = piece_bytes / widest_element(nest);
+  if (!repeats_row || nest.dimensions[0].size <= 2 * piece) return inner_extents(nest);
+  return {piece, rows, 1};
+}
+
 bool is_dense(const Nest& nest, std::size_t operand, const Extents& tile) {
   const Extents dense = dense_strides(tile, nest.element_size[operand]);
   for (std::size_t d = 0; d < block_rank; ++d) {
@@ -53,8 +64,8 @@ bool is_better_by_columns(const Nest& nest, const TilePlan& by_rows) {
   return is_long && not_contiguous_along(nest, 1).count() < by_rows.buffered.count();
 }
 
-// Drops the buffers of the inputs that a microkernel can read as they are (see Block).
-void read_inputs_directly(const Nest& nest, bool transposed, TilePlan& plan) {
+// Drops the buffers of the operands that a microkernel can take as they are (see Block).
+void drop_needless_buffers(const Nest& nest, bool transposed, TilePlan& plan) {
   if (nest.operands > 3) return;
   const PerOperand<std::int64_t>& stride = nest.dimensions[0].stride;
   const PerOperand<std::int64_t>& size = nest.element_size;
@@ -69,6 +80,9 @@ void read_inputs_directly(const Nest& nest, bool transposed, TilePlan& plan) {
   const std::size_t last = nest.operands - 1;
   if (is_strided(1) && is_strided(last)) {
     plan.buffered.reset(1).reset(last);
+    if (!transposed && nest.dimensions[0].size * size[0] >= widest_vector_bytes) {
+      plan.buffered.reset(0);
+    }
   } else if (last == 2) {
     if (is_direct(1)) {
       plan.buffered.reset(1);
@@ -96,13 +110,13 @@ TilePlan plan_tiles(Nest& nest, std::int64_t bytes) {
   if (is_worth_coalescing(columns, nest.elements(), nest.element_size[0]))
     return plan_coalescing(nest);
   TilePlan plan{.buffered = not_contiguous_along(nest, 0), .tile = inner_extents(nest)};
-  if (plan.buffered.none()) return plan;
+  if (plan.buffered.none()) return {.buffered = {}, .tile = unbuffered_tile(nest)};
   const bool transposed = bring_transposed_rows_inward(nest);
   if (transposed && is_better_by_columns(nest, plan)) {
     std::swap(nest.dimensions[0], nest.dimensions[1]);
     plan.buffered = not_contiguous_along(nest, 0);
   }
-  read_inputs_directly(nest, transposed, plan);
+  drop_needless_buffers(nest, transposed, plan);
   if (transposed) {
     plan.tile = transposed_tile(nest, plan, bytes);
   } else if (plan.buffered.any()) {

@@ -82,12 +82,13 @@ bool try_fast_path(const ConstView& x, const Sections& sections, const View& out
   const Input width = plane_of(x, 2);
   Block block;
   if (!suits_fast_path({}, context, out, time, height, width) ||
-      !merge_axes<true>(block, std::array{Input(out), time})) {
+      !merge_axes<true>(block, Input(out), time)) {
     return false;
   }
-  block.stream = false;
-  block.operands[2] = {height.data, block.operands[1].stride};
-  block.operands[3] = {width.data, block.operands[1].stride};
+  // Copied one by one, since a wide load of them would wait for the stores just made.
+  const auto& [columns, rows, slices] = block.operands[1].stride;
+  block.operands[2] = {height.data, {columns, rows, slices}};
+  block.operands[3] = {width.data, {columns, rows, slices}};
   const std::int64_t size = time.element_size();
   if (needs_no_buffers(block, out, time) && block.extent[0] * size <= Selector::capacity_bytes) {
     Selector selector(0, block.extent[0], sections, size);

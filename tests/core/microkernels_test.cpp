@@ -68,6 +68,27 @@ TEST(Rows, T2_ShortStridedAndReversedRows) {
   }
 }
 
+TEST(Rows, T5_GapsInEveryOperand) {
+  for (const DTypePath& path : all_paths()) {
+    const auto is_wide = [](DType dtype) { return size_of(dtype) >= narrowest_strided_input; };
+    if (path.element == nullptr || !std::ranges::all_of(path.inputs, is_wide)) continue;
+    const std::int64_t fewest = widest_vector_bytes / size_of(path.result);
+    for (const std::int64_t columns : {fewest - 1, fewest, fewest + 1, fewest + 15}) {
+      for (const bool in_place : {false, true}) {
+        Scenario scenario(path, {3, columns});
+        scenario.out.strides = {3 * columns + 1, 3};
+        for (Placement& input : scenario.inputs) {
+          input.strides = in_place ? scenario.out.strides : Strides{2 * columns, -2};
+        }
+        scenario.place_apart();
+        if (in_place) scenario.out.start = scenario.inputs[0].start;
+        ASSERT_EQ(plans_of(scenario).tiles.buffered.none(), columns >= fewest);
+        ASSERT_TRUE(Expectation(scenario).holds_everywhere(1));
+      }
+    }
+  }
+}
+
 // The widths whose buffers have the most padding, in the large kind of tile.
 TEST(Tiles, T2_NarrowTransposedInputs) {
   for (const std::int64_t columns : {65, 81, 113, 128}) {

@@ -74,6 +74,14 @@ TEST(Plan, BuffersOnlyTheAwkwardOperand) {
   EXPECT_TRUE(plans_of(product({400, 400}, {400})).tiles.buffered.none());
 }
 
+TEST(Plan, TakesALongBroadcastRowInPieces) {
+  // The last piece is shorter than any vector.
+  const Scenario scenario = product({45, 6145}, {6145});
+  ASSERT_FALSE(plans_of(scenario).fast_path);
+  EXPECT_EQ(plans_of(scenario).tiles.tile, (Extents{2048, 45, 1}));
+  EXPECT_TRUE(Expectation(scenario).holds_everywhere(1));
+}
+
 // Adds 1 to each of the output's bytes that the share holds, and returns how many those are.
 std::int64_t mark(const Nest& share) {
   for_each_tile(share, {1, 1, 1}, false,

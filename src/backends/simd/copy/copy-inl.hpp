@@ -14,7 +14,6 @@
 #include <cstdint>
 #include <cstring>
 #include <functional>
-#include <utility>
 
 #include <hwy/highway.h>
 
@@ -67,21 +66,30 @@ HWY_NOINLINE void copy_one_by_one(const Block& block) {
 
 // A row shorter than a vector is two pieces of a power of two, which overlap in the middle.
 template <class Source, std::int64_t PieceBytes = HWY_MAX_BYTES / 2>
-HWY_NOINLINE void copy_short_rows(Extents extent, Operand out, Operand in) {
+HWY_NOINLINE void copy_short_rows(const Block& block) {
   using Word = typename Source::Element;
   constexpr std::int64_t size = sizeof(Word);
   constexpr std::int64_t piece = PieceBytes / size;
   if constexpr (piece > 1) {
-    if (extent[0] < piece) return copy_short_rows<Source, PieceBytes / 2>(extent, out, in);
+    if (block.extent[0] < piece) return copy_short_rows<Source, PieceBytes / 2>(block);
   }
   const hn::CappedTag<Word, piece> d;
-  const std::int64_t second = extent[0] - piece;
-  const std::int64_t rows = extent[1];
-  for (std::int64_t slice = 0; slice < extent[2]; ++slice) {
+  const std::int64_t second = block.extent[0] - piece;
+  const Operand& out = block.operands[0];
+  const Operand& in = block.operands[1];
+  // The longer loop goes inside.
+  const std::size_t inner = block.extent[2] > block.extent[1] ? 2 : 1;
+  const std::size_t outer = 3 - inner;
+  const std::int64_t rows = block.extent[inner];
+  const std::int64_t out_step = out.stride[inner];
+  const std::int64_t in_step = in.stride[inner];
+  for (std::int64_t slice = 0; slice < block.extent[outer]; ++slice) {
+    std::byte* const first_to = out.data + slice * out.stride[outer];
+    const std::byte* const first_from = in.data + slice * in.stride[outer];
     HWY_UNROLL(4)
     for (std::int64_t row = 0; row < rows; ++row) {
-      const Source source(in.row(row, slice), in.stride[0]);
-      std::byte* to = out.row(row, slice);
+      const Source source(first_from + row * in_step, 0);
+      std::byte* const to = first_to + row * out_step;
       store(source.vector(d), d, to);
       if (second != 0) store(source.from(second).vector(d), d, to + second * size);
     }
@@ -94,14 +102,7 @@ HWY_INLINE void copy_rows(const Block& block) {
   if (block.extent[0] >= Rows<std::identity, Word, Source>::step()) {
     return run_rows<std::identity, Word, Source>(block);
   }
-  Extents extent = block.extent;
-  Operand out = block.operands[0];
-  Operand in = block.operands[1];
-  // The longer loop goes inside.
-  if (extent[2] > extent[1]) {
-    for (Extents* each : {&extent, &out.stride, &in.stride}) std::swap((*each)[1], (*each)[2]);
-  }
-  copy_short_rows<Source>(extent, out, in);
+  copy_short_rows<Source>(block);
 }
 
 #endif

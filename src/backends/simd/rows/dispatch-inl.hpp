@@ -10,17 +10,58 @@
 #include <array>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 #include <hwy/highway.h>
 
 #include "backends/kernels.hpp"
+#include "backends/simd/rows/halves-inl.hpp"
+#include "backends/simd/rows/masked-inl.hpp"
 #include "backends/simd/rows/padded.hpp"
 #include "backends/simd/rows/plain-inl.hpp"
+#include "backends/simd/rows/scattered-inl.hpp"
 #include "backends/simd/rows/speculative-inl.hpp"
 #include "backends/simd/rows/streaming-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace exactops::HWY_NAMESPACE {
+
+// For rows shorter than a vector.
+template <class Op, class Out, class... Sources>
+HWY_INLINE void run_partial_rows(const Block& block) {
+#if EXACTOPS_NATIVE_MASKS
+  if constexpr (MaskedRows<Op, Out, Sources...>::exists) {
+    return MaskedRows<Op, Out, Sources...>::run(block);
+  }
+#endif
+  using Plain = Rows<Op, Out, Sources...>;
+  run_padded({&Plain::run, Plain::step(), {sizeof(Out), sizeof(typename Sources::Element)...}},
+             block);
+}
+
+// For a Block that is one row of at most four vectors, for which picking a loop and setting it up
+// would take longer than the arithmetic. Returns false for any other.
+template <class Op, class Out, class... Sources>
+HWY_INLINE bool try_tiny_row(const Extents& extent, std::byte* out, Sources... in) {
+  using Plain = Rows<Op, Out, Sources...>;
+  const std::int64_t last = extent[0] - Plain::step();
+  if (last > 3 * Plain::step() || extent[1] != 1 || extent[2] != 1) return false;
+  if (last < 0) {
+#if EXACTOPS_NATIVE_MASKS
+    MaskedRows<Op, Out, Sources...>::row(last, out, in...);
+    return true;
+#elif HWY_TARGET == HWY_AVX2
+    return try_halves<Op, Out>(extent[0], out, in...);
+#else
+    return false;
+#endif
+  }
+  const auto last_vector = Plain::at(last, in...);
+  HWY_UNROLL(1)
+  for (std::int64_t i = 0; i < last; i += Plain::step()) Plain::put(Plain::at(i, in...), i, out);
+  Plain::put(last_vector, last, out);
+  return true;
+}
 
 template <class Op, class Out, class... Sources>
 HWY_INLINE void run_rows(const Block& block) {
@@ -28,9 +69,7 @@ HWY_INLINE void run_rows(const Block& block) {
   using Speculative = SpeculativeRows<Op, Out, Sources...>;
   constexpr std::int64_t size = sizeof(Out);
   const std::int64_t step = Plain::step();
-  if (HWY_UNLIKELY(block.extent[0] < step)) {
-    return run_padded({&Plain::run, step, {size, sizeof(typename Sources::Element)...}}, block);
-  }
+  if (HWY_UNLIKELY(block.extent[0] < step)) return run_partial_rows<Op, Out, Sources...>(block);
   if constexpr (is_tuned_target) {
     if (HWY_UNLIKELY(block.stream) && is_worth_streaming(block, size, step * size)) {
       return StreamedRows<Op, Out, Sources...>::run(block);
@@ -80,15 +119,17 @@ HWY_INLINE void run_with_special_first(const Block& block) {
   }
 }
 
-// The microkernel of one dtype path.
 template <class Op, class... In>
-void elementwise(const Block& block) {
+HWY_NOINLINE void pick_sources(const Block& block) {
   using Out = std::invoke_result_t<Op, In...>;
   constexpr std::size_t inputs = sizeof...(In);
   constexpr std::array<std::int64_t, inputs> size{sizeof(In)...};
   if constexpr (((sizeof(In) >= narrowest_strided_input) && ...)) {
     if (block.operands[1].stride[0] != size.front() &&
         block.operands[inputs].stride[0] != size.back()) {
+      if (block.operands[0].stride[0] != sizeof(Out)) {
+        return ScatteredRows<Op, Out, Strided<In>...>::run(block);
+      }
       return run_rows<Op, Out, Strided<In>...>(block);
     }
   }
@@ -99,6 +140,23 @@ void elementwise(const Block& block) {
       return WithSpecial<Op, Out, false, In...>::run(block);
   }
   run_rows<Op, Out, Contiguous<In>...>(block);
+}
+
+template <class Op, class... In, std::size_t... I>
+HWY_INLINE bool try_tiny_block(const Block& block, std::index_sequence<I...> /*inputs*/) {
+  const auto& of = block.operands;
+  return ((of[I + 1].stride[0] == sizeof(In)) && ...) &&
+         try_tiny_row<Op, std::invoke_result_t<Op, In...>>(block.extent, of[0].data,
+                                                           Contiguous<In>(of[I + 1].data, 0)...);
+}
+
+// The microkernel of one dtype path.
+template <class Op, class... In>
+void elementwise(const Block& block) {
+  if constexpr (is_tuned_target) {
+    if (try_tiny_block<Op, In...>(block, std::index_sequence_for<In...>())) return;
+  }
+  pick_sources<Op, In...>(block);
 }
 
 }  // namespace exactops::HWY_NAMESPACE

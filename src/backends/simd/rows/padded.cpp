@@ -5,8 +5,7 @@
 namespace exactops {
 namespace {
 
-// The widest vector in use, which is SVE's.
-using VectorBytes = std::array<std::byte, 256>;
+using VectorBytes = std::array<std::byte, widest_vector_bytes>;
 
 void copy_bytes(std::byte* to, const std::byte* from, std::int64_t count) {
   std::memcpy(to, from, static_cast<std::size_t>(count));

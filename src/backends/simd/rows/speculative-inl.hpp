@@ -23,8 +23,9 @@ namespace exactops::HWY_NAMESPACE {
 template <class Op, class Out, class... Sources>
 class SpeculativeRows {
  public:
-  // Aligning costs a row one more vector, which a shorter one does not earn back.
-  static constexpr std::int64_t long_row_vectors = 16;
+  // Aligning costs a row one more vector, which a shorter one does not earn back. A misaligned
+  // vector of 64 bytes always spans two cache lines, so there it pays sooner.
+  static constexpr std::int64_t long_row_vectors = HWY_MAX_BYTES == 64 ? 8 : 16;
 
   // Only in these products is the exact body several times as long as the speculative one.
   static constexpr bool suits_short_rows = is_tuned_target && OneOf<Op, detail::Mul> &&

@@ -33,14 +33,20 @@ namespace exactops::HWY_NAMESPACE {
 using Floats = Vector<float>;
 using Words = Vector<std::uint32_t>;
 
-// F3, for a result of float32 or float64 arithmetic. Such a NaN is quiet already, so clearing its
-// sign and payload is enough. That leaves the multipliers' ports free, as a blend would not.
+// F3, for a result of float32 or float64 arithmetic.
 template <class Format, class V>
 HWY_INLINE Vector<typename Format::Bits> canonical(V x) {
   using Bits = typename Format::Bits;
   const hn::DFromV<V> d;
+#if EXACTOPS_NATIVE_MASKS
+  return cast<Bits>(
+      hn::IfThenElse(hn::IsNaN(x), hn::BitCast(d, set<Bits>(Format::canonical_nan)), x));
+#else
+  // Such a NaN is quiet already, so clearing its sign and payload is enough. That leaves the
+  // multipliers' ports free, as a blend would not.
   const V sign_and_payload = hn::BitCast(d, set<Bits>(~Format::canonical_nan));
   return cast<Bits>(hn::AndNot(hn::And(sign_and_payload, hn::VecFromMask(d, hn::IsNaN(x))), x));
+#endif
 }
 
 // From and to the low half of each 32-bit lane.

@@ -14,6 +14,15 @@
 #include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
+// AVX-512 has mask registers, and its masked loads and stores never touch a lane that they skip. On
+// x86, a smaller value is a better target.
+#undef EXACTOPS_NATIVE_MASKS
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+#define EXACTOPS_NATIVE_MASKS 1
+#else
+#define EXACTOPS_NATIVE_MASKS 0
+#endif
+
 HWY_BEFORE_NAMESPACE();
 namespace exactops::HWY_NAMESPACE {
 
@@ -99,6 +108,30 @@ HWY_INLINE void stream(hn::Vec<D> v, D /*d*/, std::byte* to) {
 template <class D, class Word>
 HWY_INLINE hn::Vec<D> repeat(D d, Word word) {
   return hn::BitCast(d, hn::Set(hn::Repartition<Word, D>(), word));
+}
+
+#endif
+
+#if EXACTOPS_NATIVE_MASKS
+
+template <class D>
+using BytesOf = hn::Repartition<std::uint8_t, D>;
+
+template <class D>
+HWY_INLINE hn::Mask<BytesOf<D>> first_bytes(D /*d*/, std::int64_t count) {
+  return hn::FirstN(BytesOf<D>(), static_cast<std::size_t>(count));
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> load_masked(hn::Mask<BytesOf<D>> mask, D d, const std::byte* from) {
+  return hn::BitCast(
+      d, hn::MaskedLoad(mask, BytesOf<D>(), reinterpret_cast<const std::uint8_t*>(from)));
+}
+
+template <class D>
+HWY_INLINE void store_masked(hn::Vec<D> v, hn::Mask<BytesOf<D>> mask, D /*d*/, std::byte* to) {
+  const BytesOf<D> bytes;
+  hn::BlendedStore(hn::BitCast(bytes, v), mask, bytes, reinterpret_cast<std::uint8_t*>(to));
 }
 
 #endif

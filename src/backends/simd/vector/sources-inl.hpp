@@ -38,6 +38,7 @@ class Contiguous {
     }
   }
   HWY_INLINE void prefetch(std::uint64_t ahead) const { prefetch_at(data_, ahead); }
+  [[nodiscard]] HWY_INLINE const std::byte* data() const { return data_; }
 
  private:
   static constexpr std::int64_t size = sizeof(T);

@@ -1,0 +1,56 @@
+// The loop for an output with gaps, which stores each element by itself (T5).
+// Highway includes this file once for each target.
+#if defined(EXACTOPS_SIMD_SCATTERED_ROWS) == defined(HWY_TARGET_TOGGLE)
+#ifdef EXACTOPS_SIMD_SCATTERED_ROWS
+#undef EXACTOPS_SIMD_SCATTERED_ROWS
+#else
+#define EXACTOPS_SIMD_SCATTERED_ROWS
+#endif
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include <hwy/highway.h>
+
+#include "backends/block.hpp"
+#include "backends/simd/rows/plain-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace exactops::HWY_NAMESPACE {
+
+template <class Op, class Out, class... Sources>
+class ScatteredRows {
+ public:
+  static HWY_NOINLINE void run(const Block& block) {
+    const std::int64_t stride = block.operands[0].stride[0];
+    Plain::template for_each<&row>(block, stride);
+  }
+
+ private:
+  using Plain = Rows<Op, Out, Sources...>;
+
+  static HWY_INLINE void put(hn::Vec<typename Plain::D> vector, std::byte* to,
+                             std::int64_t stride) {
+    HWY_ALIGN std::array<std::byte, HWY_MAX_BYTES> elements;
+    Plain::put(vector, 0, elements.data());
+    for (std::int64_t i = 0; i < Plain::step(); ++i) {
+      std::memcpy(to + i * stride, elements.data() + i * Plain::size, sizeof(Out));
+    }
+  }
+
+  static HWY_INLINE void row(std::int64_t stride, std::int64_t last, std::byte* out,
+                             Sources... in) {
+    const auto last_vector = Plain::at(last, in...);
+    for (std::int64_t i = 0; i < last; i += Plain::step()) {
+      put(Plain::at(i, in...), out + i * stride, stride);
+    }
+    put(last_vector, out + last * stride, stride);
+  }
+};
+
+}  // namespace exactops::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
