@@ -31,6 +31,7 @@ option(EXACTOPS_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(EXACTOPS_BENCHMARK "Build exactops_bench along with the tests" ON)
 option(EXACTOPS_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
 option(EXACTOPS_PRECOMPILE "Precompile the standard headers: faster, but it defeats ccache" OFF)
+option(EXACTOPS_UNITY_BUILD "Compile the sources of a folder together: a faster cold build" OFF)
 set(EXACTOPS_NPZ AUTO CACHE STRING "Read .npz files: ON, OFF, or AUTO for on if libzip is installed")
 
 include(cmake/dependencies.cmake)

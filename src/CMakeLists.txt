@@ -51,6 +51,9 @@ target_link_libraries(exactops PUBLIC exactops::semantics)
 # cmake/install.cmake names the dependencies of the installed libraries.
 target_link_libraries(exactops PRIVATE "$<BUILD_INTERFACE:hwy::hwy;exactops_fmt_headers>")
 
+# These define what a header has only declared, or include themselves again.
+set_source_files_properties(core/fmt.cpp ${vector_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 if(NOT MSVC)
   # GCC's vectoriser fuses a complex product whatever -ffp-contract says. Link-time optimisation
   # would compile these files again, with the program's flags. The speed of a short loop depends on

@@ -51,7 +51,7 @@ conda_environment() {
 }
 
 newest_environment() {
-  conda_environment newest libhwy fmt nlohmann_json cli11 libzip gtest benchmark dlpack cmake
+  conda_environment newest libhwy fmt nlohmann_json cli11 libzip dlpack cmake
 }
 
 # Sets `from_source` to the CMake arguments that build every dependency from its pinned release.

@@ -7,7 +7,8 @@ configurations=(aarch64 s390x riscv64 i686 windows musl no-avx2 gcc-release gcc-
   clang-debug libc++ newest sanitizers sanitizers-all ofast-parent no-openmp no-verify install)
 
 # For a configuration that tests a platform, and not its optimiser.
-quickly=(-DEXACTOPS_PRECOMPILE=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-O1)
+unoptimised=-DEXACTOPS_FLAGS_OUTSIDE_OPERATORS=-O0
+quickly=(-DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-O1 "$unoptimised")
 
 # The flag that leaves Highway one target beside the portable one.
 only_target() {
@@ -16,7 +17,8 @@ only_target() {
 
 # prepare [CMAKE_ARGUMENT...]: builds the tests of the current configuration in $dir.
 prepare() {
-  configure "$dir" -DEXACTOPS_BENCHMARK=OFF -DEXACTOPS_COMMAND=OFF -DEXACTOPS_WARNINGS_AS_ERRORS=ON "$@"
+  configure "$dir" -DEXACTOPS_BENCHMARK=OFF -DEXACTOPS_COMMAND=OFF -DEXACTOPS_WARNINGS_AS_ERRORS=ON \
+    -DEXACTOPS_UNITY_BUILD=ON "$@"
   build "$dir"
 }
 
@@ -65,9 +67,10 @@ libcxx() {
     -DCMAKE_CXX_FLAGS="-stdlib=libc++ -D_LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_EXTENSIVE -O1 $1"
 }
 
-# Sets `newest` to the CMake arguments that take conda-forge's libraries.
+# Sets `newest` to the CMake arguments that take conda-forge's libraries, and takes its CMake.
 use_newest() {
   newest_environment
+  PATH="$PWD/build/conda/newest/bin:$PATH"
   newest=(-DCMAKE_PREFIX_PATH="$PWD/build/conda/newest" -DEXACTOPS_COMMAND=ON)
 }
 
@@ -103,7 +106,8 @@ run_configuration() {
       export WINEPATH
       emulator=(wine)
       cross Windows AMD64 x86_64-w64-mingw32-g++-posix -DCMAKE_C_COMPILER=x86_64-w64-mingw32-gcc-posix \
-        -DCMAKE_FIND_ROOT_PATH=/usr/x86_64-w64-mingw32 -DEXACTOPS_COMMAND=ON -DEXACTOPS_NPZ=ON
+        -DCMAKE_FIND_ROOT_PATH=/usr/x86_64-w64-mingw32 -DEXACTOPS_COMMAND=ON -DEXACTOPS_NPZ=ON \
+        -DCMAKE_CXX_FLAGS="-O1 $(only_target AVX2)"
       wineboot --init
       run_tests
       ;;
@@ -131,21 +135,24 @@ run_configuration() {
     libc++) libcxx "" ;;
     newest | highway-newest)
       use_newest
-      PATH="$PWD/build/conda/newest/bin:$PATH" native "${quickly[@]}" "${newest[@]}"
+      # Apart from the others, whose folder a build with libc++ also searches for headers.
+      conda_environment newest-tests gtest benchmark
+      native "${quickly[@]}" "${newest[@]}" -DEXACTOPS_BENCHMARK=ON \
+        -D{GTest,benchmark}_ROOT="$PWD/build/conda/newest-tests"
       ;;
     sanitizers)
       # One build, so that CI has time for libc++ and the newest libraries too. Each target takes a
       # minute to instrument.
       install_packages libclang-rt-19-dev
       use_newest
-      libcxx "$sanitize $(only_target AVX2)" "${newest[@]}" -DEXACTOPS_PRECOMPILE=ON
+      libcxx "$sanitize $(only_target AVX2)" "${newest[@]}" "$unoptimised"
       ;;
     sanitizers-all)
       install_packages libclang-rt-19-dev
       clang "${quickly[@]}" -DCMAKE_CXX_FLAGS="-O1 -D_GLIBCXX_ASSERTIONS $sanitize"
       ;;
     ofast-parent)
-      source_dir=tests/install/parent native -DCMAKE_BUILD_TYPE=Release -DEXACTOPS_PRECOMPILE=ON \
+      source_dir=tests/install/parent native -DCMAKE_BUILD_TYPE=Release \
         -DCMAKE_CXX_FLAGS="$(only_target AVX2)"
       ;;
     no-openmp) native "${quickly[@]}" -DEXACTOPS_OPENMP=OFF ;;

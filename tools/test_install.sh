@@ -24,7 +24,7 @@ try_archive() {
   local prefix="$scratch/$1-prefix"
   # shellcheck disable=SC2046
   configure "build/install-$1" -DBUILD_TESTING=OFF -DEXACTOPS_WARNINGS_AS_ERRORS=ON \
-    --no-warn-unused-cli $(without GTest benchmark) "${@:2}"
+    -DEXACTOPS_UNITY_BUILD=ON --no-warn-unused-cli $(without GTest benchmark) "${@:2}"
   build "build/install-$1"
   cpack --config "build/install-$1/CPackConfig.cmake" -B "$scratch/$1-archive"
   mkdir "$prefix"
@@ -48,6 +48,8 @@ try_static() {
   # shellcheck disable=SC2046
   consume semantics -DCMAKE_PREFIX_PATH="$scratch/static-prefix" -DPARTS=semantics \
     --no-warn-unused-cli $(without hwy fmt OpenMP)
+  cp -r examples/gtest "$scratch/example"
+  project=example consume example-build -DCMAKE_PREFIX_PATH="$scratch/static-prefix"
   # An active conda environment offers other versions of our dependencies.
   newest_environment
   PATH="$PWD/build/conda/newest/bin:$PATH" consume beside-conda \

@@ -10,7 +10,7 @@ namespace exactops::io {
 namespace {
 
 // NumPy's own reader stops at 10,000 bytes.
-constexpr std::uint64_t max_header_bytes = 1 << 20;
+constexpr std::uint64_t max_npy_header_bytes = 1 << 20;
 
 [[noreturn]] void refuse_header(std::string_view cause) {
   refuse(ErrorCode::argument, "the .npy header is malformed: {}", cause);
@@ -92,9 +92,9 @@ Header read_header(const Source& source) {
   }
   const std::uint64_t length =
       from_little_endian(read_bytes(source, version[0] == 1 ? 2 : 4, "header length"));
-  if (length > max_header_bytes) {
+  if (length > max_npy_header_bytes) {
     refuse(ErrorCode::argument, "the header length is {} bytes; the limit is {}", length,
-           max_header_bytes);
+           max_npy_header_bytes);
   }
   std::string header = read_bytes(source, length, "header");
   // All that is accepted is ASCII, and a message must not quote bytes that are not UTF-8.

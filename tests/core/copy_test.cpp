@@ -73,15 +73,15 @@ TEST(Copy, AllocatesARowMajorTensorAndKeepsNaNs) {
 TEST(Copy, T3_NeitherConvertsNorBroadcasts) {
   const std::array<float, 2> from{1, 2};
   std::array<std::int32_t, 4> to{};
-  testing::expect_refusal([&] { copy(view(from, {2}), View(to.data(), DType::int32, {2})); },
-                          {"copy: out has dtype int32", "float32, the dtype of from"});
-  testing::expect_refusal(
+  expect_refusal([&] { copy(view(from, {2}), View(to.data(), DType::int32, {2})); },
+                 {"copy: out has dtype int32", "float32, the dtype of from"});
+  expect_refusal(
       [&] {
         copy(view(from, {2}), View(to.data(), DType::float32, {2, 2}));
       },
       {"copy: out has shape [2, 2]", "[2], the shape of from"});
-  testing::expect_refusal([&] { copy(view(from, {2}), View(to.data(), DType::float32, {2}, {0})); },
-                          {"may overlap itself"});
+  expect_refusal([&] { copy(view(from, {2}), View(to.data(), DType::float32, {2}, {0})); },
+                 {"may overlap itself"});
   EXPECT_EQ(to, (std::array<std::int32_t, 4>{}));
 }
 

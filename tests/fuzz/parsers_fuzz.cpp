@@ -11,6 +11,8 @@
 #include "io/formats.hpp"
 #include "io/input_file.hpp"
 #include "verify/compare/tolerance.hpp"
+#include "verify/generate/case_json.hpp"
+#include "verify/sweep/case_spec.hpp"
 
 namespace exactops {
 namespace {
@@ -59,9 +61,18 @@ void list_file(std::string_view bytes) {
   }
 }
 
+// What is accepted must also be accepted once we have written it again.
+void read_json(std::string_view text) {
+  std::optional<verify::CaseJson> description;
+  may_refuse([&] { description = verify::parse_case_json(text); });
+  if (description) verify::parse_case_json(to_text(*description));
+  may_refuse([&] { verify::parse_suite_json(text); });
+}
+
 void read_text(std::string_view text) {
   may_refuse([&] { parse_shape(text); });
   may_refuse([&] { parse_dtype(text); });
+  may_refuse([&] { verify::parse_case_id(text); });
   may_refuse([&] { parse_integers(text); });  // --sections
   may_refuse([&] { verify::parse_tolerance(text, DType::float32, true); });
 }
@@ -76,6 +87,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   exactops::read_file(input, std::nullopt);
   exactops::read_npz(input, std::nullopt);
   exactops::list_file(input);
+  exactops::read_json(input);
   const std::size_t at = input.rfind('@');
   if (at == std::string_view::npos) return 0;
   exactops::read_file(input.substr(0, at), input.substr(at + 1));

@@ -111,6 +111,33 @@ class Process(unittest.TestCase):
             (FIXTURES / "several.safetensors").read_bytes(),
         )
 
+    def test_an_output_may_replace_its_own_input(self):
+        (self.folder / "x.bin").write_bytes(b"\2\3")
+        result = self.run_command("run", "mul", "x.bin@int8:2", "x.bin@int8:2", "-o", "x.bin")
+        self.assertEqual(result.returncode, 0, result.stderr)
+        self.assertEqual((self.folder / "x.bin").read_bytes(), b"\4\x09")
+        self.assertEqual(self.names(), ["x.bin"])
+
+    def check_square(self, actual, suffix=""):
+        """Checks the bytes of a kernel's bfloat16 2 * 2."""
+        (self.folder / "two.bin").write_bytes(b"\x00\x40")
+        (self.folder / "actual.bin").write_bytes(actual)
+        two = "two.bin@bfloat16:1"
+        return self.run_command("check", "mul", two, two, "--actual", f"actual.bin{suffix}")
+
+    def test_an_actual_may_be_padded_to_32_bytes(self):
+        padded = self.check_square(b"\x80\x40" + bytes(30))
+        self.assertEqual(padded.returncode, 0, padded.stderr)
+        self.assertIn("30 bytes", padded.stderr + padded.stdout)
+        self.assertEqual(self.check_square(b"\x81\x40" + bytes(30)).returncode, 1)
+        self.assertEqual(self.check_square(b"\x80\x40" + bytes(62)).returncode, 2)
+
+    def test_says_what_to_do_with_bfloat16_saved_as_another_dtype(self):
+        for actual, dtype in ((b"\x80\x40", "int16"), (b"\0\0\x80\x40", "float32")):
+            result = self.check_square(actual, f"@{dtype}:1")
+            self.assertEqual(result.returncode, 2)
+            self.assertIn("add @bfloat16", result.stderr)
+
     def test_show_lists_several_tensors(self):
         shutil.copy(FIXTURES / "several.safetensors", self.folder)
         result = self.run_command("show", "several.safetensors")

@@ -8,7 +8,7 @@
 
 #include <exactops/error.hpp>
 
-namespace exactops::testing {
+namespace exactops {
 
 // Expects an Error of one line that holds each of the phrases.
 inline void expect_refusal(const std::function<void()>& call,
@@ -25,4 +25,4 @@ inline void expect_refusal(const std::function<void()>& call,
   }
 }
 
-}  // namespace exactops::testing
+}  // namespace exactops
