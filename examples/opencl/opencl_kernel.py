@@ -1,5 +1,6 @@
 """Runs atan_grad.cl. As a script, it prints what the sweep says of each build."""
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ import exactops as eo
 
 Array = np.ndarray[Any, np.dtype[Any]]
 SOURCE = Path(__file__).with_name("atan_grad.cl").read_text()
+WORK_GROUP = 64
 # OpenCL's default division may be 2.5 ULP off.
 EXACT = "-cl-fp32-correctly-rounded-divide-sqrt"
 BUILDS = {
@@ -36,8 +38,8 @@ def build(options: str, source: str) -> Callable[..., None]:
         if out.size == 0:
             return
         sent = [send(array) for array in (y, dy, out)]
-        # PoCL compiles the kernel again for each size of a work-group, so there is one size.
-        kernel(queue, (out.size,), (1,), *sent[0], *sent[1], *sent[2])
+        items = math.ceil(out.size / WORK_GROUP) * WORK_GROUP
+        kernel(queue, (items,), (WORK_GROUP,), *sent[0], *sent[1], *sent[2], np.int64(out.size))
         for array, (buffer, _) in zip((y, dy, out), sent):
             cl.enqueue_copy(queue, array.base, buffer)
 
