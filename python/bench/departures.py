@@ -5,6 +5,7 @@ With arguments, such as `PyTorch mul complex64`, it prints that sweep's whole re
 
 import sys
 import warnings
+from collections import defaultdict
 from collections.abc import Callable
 
 import jax
@@ -49,11 +50,15 @@ def sweep(framework: str, op: str, dtypes: str) -> eo.SweepReport:
     return eo.sweep(op, kernel, dtypes=[dtypes])
 
 
-def summary(report: eo.SweepReport) -> str:
+def summary(framework: str, op: str, dtypes: str) -> str:
+    # XLA aborts the process on this dtype.
+    if (framework, dtypes) == ("JAX", "complex32"):
+        return "lacks the dtype"
+    report = sweep(framework, op, dtypes)
     if report.passed:
         return "conforms"
-    named = ", ".join(f"`{cause}`" for cause in report.causes) or "no cause"
-    return f"{len(report.failures)} of {report.cases}: {named}"
+    names = {f"`{each.cause}`" if each.cause else "no known cause" for each in report.findings}
+    return ", ".join(sorted(names))
 
 
 def main() -> None:
@@ -65,8 +70,13 @@ def main() -> None:
     print(f"NumPy {np.__version__}, PyTorch {torch.__version__}, JAX {jax.__version__}")
     print_header("operator", "dtypes", *FRAMEWORKS)
     for op, rows in ROWS.items():
+        # Dtypes with the same findings share a row.
+        alike = defaultdict(list)
         for dtypes in rows:
-            print_row(op, dtypes, *(summary(sweep(name, op, dtypes)) for name in FRAMEWORKS))
+            cells = tuple(summary(name, op, dtypes) for name in FRAMEWORKS)
+            alike[cells].append(dtypes.replace(",", " × "))
+        for cells, names in alike.items():
+            print_row(op, ", ".join(names), *cells)
 
 
 if __name__ == "__main__":

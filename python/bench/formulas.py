@@ -12,15 +12,16 @@ Tensor: TypeAlias = Any
 def formula(
     xp: ModuleType, op: str, sections: tuple[int, ...], columns: int
 ) -> Callable[..., Tensor]:
-    # The gather's masks are made once, and not in each call.
-    turn, plane = np.divmod(np.arange(columns if op == "interleaved_mrope" else 0), 3)
-    height, width = (xp.asarray((plane == p) & (turn < sections[p])) for p in (1, 2))
+    # Each column's plane is found once, and not in each call. It is a float, because torch.compile
+    # loads a mask of bools so slowly that its gather takes five times as long.
+    turn, place = np.divmod(np.arange(columns if op == "interleaved_mrope" else 0), 3)
+    plane = xp.asarray(np.where(turn < np.take(sections, place), place, 0).astype(np.float32))
 
     def atan_grad(y: Tensor, dy: Tensor) -> Tensor:
         return dy / (y * y + 1)
 
     def interleaved_mrope(x: Tensor) -> Tensor:
-        return xp.where(height, x[1], xp.where(width, x[2], x[0]))
+        return xp.where(plane == 1, x[1], xp.where(plane == 2, x[2], x[0]))
 
     formulas: dict[str, Callable[..., Tensor]] = {
         "mul": xp.multiply,
