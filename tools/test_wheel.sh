@@ -13,9 +13,9 @@ trap 'rm -rf "$work"' EXIT
 "$python" -m build --quiet --sdist --outdir "$work"
 tar -xf "$work"/exactops-*.tar.gz -C "$work"
 unpacked="$(echo "$work"/exactops-*/)"
-# With the relative paths and the flags of CI's first build, ccache has the library's objects.
-CCACHE_BASEDIR="$unpacked" "$python" -m pip wheel --quiet --no-deps --wheel-dir "$work" \
-  -C build-dir=build/release -Ccmake.define.EXACTOPS_{WARNINGS_AS_ERRORS,UNITY_BUILD}=ON "$unpacked"
+# With the compiler's name, relative paths and flags of CI's first build, ccache has the objects.
+CXX="${CXX:-c++}" CCACHE_BASEDIR="$unpacked" "$python" -m pip wheel --quiet --no-deps -w "$work" \
+  -C build-dir=build/release -C cmake.define.EXACTOPS_WARNINGS_AS_ERRORS=ON "$unpacked"
 rm -rf "$unpacked"
 
 echo "The wheel in a fresh environment"
