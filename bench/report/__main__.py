@@ -10,7 +10,13 @@ from .chart import draw
 from .results import Case, geometric_mean, load
 from .targets import Target, compared, make_targets
 
-RATIO_COLUMNS = ["over libtorch", "on all threads", "over Eigen", "of the limit", "over the previous backend"]
+RATIO_COLUMNS = [
+    "over libtorch",
+    "on all threads",
+    "over Eigen",
+    "of the limit",
+    "over the previous backend",
+]
 
 
 def table(header: list[str], rows: Iterable[list[str]]) -> str:

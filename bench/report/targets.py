@@ -122,7 +122,9 @@ def make_targets(cases: list[Case]) -> list[Target]:
     add("awkward layouts, of the limit", 0.6, group("awkward"), Case.share_of_limit)
     add("outer products and channels, of the limit", 0.9, group("broadcast"), Case.share_of_limit)
     strided = [c for c in group("awkward") if c.dtypes == "float32" and "all three" in c.detail]
-    add("every second in all three, over the fastest peer", 0.95, strided, over("libtorch", "eigen"))
+    add(
+        "every second in all three, over the fastest peer", 0.95, strided, over("libtorch", "eigen")
+    )
     add("transposing gather, over libtorch", 3, group("gather", "transposing"), torch)
     add("each size of the scan, over libtorch", 0.95, group("scan"), torch)
     add(
