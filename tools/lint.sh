@@ -24,7 +24,7 @@ files '*.py' ':!tests' ':!python/tests' ':!examples/**/test_*.py' ':!**/conftest
 
 # The code for the two oldest x86 targets is that of AVX2.
 configure build/lint -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DEXACTOPS_BENCH_PEERS=ON \
-  -DCMAKE_CXX_FLAGS="'-DHWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4)'" \
+  -DCMAKE_CXX_FLAGS="-D'HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4)'" \
   -DEXACTOPS_LIBTORCH="$PWD/build/conda/frameworks" \
   -DEXACTOPS_PYTHON=ON -DPython_EXECUTABLE="$PWD/build/venv/bin/python"
 # The analyzer's budget for a function is a tenth of its default, which would take most of an hour.

@@ -44,7 +44,9 @@ cross() {
 for_qemu() {
   install_packages "g++-$1-linux-gnu" qemu-user
   emulator=("qemu-$1" -L "/usr/$1-linux-gnu")
-  cross Linux "$1" "$1-linux-gnu-g++" -DCMAKE_C_COMPILER="$1-linux-gnu-gcc" "${@:2}"
+  # Emulating unoptimised tests would take longer than optimising them.
+  cross Linux "$1" "$1-linux-gnu-g++" -DCMAKE_C_COMPILER="$1-linux-gnu-gcc" \
+    -DEXACTOPS_FLAGS_OUTSIDE_OPERATORS= "${@:2}"
 }
 
 # on_cpu QEMU_CPU BACKEND [GTEST_FILTER]: also fails unless that backend ran.
