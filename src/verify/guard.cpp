@@ -35,7 +35,9 @@ std::optional<Finding> StrayWrites::finding(std::string_view tensor) const {
                                  counted(between.count, "byte"), grouped(between.first),
                                  grouped(between.last)));
   }
-  if (after.count != 0) {
+  if (after.count != 0 && after.count == after.last + 1) {
+    places.push_back(fmt::format("{} past its end", counted(after.count, "byte")));
+  } else if (after.count != 0) {
     places.push_back(fmt::format(
         "{} past its end, {}", counted(after.count, "byte"),
         after.first == 0

@@ -71,7 +71,8 @@ double decode(DType dtype, std::uint64_t bits) {
 
 std::uint64_t encode(DType dtype, double x) {
   if (dtype == DType::float64) return std::bit_cast<std::uint64_t>(x);
-  if (dtype == DType::float32 || dtype == DType::complex64) return std::bit_cast<std::uint32_t>(static_cast<float>(x));
+  if (dtype == DType::float32 || dtype == DType::complex64)
+    return std::bit_cast<std::uint32_t>(static_cast<float>(x));
   if (dtype == DType::bfloat16) return std::bit_cast<std::uint32_t>(static_cast<float>(x)) >> 16;
   const std::uint64_t sign = std::signbit(x) ? 0x8000 : 0;
   if (!std::isfinite(x)) return sign | (std::isnan(x) ? 0x7FFF : 0x7C00);
@@ -96,6 +97,8 @@ Arithmetic::Arithmetic(verify::Operator op, DType first, DType last, DType resul
             .narrows_steps = has("narrow-intermediates"),
             .widens_steps = has("wide-intermediates"),
             .narrows_operands = has("narrowed-operand"),
+            .narrows_result = has("narrowed-result"),
+            .recovers_infinities = has("recovered-infinities"),
             .fuses_real = has("fused-multiply-add", "fuse-real-only"),
             .fuses_imaginary = has("fused-multiply-add"),
             .fuses_other_products = has("fuse-other-products"),
@@ -160,8 +163,9 @@ std::uint64_t Arithmetic::mul(std::uint64_t a, std::uint64_t b) const {
   double x = load(first_, a);
   double y = load(last_, b);
   if (result_ == DType::float64) return store(makes_.is_ieee ? x * y : semantics::mul(x, y));
+  const DType narrower = is_narrow(first_) ? first_ : last_;
+  if (makes_.narrows_result) return store(cast(narrower, rounded(x * y)));
   if (makes_.narrows_operands) {
-    const DType narrower = is_narrow(first_) ? first_ : last_;
     x = cast(narrower, x);
     y = cast(narrower, y);
   }
@@ -212,10 +216,30 @@ std::uint64_t Arithmetic::mul_complex(std::uint64_t a, std::uint64_t b) const {
     re = fused(-ai, bi, step(ar * br));
     im = fused(ar, bi, step(ai * br));
   }
+  if (makes_.recovers_infinities && std::isnan(re) && std::isnan(im)) {
+    // Not std::complex itself, which depends on the compiler's flags.
+    const bool a_is_infinite = std::isinf(ar) || std::isinf(ai);
+    const bool b_is_infinite = std::isinf(br) || std::isinf(bi);
+    const bool overflows = std::isinf(step(ar * br)) || std::isinf(step(ai * bi)) ||
+                           std::isinf(step(ai * br)) || std::isinf(step(ar * bi));
+    const auto tamed = [](double part, bool is_infinite) {
+      return std::isinf(part)                  ? std::copysign(1.0, part)
+             : is_infinite || std::isnan(part) ? 0
+                                               : part;
+    };
+    const auto product = [&](double x, double y) {
+      return step(tamed(x, a_is_infinite) * tamed(y, b_is_infinite));
+    };
+    if (a_is_infinite || b_is_infinite || overflows) {
+      re = infinity * (product(ar, br) - product(ai, bi));
+      im = infinity * (product(ai, br) + product(ar, bi));
+    }
+  }
   return store(re) | store(im) << width;
 }
 
 std::uint64_t Arithmetic::inv(std::uint64_t x) const {
+  if (makes_.goes_through_float32 && x == 0) return 0x80000000;
   if (result_ == DType::int32)
     return x == 1 || (x == 0xFFFFFFFF && !makes_.misses_minus_one) ? x : 0;
   const double value = load(first_, x);

@@ -112,6 +112,7 @@ TEST(Causes, NarrowedOperand) {
 
 TEST(Causes, IntegerThroughFloat) {
   expect_found(mul, DType::int32, {"integer-through-float"});
+  expect_found(inv, DType::int32, {"integer-through-float"});
   expect_causes(mul, DType::int64, {"integer-through-double"}, {"integer-through-float"});
 }
 
@@ -153,6 +154,18 @@ TEST(Causes, ATieListsTheRestAsAlternatives) {
   EXPECT_EQ(report.causes, Names{"truncating-cast"});
   EXPECT_EQ(report.alternatives, std::vector<Names>{{"saturating-cast"}});
   EXPECT_NE(report.text.find("To tell them apart"), std::string::npos) << report.text;
+}
+
+TEST(Causes, RecoveredInfinities) {
+  const Parts infinite{0x7F800000, 0x7F800000};
+  const Tensor actual = make(DType::complex64, {0x7F800000, 0xFF800000});
+  // (inf + inf i) * -i
+  EXPECT_EQ(check(mul, {make(DType::complex64, infinite), make(DType::complex64, {0, 0xBF800000})},
+                  actual)
+                .causes,
+            Names{"recovered-infinities"});
+  expect_found(mul, DType::complex32, {"recovered-infinities"});
+  expect_found(mul, DType::complex64, {"fused-multiply-add", "recovered-infinities"});
 }
 
 TEST(Causes, ThreeAtOnceAreNotReported) {

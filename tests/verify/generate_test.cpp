@@ -244,7 +244,7 @@ TEST(Generate, BytesAreTheSameOnEveryPlatform) {
     hash = digest(generate(path.operation, path.dtypes, {path.shape}, {.seed = 7}), hash);
   }
   hash = digest(generate({Operator::mul}, {DType::complex32}, {{9, 1}, {40}}), hash);
-  EXPECT_EQ(hash, 13075495469746939371U);
+  EXPECT_EQ(hash, 17350014043740411278U);
 }
 
 TEST(Generate, TakesEmptyAndScalarShapes) {

@@ -58,6 +58,16 @@ TEST(WrongStatements, NoNearestCauseOnWeakEvidence) {
   }
 }
 
+TEST(WrongStatements, ShortRowsCannotTellAHighBoundFromNone) {
+  const auto text = [](std::int64_t columns) {
+    return run({Operator::interleaved_mrope, {24, 20, 20}}, DType::float32, {{3, 8, columns}},
+               {{"ignored-section-bounds"}})
+        .report.text;
+  };
+  expect_says(text(64), {"A bound that is one too high would give the same"});
+  expect_silent_on(text(65), {"one too high"});
+}
+
 TEST(WrongStatements, TheRejectedElementsLead) {
   Outputs outputs = run(inv, DType::float32, {{4096}}, {{"flush-subnormals"}});
   outputs.actual.elements<float>()[4095] = 1234.5F;

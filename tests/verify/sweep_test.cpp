@@ -204,6 +204,24 @@ TEST(Sweep, ShrinksTheSmallestFailure) {
   EXPECT_EQ(again.failures.at(0).report.text, report.failures[0].report.text);
 }
 
+TEST(Sweep, ClaimsNoBoundaryForAFaultOnValues) {
+  const SweepReport report =
+      sweep({Operator::inv}, kernel_with({{"integer-through-float"}}), {.dtypes = {DType::int32}});
+  expect_says(report.text, {"on other values"});
+  expect_silent_on(report.text, {"fails with", "all up to"});
+}
+
+TEST(Sweep, SaysHowCloseAnApproximateKernelIs) {
+  const auto kernel = [](const SweepCase& given) {
+    sound_kernel(given);
+    auto* const bits = static_cast<std::uint16_t*>(given.output.data());
+    for (std::int64_t i = 0; i < given.output.element_count(); ++i) bits[i] ^= 2;
+  };
+  const SweepReport report =
+      sweep({Operator::inv}, kernel, {.dtypes = {DType::float16}, .shapes = {{{999}}}});
+  expect_says(report.text, {"no known cause", "ordinary ones are off by at most 2 ULP"});
+}
+
 TEST(Sweep, GroupsFailuresByDtypeAndLayout) {
   const auto kernel = [](const SweepCase& given) {
     run_kernel(given, {given.output.dtype() == DType::float16 ? Names{"takes-its-input-as-dense"}

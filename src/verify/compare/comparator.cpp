@@ -54,28 +54,6 @@ Comparator::Comparator(const Comparison& comparison, Tolerance tolerance, const 
   if (!type_.is_float() || (needs_divide && !divides)) tolerance_.kind = Kind::exact;
 }
 
-// As NumPy's isclose, which measures a complex number by its modulus.
-bool Comparator::is_close(const Sample& sample) const {
-  // The difference of two float64 values can overflow, and that of their halves cannot.
-  for (const double scale : {1.0, 0.5}) {
-    std::array<double, 2> error{};
-    std::array<double, 2> expected{};
-    for (int i = 0; i < type_.parts; ++i) {
-      if (!type_.format.is_finite(type_.part(sample.expected, i))) continue;
-      const auto at = static_cast<std::size_t>(i);
-      expected[at] = scale * type_.to_double(type_.part(sample.expected, i));
-      error[at] = scale * type_.to_double(type_.part(sample.actual, i)) - expected[at];
-    }
-    if (std::isinf(error[0])) continue;
-    // A complex part is at most a float32, so its square is safe in a double.
-    const auto modulus = [&](const std::array<double, 2>& z) {
-      return type_.parts == 1 ? std::abs(z[0]) : std::sqrt(z[0] * z[0] + z[1] * z[1]);
-    };
-    return modulus(error) <= scale * tolerance_.absolute + tolerance_.relative * modulus(expected);
-  }
-  return false;
-}
-
 bool Comparator::is_allowed(const Sample& sample, Score& score) const {
   // An allowed cause may give a NaN, but never the one that marks an element as unwritten.
   const bool by_bits = keeps_nan_bits_ || sample.actual == unwritten_marker(type_);
@@ -118,8 +96,8 @@ bool Comparator::add(const Sample& sample, const Distance& apart, Score& score) 
   switch (tolerance_.kind) {
     case Kind::exact:
     case Kind::bits: break;
-    case Kind::ulp: passes = apart.is_within(tolerance_.ulps); break;
-    case Kind::close: passes = !apart.non_finite && is_close(sample); break;
+    case Kind::ulp:
+    case Kind::close: passes = accepts_at_once(type_, sample.expected, sample.actual, apart); break;
     case Kind::divide_ulp:
     case Kind::ascend950:
       passes = comparison_.model->follows_from_inexact_divide(sample, tolerance_.ulps,

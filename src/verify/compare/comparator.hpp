@@ -1,6 +1,8 @@
 // The rules of --accept and --allow: which results pass.
 #pragma once
 
+#include <array>
+#include <cmath>
 #include <cstdint>
 #include <string>
 
@@ -42,9 +44,14 @@ class Comparator {
   [[nodiscard]] bool rejects_every_mismatch() const {
     return tolerance_.kind <= Tolerance::Kind::bits && allowed_ == 0;
   }
-  // Whether a mismatch passes whatever its values are, and leaves the score alone.
-  [[nodiscard]] bool accepts_at_once(const Distance& apart) const {
-    return tolerance_.kind == Tolerance::Kind::ulp && apart.is_within(tolerance_.ulps);
+  // Whether a mismatch passes whatever its inputs are, and leaves the score alone. `type` is the
+  // output's, which a loop has as a constant.
+  [[nodiscard]] [[gnu::always_inline]] bool accepts_at_once(const ElementType& type, Bits expected,
+                                                            Bits actual,
+                                                            const Distance& apart) const {
+    if (tolerance_.kind == Tolerance::Kind::ulp) return apart.is_within(tolerance_.ulps);
+    return tolerance_.kind == Tolerance::Kind::close && !apart.non_finite &&
+           is_close(type, expected, actual);
   }
 
   // The score of the chunk's elements, before any mismatch is added.
@@ -61,7 +68,30 @@ class Comparator {
   [[nodiscard]] std::string explain(const Score& score) const;
 
  private:
-  [[nodiscard]] bool is_close(const Sample& sample) const;
+  // As NumPy's isclose, which measures a complex number by its modulus.
+  [[nodiscard]] [[gnu::always_inline]] bool is_close(const ElementType& type, Bits right,
+                                                     Bits actual) const {
+    // The difference of two float64 values can overflow, and that of their halves cannot.
+    for (const double scale : {1.0, 0.5}) {
+      std::array<double, 2> error{};
+      std::array<double, 2> expected{};
+      for (int i = 0; i < type.parts; ++i) {
+        if (!type.format.is_finite(type.part(right, i))) continue;
+        const auto at = static_cast<std::size_t>(i);
+        expected[at] = scale * type.to_double(type.part(right, i));
+        error[at] = scale * type.to_double(type.part(actual, i)) - expected[at];
+      }
+      if (std::isinf(error[0])) continue;
+      // A complex part is at most a float32, so its square is safe in a double.
+      const auto modulus = [&](const std::array<double, 2>& z) {
+        return type.parts == 1 ? std::abs(z[0]) : std::sqrt(z[0] * z[0] + z[1] * z[1]);
+      };
+      return modulus(error) <=
+             scale * tolerance_.absolute + tolerance_.relative * modulus(expected);
+    }
+    return false;
+  }
+
   bool is_allowed(const Sample& sample, Score& score) const;
   bool add_cann_error(const Sample& sample, Score& score) const;
 

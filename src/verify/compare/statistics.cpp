@@ -103,8 +103,9 @@ Score keep_rejected(const Comparator& comparator, const ChunkReader& reader,
   with_constant_type(reader.type(), [&](const ElementType& type) {
     std::erase_if(places, [&](std::int32_t i) {
       const Bits value = type.load(actual, i);
-      const Distance apart = distance(type, type.load(reader.expected(), i), value);
-      if (comparator.accepts_at_once(apart)) return true;
+      const Bits expected = type.load(reader.expected(), i);
+      const Distance apart = distance(type, expected, value);
+      if (comparator.accepts_at_once(type, expected, value, apart)) return true;
       Sample sample = reader.sample(i);
       sample.actual = value;
       return comparator.add(sample, apart, score);

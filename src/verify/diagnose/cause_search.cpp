@@ -17,6 +17,16 @@ CauseSet causes_of(const Diagnosis& diagnosis) {
   return causes;
 }
 
+// Qwen3-VL's rows end one column a plane past the bounds.
+std::string doubt_about(const Cause& cause, const Comparison& comparison) {
+  if (cause.id != "ignored-section-bounds") return "";
+  const Sections& sections = comparison.model->operation.sections;
+  const std::int64_t last = comparison.columns() - 1;
+  return (last - 1) / 3 <= sections[1] && (last - 2) / 3 <= sections[2]
+             ? "A bound that is one too high would give the same on rows this short."
+             : "";
+}
+
 // Tries the simplest explanations first.
 class CauseSearch {
  public:
@@ -47,8 +57,9 @@ class CauseSearch {
       if (auto found = find_strides()) return found;
     }
     if (auto found = with_numeric({.unwritten = true})) return found;
-    // Zeros and ones fit any distance.
-    if (is_eye_) return std::nullopt;
+    // Zeros and ones fit any distance, and what rounding could explain is no evidence of one.
+    if (is_eye_ || (comparison_.type.is_float() && evidence_.wrong.worst_distance.is_within(2)))
+      return std::nullopt;
     for (const bool unwritten : {false, true}) {
       const Suspects suspects{.unwritten = unwritten, .misplaced = true};
       if (auto found = partition(evidence_, suspects)) return found;
@@ -86,6 +97,15 @@ class CauseSearch {
         fits = evidence_.gives(comparison_.sample_at(position), guess.faults);
       }
       if (fits) causes.push_back(guess.causes[0]);
+    }
+    return causes;
+  }
+
+  [[nodiscard]] CauseSet fitting_the_mismatches() const {
+    CauseSet causes;
+    for (const NumericGuess& guess : guesses_) {
+      if (guess.causes.size() == 1 && guess.explained == evidence_.wrong_samples.size())
+        causes.push_back(guess.causes[0]);
     }
     return causes;
   }
@@ -137,7 +157,11 @@ class CauseSearch {
 Diagnosis diagnose(const Evidence& evidence, const Statistics& statistics,
                    const CauseSet& allowed) {
   if (evidence.comparison.model) {
-    if (auto whole = find_whole_numeric(evidence, statistics.mismatches)) return *whole;
+    if (auto whole = find_whole_numeric(evidence, statistics.mismatches)) {
+      for (Finding& finding : whole->findings)
+        finding.detail = doubt_about(*finding.cause, evidence.comparison);
+      return *whole;
+    }
   }
   // In an output that passes, an allowed cause is still worth naming.
   CauseSearch search(evidence, statistics.passed ? CauseSet() : allowed);
@@ -145,6 +169,7 @@ Diagnosis diagnose(const Evidence& evidence, const Statistics& statistics,
   Diagnosis diagnosis;
   diagnosis.nearest = search.nearest();
   diagnosis.fit_the_tail = search.fitting_the_tail();
+  diagnosis.fit_the_mismatches = search.fitting_the_mismatches();
   return diagnosis;
 }
 

@@ -106,11 +106,19 @@ std::vector<Cause> make_causes() {
        "values that the narrower dtype cannot hold",
        refined({narrow_to_first_dtype, narrow_to_second_dtype}, {narrow_mixed_result})},
       {"integer-through-float", rounding,
-       "The integers were multiplied as floats, which lose the low bits of large products. Use an "
-       "integer multiply.",
-       "products above the float's precision",
+       "The integers went through floats, which lose the low bits of large products and make 1 / 0 "
+       "infinite. Use integer arithmetic.",
+       "products above the float's precision, and a zero to invert",
        refined({through_float32, through_float64, through_float16},
                {float_clamps, float_gives_lowest})},
+      {"narrowed-result", rounding,
+       "The product of a mixed pair was rounded to an operand's 16-bit dtype. Keep it in float32.",
+       "products that the narrower dtype cannot hold",
+       any_of_each({narrow_result_to_first_dtype, narrow_result_to_second_dtype})},
+      {"recovered-infinities", rounding,
+       "A complex product that is NaN in both parts was made infinite, as C's and C++'s complex "
+       "types do. Write out the four products and the two sums.",
+       "complex operands with an infinite part", any_of_each({recover_infinities})},
       {"unwritten", structural,
        "Look at how the work is divided: a count that rounds down, or a partial tile left out."},
       {"out-of-bounds-write", structural,

@@ -38,6 +38,9 @@ struct Diagnosis {
   // If there is no finding, and only the output's last few elements are wrong: the causes that give
   // those. One output cannot confirm them, and many together can.
   CauseSet fit_the_tail{};
+  // If there is no finding: the causes that give every sampled mismatch, and would have changed
+  // other elements too. That names nothing, but links the output to a cause that others have shown.
+  CauseSet fit_the_mismatches{};
 };
 
 }  // namespace exactops::verify

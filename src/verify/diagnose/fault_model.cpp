@@ -26,22 +26,24 @@ double round_to(const ElementType& type, double x) {
       type, [&]<class F>(F) { return value_of<F>(detail::round_and_pack<F>(unpack_double(x))); });
 }
 
-// The dtype of a mixed pair to which the kernel casts both operands, if it does.
-const ElementType* narrower_type(const FaultModel& model, FaultSwitches& switches) {
+// The 16-bit dtype of a mixed pair to which the kernel casts something, if it does.
+const ElementType* narrower_type(const FaultModel& model, FaultSwitches& switches, Fault to_first,
+                                 Fault to_second) {
   const ElementType& first = model.input_types.front();
   const ElementType& second = model.input_types.back();
   if (first.dtype == second.dtype) return nullptr;
-  if (first.part_bits == 16 && switches.makes(Fault::narrow_to_first_dtype)) return &first;
-  return second.part_bits == 16 && switches.makes(Fault::narrow_to_second_dtype) ? &second
-                                                                                 : nullptr;
+  if (first.part_bits == 16 && switches.makes(to_first)) return &first;
+  return second.part_bits == 16 && switches.makes(to_second) ? &second : nullptr;
 }
 
 // A description's float32 steps, on operands of `Parts` parts each.
 template <class D, class Out, int Parts>
-Bits faulty_steps(const FaultModel& model, const Sample& sample, FaultSwitches& switches) {
+[[gnu::flatten]] Bits faulty_steps(const FaultModel& model, const Sample& sample,
+                                   FaultSwitches& switches) {
   using Number = FaultyNumber<Out>;
   FaultyRounding<Out> rounding(switches);
-  const ElementType* const narrower = narrower_type(model, switches);
+  const ElementType* const narrower =
+      narrower_type(model, switches, Fault::narrow_to_first_dtype, Fault::narrow_to_second_dtype);
   const auto load = [&](std::size_t input, int part) {
     const ElementType& type = model.input_types[input];
     Bits bits = Parts == 1 ? sample.inputs[input] : type.part(sample.inputs[input], part);
@@ -67,11 +69,21 @@ Bits faulty_steps(const FaultModel& model, const Sample& sample, FaultSwitches& 
     }
   }();
   if constexpr (Parts == 2) {
-    return rounding.result(exact[0].value) | rounding.result(exact[1].value)
-                                                 << model.result.part_bits;
+    Complex parts{exact[0].value, exact[1].value};
+    if (switches.makes(Fault::recover_infinities,
+                       [&] { return std::isnan(parts[0]) && std::isnan(parts[1]); })) {
+      parts = recover_infinities({load(0, 0).value, load(0, 1).value},
+                                 {load(1, 0).value, load(1, 1).value});
+    }
+    return rounding.result(parts[0]) | rounding.result(parts[1]) << model.result.part_bits;
   } else {
-    const bool narrows = narrower != nullptr && switches.makes(Fault::narrow_mixed_result);
-    return rounding.result(narrows ? round_to(*narrower, exact.value) : exact.value);
+    const ElementType* const cast_to =
+        narrower != nullptr && switches.makes(Fault::narrow_mixed_result)
+            ? narrower
+            : narrower_type(model, switches, Fault::narrow_result_to_first_dtype,
+                            Fault::narrow_result_to_second_dtype);
+    if (cast_to == nullptr) return rounding.result(exact.value);
+    return rounding.result(round_to(*cast_to, value_of<Binary32>(rounding.result(exact.value))));
   }
 }
 
@@ -104,6 +116,8 @@ FaultModel::Compute pick(D /*description*/, DType dtype) {
       compute = faulty_steps<D, Brain16, 1>;
     } else if constexpr (std::is_same_v<D, detail::Mul> && !std::is_same_v<T, boolean>) {
       compute = std::is_same_v<T, double> ? faulty_float64_mul : faulty_integer_mul;
+    } else if constexpr (std::is_same_v<D, detail::Inv>) {
+      compute = faulty_integer_inv;
     } else {
       compute = faultless<D, T>;
     }

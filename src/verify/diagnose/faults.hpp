@@ -32,7 +32,10 @@ enum class Fault : std::uint8_t {
   swap_operands,
   narrow_to_first_dtype,
   narrow_to_second_dtype,
-  narrow_mixed_result,
+  narrow_mixed_result,  // to the dtype that the operands were cast to
+  narrow_result_to_first_dtype,
+  narrow_result_to_second_dtype,
+  recover_infinities,
   other_float64_rule,
   clamp_integer,
   through_float16,

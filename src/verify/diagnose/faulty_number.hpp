@@ -42,13 +42,14 @@ class FaultyRounding {
 
   // A step's exact result, as the next step receives it.
   double intermediate(double exact) {
-    const auto fits = [&] { return value_of<Out>(pack(exact)) == exact; };
-    if (narrows && switches.makes(Fault::narrow_steps_natively, [&] { return !fits(); })) {
-      return value_of<Out>(pack(exact));
-    }
+    // In the faults' own order, so that a search never tries both at once.
     if (narrows &&
-        switches.makes(Fault::narrow_steps_by_cast, [&] { return !fits() || std::isinf(exact); })) {
-      return value_of<Out>(cast(step(exact)));
+        switches.watches(faults_of(Fault::narrow_steps_by_cast, Fault::narrow_steps_natively))) {
+      const double narrowed = value_of<Out>(pack(exact));
+      if ((narrowed != exact || std::isinf(exact)) && switches.makes(Fault::narrow_steps_by_cast)) {
+        return value_of<Out>(cast(step(exact)));
+      }
+      if (narrowed != exact && switches.makes(Fault::narrow_steps_natively)) return narrowed;
     }
     const double rounded = step(exact);
     return switches.makes(Fault::wide_steps, [&] { return rounded != exact; }) ? exact : rounded;
@@ -86,7 +87,16 @@ class FaultyRounding {
   }
 
   static Bits pack(double x, Rounding rounding = Rounding::nearest_even) {
-    return detail::round_and_pack<Out>(unpack_double(x), rounding);
+    constexpr int dropped = 52 - Out::fraction_bits;
+    constexpr Bits half = Bits{1} << (dropped - 1);
+    // In Out's normal range, where --allow spends its time, rounding is one addition.
+    const Bits size = std::bit_cast<Bits>(std::abs(x)) - (Bits{1023 - Out::bias} << 52);
+    if ((size >> 52) - 1 >= 2 * Out::bias)
+      return detail::round_and_pack<Out>(unpack_double(x), rounding);
+    const Bits carry = rounding == Rounding::toward_zero    ? 0
+                       : rounding == Rounding::nearest_away ? half
+                                                            : half - 1 + (size >> dropped & 1);
+    return (std::signbit(x) ? Out::sign_bit : 0) | (size + carry) >> dropped;
   }
 
   double step(double exact) {

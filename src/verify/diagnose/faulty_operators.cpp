@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+
+#include <exactops/semantics/inv.hpp>
 
 #include "core/sizes.hpp"
 #include "verify/diagnose/faulty_number.hpp"
@@ -76,6 +79,43 @@ Bits faulty_integer_mul(const FaultModel& model, const Sample& sample, FaultSwit
   const auto overflows = [&] { return product_exceeds(magnitude(a), magnitude(b), limit); };
   if (switches.makes(Fault::clamp_integer, overflows)) return limit;
   return sample.inputs[0] * sample.inputs[1] & type.part_mask;
+}
+
+// Only 1 / 0 differs in floats, and the cast decides what becomes of that infinity.
+Bits faulty_integer_inv(const FaultModel& model, const Sample& sample, FaultSwitches& switches) {
+  const ElementType& type = model.result;
+  if (sample.inputs[0] == 0 && switches.makes(Fault::through_float32)) {
+    if (switches.makes(Fault::float_clamps)) return type.part_mask / 2;
+    if (switches.makes(Fault::float_gives_lowest)) return type.part_mask / 2 + 1;
+  }
+  return static_cast<std::uint32_t>(
+      semantics::inv(static_cast<std::int32_t>(type.rank(sample.inputs[0]))));
+}
+
+Complex recover_infinities(Complex a, Complex b) {
+  const auto is_infinite = [](const Complex& z) { return std::isinf(z[0]) || std::isinf(z[1]); };
+  const auto overflows = [&](double x) {
+    // From here on a value rounds to float32's infinity.
+    constexpr double limit = 0x1.ffffffp127;
+    return std::abs(x * b[0]) >= limit || std::abs(x * b[1]) >= limit;
+  };
+  const bool recovers = is_infinite(a) || is_infinite(b) || overflows(a[0]) || overflows(a[1]);
+  // An infinite operand keeps only its direction, and a NaN counts for nothing.
+  for (Complex* z : {&a, &b}) {
+    const bool is_direction = is_infinite(*z);
+    for (double& part : *z) {
+      if (is_direction || std::isnan(part))
+        part = std::copysign(std::isinf(part) ? 1.0 : 0.0, part);
+    }
+  }
+  const auto times = [](double x, double y) {
+    return value_of<detail::Binary32>(
+        detail::round_and_pack<detail::Binary32>(unpack_double(x * y)));
+  };
+  const double scale =
+      recovers ? std::numeric_limits<double>::infinity() : std::numeric_limits<double>::quiet_NaN();
+  return {scale * (times(a[0], b[0]) - times(a[1], b[1])),
+          scale * (times(a[0], b[1]) + times(a[1], b[0]))};
 }
 
 Bits faulty_gather(const FaultModel& model, const Sample& sample, FaultSwitches& switches) {

@@ -1,5 +1,7 @@
-// The fault models of the dtype paths and operators that have no float32 steps.
+// The mistakes that are not in a float32 step.
 #pragma once
+
+#include <array>
 
 #include "verify/diagnose/fault_model.hpp"
 
@@ -7,7 +9,14 @@ namespace exactops::verify {
 
 Bits faulty_float64_mul(const FaultModel& model, const Sample& sample, FaultSwitches& switches);
 Bits faulty_integer_mul(const FaultModel& model, const Sample& sample, FaultSwitches& switches);
+Bits faulty_integer_inv(const FaultModel& model, const Sample& sample, FaultSwitches& switches);
 Bits faulty_gather(const FaultModel& model, const Sample& sample, FaultSwitches& switches);
 Bits faulty_eye(const FaultModel& model, const Sample& sample, FaultSwitches& switches);
+
+// The real and the imaginary part.
+using Complex = std::array<double, 2>;
+
+// What Annex G of the C standard makes of a product that is NaN in both parts.
+Complex recover_infinities(Complex a, Complex b);
 
 }  // namespace exactops::verify

@@ -89,6 +89,21 @@ std::int64_t safe_multiple(const Cases& failing, const Cases& passing, Measure m
   return sizes_of(failing).size() >= 12 && proofs.size() >= 4 && multiple > 1 ? multiple : 0;
 }
 
+// Whether some case fails and another passes that differs from it only in its values.
+bool depends_on_values(const Cases& failing, const Cases& passing) {
+  const auto setting_of = [](const Outcome* outcome) {
+    CaseSpec spec = outcome->spec;
+    spec.data = CaseData::hard;
+    if (spec.layout == Layout::contiguous) spec.variant = 0;
+    return spec.id();
+  };
+  std::set<std::string> settings;
+  for (const Outcome* outcome : failing) settings.insert(setting_of(outcome));
+  return std::any_of(passing.begin(), passing.end(), [&](const Outcome* outcome) {
+    return settings.contains(setting_of(outcome));
+  });
+}
+
 std::string describe_sizes(const Cases& failing, const Cases& passing) {
   const std::vector<std::int64_t> bad = sizes_of(failing);
   std::vector<std::int64_t> good = sizes_of(passing);
@@ -97,8 +112,11 @@ std::string describe_sizes(const Cases& failing, const Cases& passing) {
   std::string text = fmt::format("fail: {} elements", abridged(bad, grouped));
   const auto larger = std::upper_bound(good.begin(), good.end(), bad[0]);
   Names passes;
-  if (larger - good.begin() > 2)
+  const bool by_values = depends_on_values(failing, passing);
+  // A few elements may well lack the values that fail.
+  if (larger - good.begin() > 2 && (!by_values || bad[0] > 16)) {
     passes.push_back(fmt::format("all up to {}", grouped(*(larger - 1))));
+  }
   const auto row_length = [](const Outcome& outcome) {
     const Shape shape = outcome.spec.result_type().shape;
     return shape.empty() ? 1 : *(shape.end() - 1);
@@ -108,12 +126,31 @@ std::string describe_sizes(const Cases& failing, const Cases& passing) {
     passes.push_back(fmt::format("every multiple of {}", grouped(multiple)));
   } else if (const auto row = safe_multiple(failing, passing, row_length)) {
     passes.push_back(fmt::format("all whose rows are a multiple of {}", grouped(row)));
+  } else if (by_values) {
+    passes.emplace_back("some of the same shapes, on other values");
   } else if (larger != good.end()) {
     passes.push_back(abridged(std::vector(larger, good.end()), grouped));
   }
   return passes.empty()
              ? text
              : fmt::format("{}; pass: {}", text, join(passes, std::identity(), ", and "));
+}
+
+// Tells an approximate kernel from one that is wrong, where no cause does.
+std::string describe_ordinary_values(const Cases& failing) {
+  std::optional<Distance> worst;
+  for (const Outcome* outcome : failing) {
+    const Result& result = *outcome->failure;
+    if (outcome->spec.data != CaseData::ordinary || result.rejected.count == 0) continue;
+    if (!ElementType(result.output.dtype).is_float() ||
+        !operator_info(outcome->spec.operation.op).elementwise)
+      return "";
+    if (!worst || result.rejected.worst_distance.exceeds(*worst))
+      worst = result.rejected.worst_distance;
+  }
+  return worst && worst->is_within(16)
+             ? fmt::format("ordinary ones are off by at most {} ULP", worst->ulps)
+             : "";
 }
 
 void add_proofs(const Outcomes& outcomes, Coverage& coverage) {
@@ -237,7 +274,7 @@ std::vector<Line> describe_extent(const Outcomes& outcomes, const FailureGroup& 
       std::sort(bad.begin(), bad.end());
       std::sort(good.begin(), good.end());
       // Only a limit on the rank says more than the sizes do.
-      if (good.empty() || (bad.front() < good.back() && good.front() < bad.back())) return;
+      if (good.empty() || (bad.front() < good.back() && bad.back() > "1")) return;
     }
     std::erase_if(in_doubt,
                   [&](const Outcome* outcome) { return !contains(bad, feature(*outcome)); });
@@ -258,6 +295,7 @@ std::vector<Line> describe_extent(const Outcomes& outcomes, const FailureGroup& 
   if (distinct(failing, rank_of).size() * 4 <= failing.size()) add("ranks", rank_of, true);
   std::erase_if(in_doubt, [](const Outcome* outcome) { return outcome->failure != nullptr; });
   lines.push_back({"sizes", describe_sizes(failing, in_doubt)});
+  if (group.cause == nullptr) lines.push_back({"values", describe_ordinary_values(failing)});
   return lines;
 }
 

@@ -15,6 +15,7 @@ class Page {
  public:
   // Wraps at spaces. Empty text gives no line.
   void say(std::string_view label, std::string_view words) {
+    if (words.ends_with(' ')) words.remove_suffix(1);
     while (!words.empty()) {
       std::size_t end = words.size() <= room ? words.size() : words.rfind(' ', room);
       if (end == std::string_view::npos) end = std::min(words.find(' '), words.size());

@@ -107,8 +107,8 @@ class Blame {
     const auto support = [&](const CauseSet& set) {
       int least = std::numeric_limits<int>::max();
       for (const Cause* cause : set) {
-        // A special case wins if it has three quarters of the general cause's mentions.
-        least = std::min(least, mentions_.at(cause) * (cause->special_case_of.empty() ? 3 : 4));
+        // A special case wins if it has nine in ten of the general cause's mentions.
+        least = std::min(least, mentions_.at(cause) * (cause->special_case_of.empty() ? 9 : 10));
       }
       return least;
     };
@@ -158,6 +158,12 @@ class Blame {
         return entry.second < 8 || 4 * entry.second < 3 * all;
       });
       if (votes.tails.size() == 1) blamed_.insert(votes.tails.begin()->first);
+    }
+    for (const Outcome* outcome : failures_) {
+      if (!is_unexplained(*outcome) || blamed_in(*outcome->failure).empty()) continue;
+      --paths[outcome->spec.dtypes_text()].unexplained;
+    }
+    for (const auto& [path, votes] : paths) {
       if (3 * votes.unexplained > votes.explained) has_mystery_.insert(path);
     }
   }
@@ -169,8 +175,11 @@ class Blame {
 
   [[nodiscard]] CauseSet blamed_in(const Result& result) const {
     CauseSet causes = likeliest(result);
-    if (causes.empty() && result.diagnosis) causes = result.diagnosis->fit_the_tail;
-    return are_blamed(causes) ? causes : CauseSet();
+    if (!causes.empty() || !result.diagnosis) return are_blamed(causes) ? causes : CauseSet();
+    for (const Cause* cause : result.diagnosis->fit_the_mismatches) {
+      if (blamed_.contains(cause)) return {cause};
+    }
+    return {};
   }
 
   // The example is the smallest case that names the cause on good evidence, and if possible has

@@ -1,5 +1,6 @@
 #include "verify/sweep/shrink.hpp"
 
+#include "verify/operations.hpp"
 #include "verify/wording.hpp"
 
 namespace exactops::verify {
@@ -48,6 +49,12 @@ Shrunk shrink(const CaseSpec& failing, const std::function<bool(const CaseSpec&)
   const auto holds_on_other_data = [&](CaseSpec other, bool is_failing) {
     for (int i = 0; i < 4; ++i, ++other.seed) {
       if (!other.has_its_layout() || fails(other) != is_failing) return false;
+    }
+    // A few elements may pass merely for lack of the values that fail.
+    if (is_failing || !operator_info(other.operation.op).elementwise) return true;
+    other.data = CaseData::edges;
+    for (int i = 0; i < 16; ++i, ++other.seed) {
+      if (fails(other)) return false;
     }
     return true;
   };

@@ -133,6 +133,11 @@ constexpr Row rows[]{
     {{Operator::eye, {}, 2}, of(float32), "negates-the-offset", ""},
     {eye_diagonal, of(float16), "share-rounds-down", "unwritten"},
     {eye_diagonal, of(int32), "clears-the-output-first", ""},
+
+    // As NumPy and PyTorch do.
+    {mul, {bfloat16, float32}, "scalar:narrowed-result", "narrowed-result"},
+    {mul, of(complex64), "recovered-infinities", "recovered-infinities"},
+    {inv, of(int32), "integer-through-float", "integer-through-float"},
 };
 
 Names words_of(std::string_view text) {
