@@ -1,4 +1,7 @@
-"""Times check and gen against run: verify_command.py PATH_OF_EXACTOPS. It needs 3 GB of files."""
+"""Times check and gen against run: verify_command.py PATH_OF_EXACTOPS [LOG2_OF_ELEMENTS].
+
+It needs NumPy, and 2 GB of files.
+"""
 
 from __future__ import annotations
 
@@ -8,10 +11,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-ELEMENTS = 1 << 26
+import numpy as np
+from numpy.typing import NDArray
+
 ROUNDS = 3
 ALL_CAUSES = (
     "flush-subnormals,fused-multiply-add,reciprocal-multiply,narrow-intermediates,"
@@ -20,6 +25,8 @@ ALL_CAUSES = (
     "wide-intermediates,narrowed-operand,integer-through-float,narrowed-result,"
     "recovered-infinities"
 )
+RUN = "run atan-grad input_0.npy input_1.npy -o out.npy"
+CHECK = "check atan-grad input_0.npy input_1.npy --actual actual.npy --json"
 
 
 class Bench:
@@ -40,67 +47,56 @@ class Bench:
             raise RuntimeError(done.stderr)
         return time.perf_counter() - start, done.stdout
 
-    def against(self, name: str, line: str, run_line: str) -> None:
+    def time(self, name: str, line: str, rounds: int = ROUNDS) -> None:
         """Takes turns with run, so that both meet the same noise."""
-        rounds = [(self.call(line), self.call(run_line)[0]) for _ in range(ROUNDS)]
-        ratio = statistics.median(own / run for (own, _), run in rounds)
-        seconds, output = rounds[-1][0]
+        pairs = [(self.call(line), self.call(RUN)[0]) for _ in range(rounds)]
+        ratio = statistics.median(own / run for (own, _), run in pairs)
+        seconds = statistics.median(own for (own, _), _ in pairs)
         verdict = ""
         if "--json" in line:
-            report = json.loads(output)
+            report = json.loads(pairs[0][0][1])
             verdict = f"{'passes' if report['passed'] else 'fails'} {','.join(report['causes'])}"
-        print(f"{name:<40}{seconds:6.2f} s {ratio:6.2f} x run  {verdict}", flush=True)
+        print(f"{name:<44}{seconds:6.2f} s {ratio:6.2f} x run  {verdict}", flush=True)
 
-    def make_case(self, dtype: str, elements: int, data: str) -> tuple[str, str]:
-        """Returns the lines of run and of check."""
-        self.call(f"gen atan-grad --dtype {dtype} --shape {elements} --data {data} --format bin -o .")
-        inputs = " ".join(f"input_{k}.bin@{dtype}:{elements}" for k in range(2))
-        return f"run atan-grad {inputs} -o out.bin", f"check atan-grad {inputs} --actual actual.bin --json"
+    def generate(self, dtype: str, elements: int, data: str) -> list[NDArray[Any]]:
+        self.call(f"gen atan-grad --dtype {dtype} --shape {elements} --data {data} -o .")
+        return [np.load(self.folder / f"{name}.npy") for name in ("input_0", "input_1", "golden")]
 
-    def spoil(self, change: Callable[[bytearray], None]) -> None:
-        output = bytearray((self.folder / "golden.bin").read_bytes())
-        change(output)
-        (self.folder / "actual.bin").write_bytes(output)
+    def check(self, name: str, actual: NDArray[Any], *flags: str, rounds: int = ROUNDS) -> None:
+        np.save(self.folder / "actual.npy", actual)
+        for each in flags or [""]:
+            self.time(f"{actual.dtype}, {name} {each[:20]}", f"{CHECK} {each}", rounds)
 
 
-def flip_last_bits(output: bytearray, size: int = 4) -> None:
-    output[::size] = output[::size].translate(bytes(byte ^ 1 for byte in range(256)))
+def with_last_bit_flipped(golden: NDArray[Any]) -> NDArray[Any]:
+    flipped: NDArray[Any] = golden.view(f"u{golden.itemsize}") ^ 1
+    return flipped.view(golden.dtype)
 
 
-def skip_tails(output: bytearray) -> None:
-    for start in range(4096, len(output) - 960, 5056):
-        output[start : start + 960] = bytes(960)
-
-
-def wrap_at_65536(output: bytearray) -> None:
-    output[:] = output[: 4 << 16] * (len(output) // (4 << 16))
+def time_checks(bench: Bench, dtype: str, elements: int) -> None:
+    y, dy, golden = bench.generate(dtype, elements, "ordinary")
+    bench.check("all equal", golden)
+    noisy = with_last_bit_flipped(golden)
+    bench.check("1 ULP off", noisy, "", "--accept ulp:1", "--accept close:1e-3,0")
+    bench.check("as NumPy", dy * (1 / (1 + y * y)), "", "--accept ulp:4")
+    bench.check("index wraps", np.resize(golden[: 1 << 16], elements))
+    golden[np.arange(elements, dtype=np.uint32) % 1264 >= 1024] = 0
+    bench.check("tails skipped", golden)
 
 
 def main() -> None:
+    elements = 1 << (int(sys.argv[2]) if len(sys.argv) > 2 else 26)
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(str(Path(sys.argv[1]).resolve()), Path(folder))
-        run, check = bench.make_case("float32", ELEMENTS, "ordinary")
-        bench.spoil(lambda _: None)
-        bench.against("check, all equal", check, run)
-        bench.spoil(flip_last_bits)
-        bench.against("check, all 1 ULP off, under ulp:1", f"{check} --accept ulp:1", run)
-        bench.against("check, all 1 ULP off, under close", f"{check} --accept close:1e-5,0", run)
-        bench.against("check, all 1 ULP off", check, run)
-        bench.spoil(skip_tails)
-        bench.against("check, tails skipped", check, run)
-        bench.spoil(wrap_at_65536)
-        bench.against("check, index wraps", check, run)
-        first, second = run.split()[2:4]
-        bench.call(f"run atan-grad {second} {first} -o actual.bin")
-        bench.against("check, operands swapped", check, run)
+        for dtype in ("float16", "float32"):
+            time_checks(bench, dtype, elements)
 
-        run, check = bench.make_case("float16", 1 << 22, "hard")
-        bench.spoil(lambda output: flip_last_bits(output, 2))
-        bench.against("check of 2^22, every cause allowed", f"{check} --allow {ALL_CAUSES}", run)
+        golden = bench.generate("float16", elements // 16, "hard")[2]
+        allow = f"--allow {ALL_CAUSES}"
+        bench.check("a 16th, 1 ULP off", with_last_bit_flipped(golden), allow, rounds=1)
 
-        run, _ = bench.make_case("float32", 40_000_000, "hard")
-        gen = "gen atan-grad --dtype float32 --shape 40000000 --format bin -o ."
-        bench.against("gen of 40 million", gen, run)
+        gen = f"gen atan-grad --dtype float32 --shape {elements * 40_000_000 >> 26} -o ."
+        bench.time("gen, of 40 million in 2^26", gen)
 
 
 if __name__ == "__main__":

@@ -112,7 +112,9 @@ class OneCase(DirectoryTest):
             ({"inputs": [str(self.folder / "a.npy")]}, "leads out"),
             ({"inputs": ["link.npy"]}, "leads out"),
         ):
-            path.write_bytes(edited if isinstance(edited, bytes) else json.dumps(case | edited).encode())
+            path.write_bytes(
+                edited if isinstance(edited, bytes) else json.dumps(case | edited).encode()
+            )
             self.assert_refused("check c", phrase)
 
 
@@ -139,7 +141,9 @@ class UsedDirectories(DirectoryTest):
         self.output(f"{SUITE} -o s")
         self.answer("s/inv.float32.5.contiguous.hard0")
         self.output("gen eye --dtype int8 --shape 2,2 -o s")
-        self.assertEqual(self.names("s"), ["case.json", "golden.npy", "inv.float32.5.contiguous.hard0"])
+        self.assertEqual(
+            self.names("s"), ["case.json", "golden.npy", "inv.float32.5.contiguous.hard0"]
+        )
         self.assertEqual(self.names("s/inv.float32.5.contiguous.hard0"), ["actual.bin"])
 
 
@@ -154,7 +158,9 @@ class Suites(DirectoryTest):
 
     def test_the_gathers_sections_vary(self):
         cases = self.make_suite("gen interleaved-mrope --suite --dtype int8 --shape 3,2,64")
-        sections = [json.loads(self.read(f"s/{c}/case.json"))["attributes"]["sections"] for c in cases]
+        sections = [
+            json.loads(self.read(f"s/{c}/case.json"))["attributes"]["sections"] for c in cases
+        ]
         self.assertIn([24, 20, 20], sections)
         self.assertTrue(any(h != w for _, h, w in sections))
         self.assertEqual(self.report("check s", 0)["cases"], len(cases))
