@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 
+#include "core/dtypes.hpp"
 #include "core/text.hpp"
 #include "verify/operations.hpp"
 
@@ -65,14 +66,14 @@ std::vector<Path> all_paths() {
 
 Case contiguous(std::string_view group, const Path& path, std::string_view detail,
                 std::int64_t bytes) {
-  const std::int64_t size = size_of(path.dtypes[0]);
+  const std::int64_t size = info(path.dtypes[0]).size;
   if (verify::is_eye(path.op)) {
     const auto side = static_cast<std::int64_t>(std::sqrt(bytes / size));
     return make(group, path, detail, {{side, side}});
   }
   if (path.op == Operator::interleaved_mrope)
     return make(group, path, detail, {{3, bytes / size / 4 / 64, 64}});
-  const std::int64_t each = path.dtypes.size() == 2 ? size + size_of(path.dtypes[1]) + 4
+  const std::int64_t each = path.dtypes.size() == 2 ? size + info(path.dtypes[1]).size + 4
                                                     : size * (path.op == Operator::inv ? 2 : 3);
   return make(group, path, detail, {{bytes / each}});
 }

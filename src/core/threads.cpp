@@ -38,6 +38,7 @@ bool was_loaded_in_forked_child() {
   // The second field is the program's name in parentheses, which may hold anything.
   unsigned flags = 0;
   const char* const after_name = line.c_str() + (line.rfind(')') + 1);
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the kernel prints it with %u
   return std::sscanf(after_name, " %*c %*d %*d %*d %*d %*d %u", &flags) == 1 && (flags & 0x40) != 0;
 #else
   return false;
