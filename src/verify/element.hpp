@@ -56,7 +56,7 @@ double value_of(Bits part) {
       constexpr auto unit = std::bit_cast<double>(Bits{1024 - F::bias - F::fraction_bits} << 52);
       wide = std::bit_cast<Bits>(static_cast<int>(size) * unit);
     }
-    return std::bit_cast<double>(wide | (part == size ? 0 : detail::Binary64::sign_bit));
+    return std::bit_cast<double>(wide | part / F::sign_bit * detail::Binary64::sign_bit);
   }
 }
 
@@ -118,8 +118,9 @@ class ElementType {
   // A finite part's place among the dtype's values. Both zeros are at 0.
   [[nodiscard]] constexpr std::int64_t rank(Bits value) const {
     if (is_float()) {
-      const auto distance = static_cast<std::int64_t>(format.magnitude(value));
-      return (value & format.sign_bit) != 0 ? -distance : distance;
+      // Without a branch, which random signs would mispredict.
+      const std::int64_t flip = static_cast<std::int64_t>(value << (64 - part_bits)) >> 63;
+      return (static_cast<std::int64_t>(format.magnitude(value)) ^ flip) - flip;
     }
     const int unused = dtype == DType::uint8 || dtype == DType::boolean ? 0 : 64 - part_bits;
     return static_cast<std::int64_t>(value << unused) >> unused;

@@ -27,9 +27,10 @@ inline Distance distance(const ElementType& type, Bits expected, Bits actual) {
       result.non_finite |= e != a && !(type.format.is_nan(e) && type.format.is_nan(a));
       continue;
     }
-    const std::int64_t low = std::min(type.rank(e), type.rank(a));
-    const std::int64_t high = std::max(type.rank(e), type.rank(a));
-    result.ulps = std::max(result.ulps, static_cast<Bits>(high) - static_cast<Bits>(low));
+    // Without a branch, since rounding errors go either way at random.
+    const Bits flip = -static_cast<Bits>(type.rank(e) < type.rank(a));
+    const Bits difference = static_cast<Bits>(type.rank(e)) - static_cast<Bits>(type.rank(a));
+    result.ulps = std::max(result.ulps, (difference ^ flip) - flip);
   }
   return result;
 }

@@ -70,9 +70,11 @@ struct FaultSwitches {
 
   [[nodiscard]] bool watches(Faults faults) const { return (watched & faults) != 0; }
 
+  [[nodiscard]] bool has(Fault fault) const { return (active & faults_of(fault)) != 0; }
+
   bool makes(Fault fault) {
     asked |= watched & faults_of(fault);
-    return (active & faults_of(fault)) != 0;
+    return has(fault);
   }
 
   // For a mistake that only `matters()` on some values.

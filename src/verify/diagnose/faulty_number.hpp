@@ -42,15 +42,14 @@ class FaultyRounding {
 
   // A step's exact result, as the next step receives it.
   double intermediate(double exact) {
+    // Narrowing a value that fits does no harm, so only a search needs to know if it matters.
+    const auto is_narrowed = [&](Fault fault) {
+      const auto matters = [&] { return value_of<Out>(pack(exact)) != exact || std::isinf(exact); };
+      return narrows && (switches.has(fault) || switches.makes(fault, matters));
+    };
     // In the faults' own order, so that a search never tries both at once.
-    if (narrows &&
-        switches.watches(faults_of(Fault::narrow_steps_by_cast, Fault::narrow_steps_natively))) {
-      const double narrowed = value_of<Out>(pack(exact));
-      if ((narrowed != exact || std::isinf(exact)) && switches.makes(Fault::narrow_steps_by_cast)) {
-        return value_of<Out>(cast(step(exact)));
-      }
-      if (narrowed != exact && switches.makes(Fault::narrow_steps_natively)) return narrowed;
-    }
+    if (is_narrowed(Fault::narrow_steps_by_cast)) return value_of<Out>(cast(step(exact)));
+    if (is_narrowed(Fault::narrow_steps_natively)) return value_of<Out>(pack(exact));
     const double rounded = step(exact);
     return switches.makes(Fault::wide_steps, [&] { return rounded != exact; }) ? exact : rounded;
   }
@@ -96,7 +95,7 @@ class FaultyRounding {
     const Bits carry = rounding == Rounding::toward_zero    ? 0
                        : rounding == Rounding::nearest_away ? half
                                                             : half - 1 + (size >> dropped & 1);
-    return (std::signbit(x) ? Out::sign_bit : 0) | (size + carry) >> dropped;
+    return (std::bit_cast<Bits>(x) >> 63) * Out::sign_bit | (size + carry) >> dropped;
   }
 
   double step(double exact) {
