@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 #include <type_traits>
+#include <utility>
 
 #include <exactops/error.hpp>
 
@@ -25,14 +26,11 @@ class DimensionList {
   using const_iterator = const std::int64_t*;
 
   constexpr DimensionList() = default;
-  constexpr DimensionList(std::initializer_list<std::int64_t> values) {
-    assign({values.begin(), values.size()});
-  }
+  constexpr DimensionList(std::initializer_list<std::int64_t> values)
+      : DimensionList({values.begin(), values.size()}, Axes()) {}
   template <class Range, class = std::enable_if_t<
                              std::convertible_to<const Range&, std::span<const std::int64_t>>>>
-  constexpr DimensionList(const Range& values) {
-    assign(values);
-  }
+  constexpr DimensionList(const Range& values) : DimensionList(values, Axes()) {}
 
   [[nodiscard]] constexpr std::size_t size() const { return size_; }
   [[nodiscard]] constexpr bool empty() const { return size_ == 0; }
@@ -55,10 +53,15 @@ class DimensionList {
   }
 
  private:
-  constexpr void assign(std::span<const std::int64_t> values) {
+  using Axes = std::make_index_sequence<max_rank>;
+
+  // Each value is written once. GCC would clear the array with an instruction that is slow to
+  // start.
+  template <std::size_t... Axis>
+  constexpr DimensionList(std::span<const std::int64_t> values,
+                          std::index_sequence<Axis...> /*axes*/)
+      : size_(values.size()), values_{(Axis < values.size() ? values[Axis] : 0)...} {
     if (values.size() > max_rank) refuse_rank(values.size());
-    size_ = values.size();
-    std::copy(values.begin(), values.end(), values_.begin());
   }
 
   [[noreturn]] static void refuse_rank(std::size_t rank) {
