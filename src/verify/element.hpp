@@ -140,6 +140,7 @@ class ElementType {
   // Whether test(part) holds for some part.
   template <class Test>
   [[nodiscard]] constexpr bool any_part(Bits element, Test test) const {
+    // NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): two parts have at most 32 bits each.
     return test(element & part_mask) || (parts == 2 && test(element >> part_bits));
   }
 

@@ -97,7 +97,7 @@ Sample Comparison::sample_at(std::int64_t position) const {
 }
 
 std::vector<Sample> Comparison::background() const {
-  const std::int64_t step = divide_up(std::max<std::int64_t>(elements, 1), 1024);
+  const std::int64_t step = std::max<std::int64_t>(divide_up(elements, 1024), 1);
   std::vector<Sample> samples;
   for (std::int64_t start = 0; start < elements; start += step) {
     // Uneven, so that it does not keep to some columns.

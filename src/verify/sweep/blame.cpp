@@ -9,6 +9,9 @@
 namespace exactops::verify {
 namespace {
 
+// An output with room for a tiling to repeat.
+constexpr std::int64_t roomy = 5000;
+
 bool contains(const CauseSet& causes, const Cause* cause) {
   return std::find(causes.begin(), causes.end(), cause) != causes.end();
 }
@@ -119,8 +122,9 @@ class Blame {
     return best == sets.end() ? CauseSet() : *best;
   }
 
-  // A cause needs a quarter of the votes on some dtype path. Structural causes compete among
-  // themselves, and so do the others, since a kernel may have a fault of each sort.
+  // A cause needs a quarter of the votes on some dtype path, or two thirds of its large cases'.
+  // Structural causes compete among themselves, and so do the others, since a kernel may have a
+  // fault of each sort.
   void count_votes() {
     struct Votes {
       std::map<const Cause*, int> named;
@@ -131,15 +135,21 @@ class Blame {
       // Among the larger cases in which no cause was found.
       std::map<const Cause*, int> tails;
       int without_finding = 0;
+      // A second bug may need a size at which the many small cases end.
+      std::map<const Cause*, int> named_in_large;
+      int large = 0;
     };
     std::map<std::string, Votes> paths;
     for (const Outcome* outcome : failures_) {
       Votes& votes = paths[outcome->spec.dtypes_text()];
       votes.unexplained += is_unexplained(*outcome) ? 1 : 0;
+      const bool is_large = outcome->elements >= roomy && outcome->failure->diagnosis;
+      votes.large += is_large ? 1 : 0;
       std::set<bool> sorts;
       for (const Cause* cause : likeliest(*outcome->failure)) {
         if (is_thin(*outcome->failure, cause)) continue;
         ++votes.named[cause];
+        votes.named_in_large[cause] += is_large ? 1 : 0;
         sorts.insert(is_structural(cause));
       }
       for (const bool sort : sorts) ++votes.cast[sort];
@@ -151,8 +161,11 @@ class Blame {
     }
     for (auto& [path, votes] : paths) {
       for (const auto& [cause, count] : votes.named) {
-        if (4 * count >= votes.cast[is_structural(cause)] + votes.unexplained)
+        const int in_large = votes.named_in_large[cause];
+        if (4 * count >= votes.cast[is_structural(cause)] + votes.unexplained ||
+            (in_large >= 6 && 3 * in_large >= 2 * votes.large)) {
           blamed_.insert(cause);
+        }
       }
       std::erase_if(votes.tails, [all = votes.without_finding](const auto& entry) {
         return entry.second < 8 || 4 * entry.second < 3 * all;
@@ -182,8 +195,8 @@ class Blame {
     return {};
   }
 
-  // The example is the smallest case that names the cause on good evidence, and if possible has
-  // room for a tiling to repeat.
+  // The example is the smallest case that names the cause on good evidence, and if possible is
+  // roomy.
   void add_to_group(std::vector<FailureGroup>& groups, const Cause* cause,
                     const Outcome* outcome) const {
     const bool has_error = !outcome->failure->error.empty();
@@ -200,7 +213,6 @@ class Blame {
                return finding.cause == cause && !finding.is_thin;
              });
     };
-    constexpr std::int64_t roomy = 5000;
     const bool is_better =
         !shows(group->example) || (group->example->elements < roomy && outcome->elements >= roomy);
     if (is_better && shows(outcome)) group->example = outcome;

@@ -134,6 +134,8 @@ constexpr Row rows[]{
     {eye_diagonal, of(float16), "share-rounds-down", "unwritten"},
     {eye_diagonal, of(int32), "clears-the-output-first", ""},
 
+    {inv, of(float32), "rereads-its-first-tile skips-the-partial-block", "misplaced unwritten"},
+
     // As NumPy and PyTorch do.
     {mul, {bfloat16, float32}, "scalar:narrowed-result", "narrowed-result"},
     {mul, of(complex64), "recovered-infinities", "recovered-infinities"},
