@@ -72,8 +72,8 @@ template <class D, class Out, int Parts>
     Complex parts{exact[0].value, exact[1].value};
     if (switches.makes(Fault::recover_infinities,
                        [&] { return std::isnan(parts[0]) && std::isnan(parts[1]); })) {
-      parts = recover_infinities({load(0, 0).value, load(0, 1).value},
-                                 {load(1, 0).value, load(1, 1).value});
+      parts = product_recovering_infinities({load(0, 0).value, load(0, 1).value},
+                                            {load(1, 0).value, load(1, 1).value});
     }
     return rounding.result(parts[0]) | rounding.result(parts[1]) << model.result.part_bits;
   } else {

@@ -92,7 +92,7 @@ Bits faulty_integer_inv(const FaultModel& model, const Sample& sample, FaultSwit
       semantics::inv(static_cast<std::int32_t>(type.rank(sample.inputs[0]))));
 }
 
-Complex recover_infinities(Complex a, Complex b) {
+Complex product_recovering_infinities(Complex a, Complex b) {
   const auto is_infinite = [](const Complex& z) { return std::isinf(z[0]) || std::isinf(z[1]); };
   const auto overflows = [&](double x) {
     // From here on a value rounds to float32's infinity.

@@ -17,6 +17,6 @@ Bits faulty_eye(const FaultModel& model, const Sample& sample, FaultSwitches& sw
 using Complex = std::array<double, 2>;
 
 // What Annex G of the C standard makes of a product that is NaN in both parts.
-Complex recover_infinities(Complex a, Complex b);
+Complex product_recovering_infinities(Complex a, Complex b);
 
 }  // namespace exactops::verify
