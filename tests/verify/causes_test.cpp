@@ -4,6 +4,7 @@
 #include <exactops/verify/check.hpp>
 
 #include "device.hpp"
+#include "plain_operations.hpp"
 #include "support/refusal.hpp"
 #include "support/tensors.hpp"
 
@@ -16,9 +17,6 @@ using verify::Operation;
 using verify::Operator;
 using verify::Report;
 
-constexpr Operation mul{Operator::mul};
-constexpr Operation inv{Operator::inv};
-constexpr Operation atan_grad{Operator::atan_grad};
 constexpr Operation gather{Operator::interleaved_mrope, {24, 20, 20}};
 
 void expect_causes(const Operation& operation, DType dtype, const Names& mistakes,

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "one_case.hpp"
+#include "plain_operations.hpp"
 
 namespace exactops::testing {
 namespace {
@@ -11,10 +12,6 @@ using verify::check;
 using verify::Operation;
 using verify::Operator;
 using verify::Report;
-
-constexpr Operation mul{Operator::mul};
-constexpr Operation inv{Operator::inv};
-constexpr Operation atan_grad{Operator::atan_grad};
 
 TEST(Values, WhatTheyShareIsSaid) {
   expect_named(run(mul, DType::complex64, {{2000}}, {{"fuse-real-only"}}).report,

@@ -1,5 +1,6 @@
 // check says where the data went, from gen's data and a zeroed output alone.
 #include "one_case.hpp"
+#include "plain_operations.hpp"
 
 namespace exactops::testing {
 namespace {
@@ -9,10 +10,6 @@ using verify::check;
 using verify::Operation;
 using verify::Operator;
 using verify::Report;
-
-constexpr Operation mul{Operator::mul};
-constexpr Operation inv{Operator::inv};
-constexpr Operation atan_grad{Operator::atan_grad};
 
 TEST(Unwritten, GivesTheRunsAndTheirPeriod) {
   // Each of 8 cores has 1,264 elements, and the last 1,152.

@@ -154,7 +154,7 @@ TEST(Sweep, WorksThroughCopiesOfTheWholeBuffers) {
                   view.shape(), view.strides());
     };
     const View x = upload(given.inputs[0], given.input_buffers[0]);
-    inv(x, upload(given.output, given.output_buffer));
+    exactops::inv(x, upload(given.output, given.output_buffer));
     std::copy(device[1].begin(), device[1].end(), given.output_buffer.begin());
   };
   const SweepReport report = sweep({Operator::inv}, on_device,
