@@ -30,6 +30,9 @@ function(exactops_bundle target name)
 endfunction()
 
 if(LINUX)
+  # A RUNPATH would hide the interpreter's own RPATH. Conda's Python would then get the system's
+  # older libstdc++, and PyTorch could not be imported after us.
+  target_link_options(exactops_python PRIVATE LINKER:--disable-new-dtags)
   exactops_bundle(hwy::hwy libexactops_hwy.so)
   if(TARGET exactops_libzip)
     exactops_bundle(exactops_libzip libexactops_zip.so)
