@@ -61,7 +61,9 @@ if(LINUX AND EXACTOPS_OPENMP AND OpenMP_CXX_FOUND AND NOT CMAKE_CROSSCOMPILING)
   foreach(test AfterAFork KeepsHighwayTargetsDisabled FromAPinnedThread F4_RaisesNoFloatException)
     add_test(NAME first_call.${test} COMMAND exactops_first_call_tests --gtest_filter=*.${test})
   endforeach()
-  set_tests_properties(first_call.AfterAFork PROPERTIES ENVIRONMENT EXACTOPS_TEST_FORK_FIRST=1)
+  # LeakSanitizer cannot stop the parent's threads from the child, and takes their memory for lost.
+  set_tests_properties(first_call.AfterAFork PROPERTIES
+    ENVIRONMENT "EXACTOPS_TEST_FORK_FIRST=1;ASAN_OPTIONS=detect_leaks=0")
 endif()
 
 find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h)

@@ -15,15 +15,16 @@ only_target() {
   echo "-DHWY_DISABLED_TARGETS=-1-HWY_SCALAR-HWY_$1"
 }
 
-# prepare [CMAKE_ARGUMENT...]: builds the tests of the current configuration in $dir.
+# prepare [CMAKE_ARGUMENT...]: builds the current configuration's tests, or $targets, in $dir.
 prepare() {
   configure "$dir" -DEXACTOPS_BENCHMARK=OFF -DEXACTOPS_COMMAND=OFF -DEXACTOPS_WARNINGS_AS_ERRORS=ON \
     -DEXACTOPS_UNITY_BUILD=ON "$@"
-  build "$dir"
+  # shellcheck disable=SC2086  # a list of words
+  build "$dir" ${targets:-}
 }
 
 run_tests() {
-  ctest --test-dir "$dir" --output-on-failure --no-tests=error --parallel "$cores" -LE slow
+  ctest --test-dir "$dir" --output-on-failure --no-tests=error --parallel "$cores" -LE slow "$@"
 }
 
 native() {
@@ -154,8 +155,10 @@ run_configuration() {
       clang "${quickly[@]}" -DCMAKE_CXX_FLAGS="-O1 -D_GLIBCXX_ASSERTIONS $sanitize"
       ;;
     ofast-parent)
-      source_dir=tests/install/parent native -DCMAKE_BUILD_TYPE=Release \
-        -DCMAKE_CXX_FLAGS="$(only_target AVX2)"
+      # Each program takes a long link, so only those that compute are built.
+      source_dir=tests/install/parent targets="exactops_tests exactops_verify_tests" \
+        prepare -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS="$(only_target AVX2)"
+      run_tests -R '^(core|verify)$'
       ;;
     no-openmp) native "${quickly[@]}" -DEXACTOPS_OPENMP=OFF ;;
     no-verify) native -DEXACTOPS_VERIFY=OFF ;;

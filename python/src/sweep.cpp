@@ -115,7 +115,7 @@ SweepParts sweep(const Keywords& keywords, nb::handle call_kernel, nb::handle de
   } catch (const Cancelled&) {
     std::rethrow_exception(interruption);
   }
-  SweepParts parts{std::move(report.text), std::move(report.json), {}};
+  SweepParts parts{report.text, report.json, {}};
   for (verify::SweepFailure& failure : report.failures) {
     std::get<2>(parts).emplace_back(std::move(failure.id), std::move(failure.report.text),
                                     std::move(failure.report.json));

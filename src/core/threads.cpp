@@ -11,6 +11,7 @@
 #include <omp.h>
 #ifndef _WIN32
 #include <pthread.h>
+#include <sched.h>
 #endif
 #endif
 
@@ -45,6 +46,20 @@ bool was_loaded_in_forked_child() {
 #endif
 }
 
+// The processors that the calling thread may use. LLVM's runtime would answer for the thread that
+// asked first, and keep the whole process to those. It is asked only where it binds threads itself,
+// since the caller is then pinned as a member of its team.
+int count_processors() {
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (omp_get_proc_bind() == omp_proc_bind_false &&
+      sched_getaffinity(0, sizeof(allowed), &allowed) == 0) {
+    return CPU_COUNT(&allowed);
+  }
+#endif
+  return omp_get_num_procs();
+}
+
 // Not inlined, since Clang starts the OpenMP runtime on entry to any function with a region in it.
 [[gnu::noinline]] void run_region(int threads, TeamMember member, const void* state) {
   std::exception_ptr first;
@@ -67,11 +82,12 @@ int count_threads([[maybe_unused]] int allowed, [[maybe_unused]] std::int64_t us
   if (allowed == 1 || useful < 2 || in_forked_child) return 1;
   static const bool is_forked = was_loaded_in_forked_child();
   if (is_forked) return 1;
-  // LLVM's runtime does float arithmetic as it starts. The processors are asked for each time,
-  // since the answer is the calling thread's affinity.
+  // LLVM's runtime does float arithmetic as it starts.
   const DefaultFloatState float_state;
-  return static_cast<int>(std::min<std::int64_t>(
-      {useful, allowed == 0 ? omp_get_max_threads() : allowed, omp_get_num_procs()}));
+  const int processors = count_processors();
+  if (processors == 1) return 1;
+  return static_cast<int>(
+      std::min<std::int64_t>({useful, allowed == 0 ? omp_get_max_threads() : allowed, processors}));
 #else
   return 1;
 #endif

@@ -85,6 +85,11 @@ TEST(SmallStack, EveryPathAndLayoutFitsIn64KiB) {
 }
 
 TEST(SmallStack, OneThatIsTooSmallFaultsAtItsGuard) {
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+  GTEST_SKIP() << "AddressSanitizer keeps the buffers off the stack";
+#endif
+#endif
   Stack stack(20 << 10);
   if (!stack.is_allowed()) GTEST_SKIP() << "this system has no stacks so small";
   Scenario scenario(path_of(Operator::mul, DType::float32), {8, 3});

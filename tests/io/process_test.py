@@ -45,7 +45,7 @@ class Process(unittest.TestCase):
         process = subprocess.Popen(
             [*COMMAND, *LARGE_EYE],
             cwd=self.folder,
-            preexec_fn=lambda: signal.signal(number, disposition),
+            preexec_fn=lambda: signal.signal(number, disposition),  # noqa: PLW1509 (no threads here)
         )
         while len(self.names()) == 1 and process.poll() is None:
             time.sleep(0.001)

@@ -179,8 +179,9 @@ class Information(CommandTest):
         (self.folder / "x.bin").write_bytes(bytes(12))
         for subcommand in ("", *SUBCOMMANDS):
             text = self.output(f"{subcommand} --help")
-            self.assertIn(f"Example:\n  exactops {subcommand}", text)
-            self.output(text.split("Example:\n  exactops ")[1])
+            example = text.split("Example:\n")[1].lstrip()
+            self.assertTrue(example.startswith(f"exactops {subcommand}"), example)
+            self.output(example.removeprefix("exactops "))
 
 
 class Refusals(CommandTest):

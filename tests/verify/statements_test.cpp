@@ -9,7 +9,6 @@ namespace {
 
 using verify::Case;
 using verify::check;
-using verify::Operation;
 using verify::Operator;
 using verify::Report;
 

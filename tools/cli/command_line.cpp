@@ -10,7 +10,7 @@ namespace exactops::cli {
 namespace {
 
 constexpr const char* file_help =
-    "A file is x.npy, x.npy@DTYPE, x.bin@DTYPE:SHAPE or x.safetensors[@NAME].\n"
+    "A file is x.npy, x.npz[@NAME], x.safetensors[@NAME] or x.bin@DTYPE:SHAPE.\n"
     "A shape is 2,3 or 2x3, or scalar.\n\n";
 
 constexpr const char* subcommand_help =

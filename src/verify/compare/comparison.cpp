@@ -141,7 +141,7 @@ void ChunkReader::compute_expected(const Operation& operation) {
     const std::int64_t plane_bytes = static_cast<const std::byte*>(inputs[1].data()) -
                                      static_cast<const std::byte*>(time.data());
     inputs = {{time.data(), time.dtype(), prefixed(3, time.shape()),
-               prefixed(plane_bytes / size_of(time.dtype()), time.strides())}};
+               prefixed(plane_bytes / info(time.dtype()).size, time.strides())}};
   }
   const View out(scratch(expected_slot), comparison_.type.dtype, chunk_.shape);
   verify::apply(moved_to(operation, chunk_), inputs, out, comparison_.options);

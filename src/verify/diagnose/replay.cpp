@@ -41,8 +41,8 @@ WalkedTensor::WalkedTensor(const ConstView& tensor, const Comparison& comparison
   for (const std::span<const std::byte> buffer : comparison.buffers) {
     const std::byte* const end = buffer.data() + buffer.size();
     if (std::less()(first, buffer.data()) || !std::less()(first, end)) continue;
-    lowest_ = (buffer.data() - first) / size_of(view.dtype());
-    highest_ = (end - first) / size_of(view.dtype()) - 1;
+    lowest_ = (buffer.data() - first) / info(view.dtype()).size;
+    highest_ = (end - first) / info(view.dtype()).size - 1;
     has_gaps_ = false;
   }
 }

@@ -88,7 +88,7 @@ void GuardedBuffer::find_damage(std::string_view name, const View* output,
   mark(view_in(is_element, true), 1);
   StrayWrites stray;
   Changes elements;
-  const std::int64_t element_size = size_of(dtype_);
+  const std::int64_t element_size = info(dtype_).size;
   const std::byte* const end = expected + size_;
   for (const std::byte* next = expected; next != end; ++next) {
     next = std::mismatch(next, end, start_ + (next - expected)).first;

@@ -18,9 +18,9 @@ using Axes = std::vector<std::size_t>;
 template <class Room>
 Strides strides_for(const Shape& shape, const Axes& order, std::int64_t step, Room room) {
   Strides strides = shape;
-  for (auto axis = order.rbegin(); axis != order.rend(); ++axis) {
-    strides[*axis] = step;
-    step *= std::max<std::int64_t>(room(*axis), 1);
+  for (std::size_t i = order.size(); i-- > 0;) {
+    strides[order[i]] = step;
+    step *= std::max<std::int64_t>(room(order[i]), 1);
   }
   return strides;
 }

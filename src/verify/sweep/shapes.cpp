@@ -109,7 +109,7 @@ std::vector<std::vector<Shape>> broadcast_shapes() {
   // A scalar, a row and a column, each at every boundary and on either side.
   for (const std::int64_t size : boundary_sizes(largest_boundary)) {
     if (size == 1) continue;
-    const int side = static_cast<int>(size % 3 == 0 ? 1 : 2);
+    const int side = size % 3 == 0 ? 1 : 2;
     add({size}, 1);
     add({size}, 2);
     add({size > 1 << 12 ? 2 : 3, size}, side);
