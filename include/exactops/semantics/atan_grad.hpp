@@ -20,7 +20,7 @@ struct AtanGrad {
   static constexpr int cost = 13;
 
   template <class Number>
-  static constexpr Number steps(const Number& y, const Number& dy) {
+  static constexpr Number steps(Number y, Number dy) {
     const Number t = y * y;
     const Number g = t + Number::one();
     return dy / g;

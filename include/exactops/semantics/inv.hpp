@@ -22,7 +22,7 @@ struct Inv {
   static constexpr int cost = std::integral<Out> ? 0 : 13;
 
   template <class Number>
-  static constexpr Number steps(const Number& x) {
+  static constexpr Number steps(Number x) {
     return Number::one() / x;
   }
 

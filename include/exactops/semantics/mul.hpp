@@ -23,14 +23,13 @@ concept Wraps = OneOf<T, std::int8_t, std::uint8_t, std::int16_t, std::int32_t, 
 
 struct MulSteps {
   template <class Number>
-  static constexpr Number steps(const Number& a, const Number& b) {
+  static constexpr Number steps(Number a, Number b) {
     return a * b;
   }
 
   // For complex operands, each as its real and its imaginary part.
   template <class Number>
-  static constexpr std::array<Number, 2> steps(const std::array<Number, 2>& a,
-                                               const std::array<Number, 2>& b) {
+  static constexpr std::array<Number, 2> steps(std::array<Number, 2> a, std::array<Number, 2> b) {
     return {a[0] * b[0] - a[1] * b[1], a[1] * b[0] + a[0] * b[1]};
   }
 };

@@ -37,7 +37,8 @@ concept Description = requires {
 // An elementwise operator's description also has:
 // - operator(), the definition. It is the dtype rule too: the dtype paths are exactly the argument
 //   types with which it can be called.
-// - steps(), the float32 arithmetic on any number type that has + - * / and one().
+// - steps(), the float32 arithmetic on any number type that has + - * / and one(). It takes them
+//   by value: with references, GCC 12's link-time optimiser drops the callers' stores.
 // The other operators only move bits, and take every dtype.
 template <class D>
 concept Elementwise = Description<D> &&
