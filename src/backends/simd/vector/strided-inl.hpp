@@ -96,6 +96,8 @@ HWY_INLINE hn::Vec<D> insert_each(D words, const std::byte* from, std::int64_t s
 template <class D>
 HWY_INLINE hn::Vec<D> load_every_second(D words, const std::byte* from) {
   const auto* const lanes = reinterpret_cast<const hn::TFromD<D>*>(from);
+  // From beyond L2, masked loads run at about half their speed on a Zen 3 without this.
+  prefetch_at(from, 1024);
   const auto even = hn::MaskFromVec(hn::OddEven(hn::Zero(words), hn::Not(hn::Zero(words))));
   const auto low = hn::MaskedLoad(even, words, lanes);
   const auto high = hn::MaskedLoad(hn::Not(even), words, lanes + hn::Lanes(words) - 1);
