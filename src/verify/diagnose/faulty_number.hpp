@@ -48,7 +48,7 @@ class FaultyRounding {
       return narrows && (switches.has(fault) || switches.makes(fault, matters));
     };
     // In the faults' own order, so that a search never tries both at once.
-    if (is_narrowed(Fault::narrow_steps_by_cast)) return value_of<Out>(cast(step(exact)));
+    if (is_narrowed(Fault::narrow_steps_by_cast)) return cast_and_widen(step(exact));
     if (is_narrowed(Fault::narrow_steps_natively)) return value_of<Out>(pack(exact));
     const double rounded = step(exact);
     return switches.makes(Fault::wide_steps, [&] { return rounded != exact; }) ? exact : rounded;
@@ -107,6 +107,19 @@ class FaultyRounding {
     }
     // Through its bits, so that no wider register keeps the excess.
     return value_of<detail::Binary32>(std::bit_cast<std::uint32_t>(static_cast<float>(exact)));
+  }
+
+  double cast_and_widen(double x) {
+    // Well inside Out's normal range, a faultless cast only rounds away the low bits.
+    constexpr int dropped = 52 - Out::fraction_bits;
+    const Bits bits = std::bit_cast<Bits>(x);
+    const Bits field = (bits << 1 >> 53) - (1023 - Out::bias);
+    if (field - 1 >= 2 * Out::bias - 1 ||
+        switches.watches(faults_of(Fault::truncate, Fault::ties_away))) {
+      return value_of<Out>(cast(x));
+    }
+    const Bits carry = (Bits{1} << (dropped - 1)) - 1 + (bits >> dropped & 1);
+    return std::bit_cast<double>((bits + carry) >> dropped << dropped);
   }
 
   Bits cast(double x) {
