@@ -91,6 +91,16 @@ TEST(WrongStatements, PatternsAndUlpsFitTheData) {
                    {"ULP"});
 }
 
+TEST(WrongStatements, ASampleIsNotCalledTheWholeOutput) {
+  const Outputs large =
+      run(atan_grad, DType::float16, {{(1 << 20) + 1}}, {{"reciprocal-multiply"}});
+  expect_named(large.report, {"reciprocal-multiply"}, {"reproduces the whole output"});
+  const Report passing =
+      check(atan_grad, views_of(large.data.inputs), large.actual, {.accept = "ulp:4"});
+  EXPECT_TRUE(passing.passed);
+  expect_named(passing, {"reciprocal-multiply"}, {"every mismatch, and a sample of the rest"});
+}
+
 TEST(Advice, EndsWithTheTightestRuleThatPasses) {
   const std::string text = unwrapped(
       run(inv, DType::bfloat16, {{300}}, {{"ties-away-cast", "flush-subnormals"}}).report.text);

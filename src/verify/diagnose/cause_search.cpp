@@ -157,7 +157,7 @@ class CauseSearch {
 Diagnosis diagnose(const Evidence& evidence, const Statistics& statistics,
                    const CauseSet& allowed) {
   if (evidence.comparison.model) {
-    if (auto whole = find_whole_numeric(evidence, statistics.mismatches)) {
+    if (auto whole = find_whole_numeric(evidence, statistics.mismatches, statistics.passed)) {
       for (Finding& finding : whole->findings)
         finding.detail = doubt_about(*finding.cause, evidence.comparison);
       return *whole;

@@ -41,6 +41,8 @@ struct Diagnosis {
   // If there is no finding: the causes that give every sampled mismatch, and would have changed
   // other elements too. That names nothing, but links the output to a cause that others have shown.
   CauseSet fit_the_mismatches{};
+  // With `is_whole`: of the elements that match, only a sample was replayed.
+  bool samples_matches = false;
 };
 
 }  // namespace exactops::verify

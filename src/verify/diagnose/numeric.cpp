@@ -17,8 +17,8 @@ CauseSet modelled_causes() {
 
 class WholeSearch {
  public:
-  WholeSearch(const Evidence& evidence, const Tally& mismatches)
-      : evidence_(evidence), mismatches_(mismatches) {}
+  WholeSearch(const Evidence& evidence, const Tally& mismatches, bool samples_matches)
+      : evidence_(evidence), mismatches_(mismatches), samples_matches_(samples_matches) {}
 
   bool reproduces(Faults faults) {
     return gives_all(counterexamples_, faults) && gives_all(mismatches_.sample, faults) &&
@@ -38,7 +38,9 @@ class WholeSearch {
   bool gives_whole_output(Faults faults) {
     const auto find_counterexample = [&](const ChunkReader& reader) -> std::optional<Sample> {
       for (std::int64_t i = 0; i < reader.size(); ++i) {
-        if (const Sample sample = reader.sample(i); !evidence_.gives(sample, faults)) return sample;
+        const Sample sample = reader.sample(i);
+        if (samples_matches_ && sample.actual == sample.expected) continue;
+        if (!evidence_.gives(sample, faults)) return sample;
       }
       return std::nullopt;
     };
@@ -53,6 +55,7 @@ class WholeSearch {
 
   const Evidence& evidence_;
   const Tally& mismatches_;
+  bool samples_matches_;
   // What refuted one candidate is likely to refute its relatives at once.
   std::vector<Sample> counterexamples_;
 };
@@ -130,9 +133,12 @@ bool is_thin(std::int64_t elements, const Distance& worst) {
   return elements < (worst.is_within(1) ? 8 : 3);
 }
 
-std::optional<Diagnosis> find_whole_numeric(const Evidence& evidence, const Tally& mismatches) {
+std::optional<Diagnosis> find_whole_numeric(const Evidence& evidence, const Tally& mismatches,
+                                            bool passed) {
   const CauseSet candidates = modelled_causes();
-  WholeSearch search(evidence, mismatches);
+  // Replaying the matching elements too would be most of the time of a check that passes.
+  const bool samples_matches = passed && evidence.comparison.elements > 1 << 20;
+  WholeSearch search(evidence, mismatches, samples_matches);
   const auto reproduces = [&](const Cause* cause, Faults others) {
     return std::any_of(cause->variants.begin(), cause->variants.end(),
                        [&](Faults variant) { return search.reproduces(variant | others); });
@@ -153,6 +159,7 @@ std::optional<Diagnosis> find_whole_numeric(const Evidence& evidence, const Tall
   if (sets.empty()) return std::nullopt;
 
   Diagnosis diagnosis{{}, true, {sets.begin() + 1, sets.end()}, {}};
+  diagnosis.samples_matches = samples_matches;
   const bool is_weak =
       is_thin(mismatches.count, mismatches.worst_distance) || only_loses_nans(evidence, mismatches);
   for (const Cause* cause : sets[0]) {

@@ -10,7 +10,8 @@
 namespace exactops::verify {
 
 // The smallest sets, of one or two, that reproduce the whole output, whatever the rule accepts.
-std::optional<Diagnosis> find_whole_numeric(const Evidence& evidence, const Tally& mismatches);
+std::optional<Diagnosis> find_whole_numeric(const Evidence& evidence, const Tally& mismatches,
+                                            bool passed);
 
 // Causes that give some of the sampled wrong elements.
 struct NumericGuess {

@@ -19,8 +19,11 @@ void add_whole(const Result& result, Remarks& remarks) {
   for (const Finding& finding : result.diagnosis->findings) {
     (result.excuses(finding) ? excused : blamed).push_back(finding.cause);
   }
+  const char* const extent = result.diagnosis->samples_matches
+                                 ? "every mismatch, and a sample of the rest"
+                                 : "the whole output";
   remarks.push_back({"cause",
-                     fmt::format("{} reproduces the whole output{}.", named(blamed),
+                     fmt::format("{} reproduces {}{}.", named(blamed), extent,
                                  excused.empty() ? "" : ", with what is allowed"),
                      false});
   for (const Finding& finding : result.diagnosis->findings) {
