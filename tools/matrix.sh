@@ -10,9 +10,9 @@ configurations=(aarch64 s390x riscv64 i686 windows musl no-avx2 gcc-release gcc-
 unoptimised=-DEXACTOPS_FLAGS_OUTSIDE_OPERATORS=-O0
 quickly=(-DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-O1 "$unoptimised")
 
-# The flag that leaves Highway one target beside the portable one.
+# The flags that leave Highway one target beside the portable one, which is SCALAR on every compiler.
 only_target() {
-  echo "-DHWY_DISABLED_TARGETS=-1-HWY_SCALAR-HWY_$1"
+  echo "-DHWY_BROKEN_EMU128=1 -DHWY_DISABLED_TARGETS=-1-HWY_SCALAR-HWY_$1"
 }
 
 # prepare [CMAKE_ARGUMENT...]: builds the current configuration's tests, or $targets, in $dir.
@@ -113,14 +113,22 @@ run_configuration() {
         -DCMAKE_CXX_FLAGS="-O1 $(only_target AVX2)"
       wineboot --init
       run_tests
+      # The command's own tests need a POSIX system, so only its arguments' encoding is tried.
+      local case="$dir/张量 ü"
+      rm -rf "$case"
+      wine "$dir/exactops.exe" gen inv --dtype float32 --shape 64 -o "$case"
+      wine "$dir/exactops.exe" run inv "$case/input_0.npy" -o "$case/结果.npy"
+      cmp "$case/golden.npy" "$case/结果.npy"
+      wine "$dir/exactops.exe" check "$case" --actual 结果.npy --junit "$case/é.xml"
+      grep -q "张量 ü" "$case/é.xml"
       ;;
     musl)
-      # Zig's driver is Clang, with musl and libc++ built for the target.
+      # Zig's driver is Clang, with musl and libc++ built for the target. At -O0 it would sanitize.
       conda_environment zig zig
       local zig="$PWD/build/conda/zig/bin/zig" target="-target;x86_64-linux-musl;-mcpu=baseline"
       emulator=(env)
       cross Linux x86_64 "$zig;c++;$target" -DCMAKE_C_COMPILER="$zig;cc;$target" \
-        -DEXACTOPS_OPENMP=OFF -DCMAKE_CXX_FLAGS="-O1 -g0 $(only_target AVX2)"
+        -DEXACTOPS_OPENMP=OFF -DCMAKE_CXX_FLAGS="-O1 -g0 -fno-sanitize=undefined $(only_target AVX2)"
       run_tests
       ;;
     no-avx2)
@@ -140,8 +148,10 @@ run_configuration() {
       use_newest
       # Apart from the others, whose folder a build with libc++ also searches for headers.
       conda_environment newest-tests gtest benchmark
+      local tests="$PWD/build/conda/newest-tests"
+      # They need the newer libstdc++ that comes with them.
       native "${quickly[@]}" "${newest[@]}" -DEXACTOPS_BENCHMARK=ON \
-        -D{GTest,benchmark}_ROOT="$PWD/build/conda/newest-tests"
+        -D{GTest,benchmark}_ROOT="$tests" -DCMAKE_EXE_LINKER_FLAGS="-L$tests/lib"
       ;;
     sanitizers)
       # One build, so that CI has time for libc++ and the newest libraries too. Each target takes a

@@ -9,6 +9,7 @@
 
 #include "core/chunks.hpp"
 #include "io/bytes.hpp"
+#include "io/paths.hpp"
 #include "io/signature.hpp"
 
 namespace exactops::io {
@@ -19,10 +20,10 @@ namespace fs = std::filesystem;
 // The length of the path within PATH@SUFFIX. Both may hold `@`, so the longest that exists wins.
 std::size_t path_length(const std::string& text) {
   std::error_code ignored;
-  if (fs::exists(text, ignored)) return text.size();
+  if (fs::exists(path_of(text), ignored)) return text.size();
   for (std::size_t at = text.rfind('@'); at != std::string::npos && at > 0;
        at = text.rfind('@', at - 1)) {
-    if (fs::is_regular_file(text.substr(0, at), ignored)) return at;
+    if (fs::is_regular_file(path_of(text.substr(0, at)), ignored)) return at;
   }
   return text.size();
 }
@@ -46,8 +47,8 @@ std::uint64_t open_regular_file(std::ifstream& stream, const fs::path& path) {
 // A name such as x.npy@copy exists as typed, and its extension is the one before the `@`.
 std::optional<Format> input_format(const fs::path& path) {
   if (const std::optional<Format> format = format_of(path)) return format;
-  const std::string name = path.filename().string();
-  return format_of(name.substr(0, name.rfind('@')));
+  const std::string name = text_of(path.filename());
+  return format_of(path_of(name.substr(0, name.rfind('@'))));
 }
 
 // Calls `read`. If it refuses a file that is not what its name says, that is given as the cause.
@@ -76,9 +77,9 @@ auto explaining_signature(const fs::path& path, Read read) {
 }  // namespace
 
 InputFile::InputFile(const fs::path& as_typed, const OpenOptions& options) {
-  const std::string text = as_typed.string();
+  const std::string text = text_of(as_typed);
   const std::size_t length = options.literal_path ? text.size() : path_length(text);
-  path_ = text.substr(0, length);
+  path_ = path_of(text.substr(0, length));
   std::optional<std::string_view> suffix;
   if (length < text.size()) suffix = std::string_view(text).substr(length + 1);
 

@@ -10,6 +10,7 @@
 #include "core/sizes.hpp"
 #include "core/text.hpp"
 #include "io/formats.hpp"
+#include "io/paths.hpp"
 #include "io/suffix.hpp"
 
 namespace exactops::io {
@@ -172,7 +173,7 @@ Stored read_safetensors_header(const Source& source) {
 }
 
 std::string safetensors_name(const std::filesystem::path& file) {
-  const Json stem = file.stem().string();
+  const Json stem = text_of(file.stem());
   return Json::parse(stem.dump(-1, ' ', false, Json::error_handler_t::replace)).get<std::string>();
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/bytes.hpp"
+#include "io/paths.hpp"
 #include "verify/compare/tolerance.hpp"
 #include "verify/examination.hpp"
 #include "verify/generate/case_directory.hpp"
@@ -127,7 +128,7 @@ std::vector<std::string> list_suite(const fs::path& directory) {
   bool has_case = false;
   io::about_file(directory, [&] {
     for (const fs::directory_entry& entry : fs::directory_iterator(directory)) {
-      const std::string name = entry.path().filename().string();
+      const std::string name = io::text_of(entry.path().filename());
       if (!entry.is_directory() || name.starts_with('.')) continue;
       names.push_back(name);
       has_case |= fs::exists(entry.path() / "case.json");
@@ -142,10 +143,11 @@ std::vector<std::string> list_suite(const fs::path& directory) {
   return names;
 }
 
-Verdict check_suite(const fs::path& directory, const std::string& actual, CheckOptions options) {
-  if (fs::path(actual).has_root_path()) {
+Verdict check_suite(const fs::path& directory, const fs::path& actual, CheckOptions options) {
+  if (actual.has_root_path()) {
     refuse(ErrorCode::argument,
-           "for a suite, --actual is a name within each case's directory, and '{}' is not", actual);
+           "for a suite, --actual is a name within each case's directory, and '{}' is not",
+           actual.string());
   }
   const std::vector<std::string> names = list_suite(directory);
   const Workers workers(options.options.threads, std::exchange(options.progress, {}));
@@ -176,7 +178,7 @@ Verdict verdict_of(const std::string& name, const Report& report) {
   return {report.passed, report.text, report.json, to_junit(name, {name}, failures)};
 }
 
-Verdict check_directory(const fs::path& directory, const std::string& actual,
+Verdict check_directory(const fs::path& directory, const fs::path& actual,
                         const CheckOptions& options) {
   const DefaultFloatState float_state;
   parse_allowed(options.allow);
@@ -184,8 +186,8 @@ Verdict check_directory(const fs::path& directory, const std::string& actual,
   if (!description) return check_suite(directory, actual, options);
   const StoredCase stored(directory, *description, options);
   const bool is_within = !actual.empty() && !fs::exists(actual) && fs::exists(directory / actual);
-  const Result result = stored.check_output(is_within ? directory / actual : fs::path(actual),
-                                            stored.spec(), nullptr);
+  const Result result =
+      stored.check_output(is_within ? directory / actual : actual, stored.spec(), nullptr);
   return verdict_of(directory.string(), render(result));
 }
 

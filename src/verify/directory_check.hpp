@@ -18,7 +18,7 @@ struct Verdict {
 
 // `actual` names the output, if that is not actual.npy, .bin or .safetensors. In a suite it is a
 // name within each case's directory. The float64 rule and the prefill are the case's own.
-Verdict check_directory(const std::filesystem::path& directory, const std::string& actual,
+Verdict check_directory(const std::filesystem::path& directory, const std::filesystem::path& actual,
                         const CheckOptions& options);
 
 // For a check of any other kind. `name` is the test's in JUnit.

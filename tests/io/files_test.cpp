@@ -103,14 +103,18 @@ TEST_F(Files, SavesAStridedViewInRowMajorOrder) {
 }
 
 TEST_F(Files, TakesOddPaths) {
-  fs::create_directory(folder / "run@2 ü");
-  for (const std::string stem : {"a b", "me@host", "张量 \"1\"", "run@2 ü/x.npy@y", "{0}"}) {
-    for (const std::string extension : {".npy", ".NPY", ".safetensors"}) {
+  fs::create_directory(folder / u8"run@2 ü");
+  std::vector<std::u8string> stems = {u8"a b", u8"me@host", u8"张量", u8"run@2 ü/x.npy@y", u8"{0}"};
+#ifndef _WIN32
+  stems.emplace_back(u8"\"1\"");
+#endif
+  for (const std::u8string& stem : stems) {
+    for (const char8_t* extension : {u8".npy", u8".NPY", u8".safetensors"}) {
       io::save(folder / (stem + extension), make(DType::int8, {7}));
       expect_file(folder / (stem + extension), DType::int8, {1}, {7});
     }
-    io::save(folder / (stem + ".bin"), make(DType::int8, {7}));
-    expect_file(folder / (stem + ".bin@uint8:1"), DType::uint8, {1}, {7});
+    io::save(folder / (stem + u8".bin"), make(DType::int8, {7}));
+    expect_file(folder / (stem + u8".bin@uint8:1"), DType::uint8, {1}, {7});
   }
 }
 
@@ -141,7 +145,8 @@ TEST_F(Files, RefusesBrokenNpyFiles) {
   refuses(npy("{'descr': '|u1', 'shape': ()}", "x"), "fortran_order");
   refuses(npy("{'descr': '|u1', 'fortran_order': 2, 'shape': ()}", "x"), "fortran_order");
   refuses(npy_of("|u1", "(2,)", "xyz"), "contradicts the shape");
-  refuses(npy_of("|u1", "(1000000000000000,)", "x"), "contradicts the shape");
+  refuses(npy_of("|u1", "(1000000000000000,)", "x"),
+          sizeof(void*) == 8 ? "contradicts the shape" : "too large");
   refuses(npy_of("|u1", "(4294967296, 4294967296)", ""), "too large");
   refuses(npy_of("|u1", "(99999999999999999999,)", ""), "shape");
   refuses(npy_of("|u1", "(-1, -1)", "x"), "negative");

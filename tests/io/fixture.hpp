@@ -20,10 +20,12 @@ namespace exactops::testing {
 namespace fs = std::filesystem;
 using namespace std::string_literals;
 
-inline fs::path fixture(const std::string& name) { return fs::path(EXACTOPS_FIXTURES) / name; }
+inline fs::path fixture(const std::string& name) {
+  return fs::path(EXACTOPS_FIXTURES) / std::u8string(name.begin(), name.end());
+}
 
 inline std::string contents(const fs::path& path) {
-  std::string bytes(fs::file_size(path), '\0');
+  std::string bytes(static_cast<std::size_t>(fs::file_size(path)), '\0');
   std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes));
   return bytes;
 }

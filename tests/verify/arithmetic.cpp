@@ -49,6 +49,14 @@ float rounded(double x) {
   return stored;
 }
 
+// MinGW's fmaf rounds more than once, so there it must be the processor's instruction.
+#ifdef __MINGW32__
+[[gnu::target("fma")]]
+#endif
+float fused(double x, double y, double z) {
+  return __builtin_fmaf(rounded(x), rounded(y), rounded(z));
+}
+
 double flushed(DType dtype, double x) {
   return std::abs(x) < format_of(dtype).smallest_normal() ? std::copysign(0.0, x) : x;
 }
@@ -205,9 +213,6 @@ std::uint64_t Arithmetic::mul_complex(std::uint64_t a, std::uint64_t b) const {
   const double ai = load(first_, a >> width);
   const double br = load(last_, b & mask);
   const double bi = load(last_, b >> width);
-  const auto fused = [](double x, double y, double z) {
-    return std::fma(rounded(x), rounded(y), rounded(z));
-  };
   double re = step(ar * br) - step(ai * bi);
   double im = step(ai * br) + step(ar * bi);
   if (makes_.fuses_real) re = fused(ar, br, -step(ai * bi));
@@ -253,8 +258,7 @@ std::uint64_t Arithmetic::inv(std::uint64_t x) const {
 std::uint64_t Arithmetic::atan_grad(std::uint64_t y, std::uint64_t dy) const {
   if (makes_.swaps) std::swap(y, dy);
   const double x = load(first_, y);
-  const double g =
-      step(makes_.fuses_real ? std::fma(rounded(x), rounded(x), 1.0F) : step(x * x) + 1);
+  const double g = step(makes_.fuses_real ? fused(x, x, 1) : step(x * x) + 1);
   return store(makes_.takes_reciprocal ? load(last_, dy) * step(1 / g) : load(last_, dy) / g);
 }
 

@@ -2,6 +2,7 @@
 
 #include "commands.hpp"
 #include "core/text.hpp"
+#include "io/paths.hpp"
 
 namespace exactops::cli {
 namespace {
@@ -95,7 +96,7 @@ std::vector<ConstView> Call::read_inputs(const verify::Progress& progress) {
 }
 
 io::InputFile open_input(const std::string& file) {
-  io::InputFile opened(file);
+  io::InputFile opened(io::path_of(file));
   if (const auto warning = opened.warning())
     fmt::print(stderr, "exactops: warning: {}\n", *warning);
   return opened;

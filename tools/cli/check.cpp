@@ -2,6 +2,7 @@
 
 #include "commands.hpp"
 #include "io/output_file.hpp"
+#include "io/paths.hpp"
 #include "progress.hpp"
 #include "verify/compare/tolerance.hpp"
 #include "verify/directory_check.hpp"
@@ -17,14 +18,15 @@ verify::Verdict check_files(const Arguments& arguments, verify::CheckOptions opt
                                arguments.inputs.empty() &&
                                (arguments.dtypes.empty() || arguments.shapes.empty());
   if (arguments.actual.empty()) refuse(ErrorCode::argument, "--actual is required; see --help");
+  const std::filesystem::path actual = io::path_of(arguments.actual);
   Call call(arguments,
-            typed_by_actual ? std::optional(io::InputFile(arguments.actual).type()) : std::nullopt);
+            typed_by_actual ? std::optional(io::InputFile(actual).type()) : std::nullopt);
   std::optional<io::InputFile> prefill;
   if (arguments.prefill_file) {
-    prefill = verify::open_as(*arguments.prefill_file,
+    prefill = verify::open_as(io::path_of(*arguments.prefill_file),
                               {.expected = call.result, .guard_bytes = io::OpenOptions::any_guard});
   }
-  verify::OutputFiles files(arguments.actual, std::move(prefill), call.result);
+  verify::OutputFiles files(actual, std::move(prefill), call.result);
   // A misspelt rule is refused before the data is read.
   verify::parse_tolerance(options.accept, call.result.dtype, true);
 
@@ -46,7 +48,7 @@ verify::Verdict check_directory(const Arguments& arguments, const verify::CheckO
            "--sections, --float64 and --prefill; leave them out",
            arguments.op);
   }
-  return verify::check_directory(arguments.op, arguments.actual, options);
+  return verify::check_directory(io::path_of(arguments.op), io::path_of(arguments.actual), options);
 }
 
 }  // namespace
@@ -60,10 +62,10 @@ int check(const Arguments& arguments) {
   verify::parse_allowed(options.allow);
   // A file that cannot be written is refused before the work is done.
   std::optional<io::OutputFile> junit;
-  if (arguments.junit) junit.emplace(*arguments.junit);
+  if (arguments.junit) junit.emplace(io::path_of(*arguments.junit));
 
-  const bool is_directory =
-      !verify::find_operator(arguments.op) && std::filesystem::is_directory(arguments.op);
+  const bool is_directory = !verify::find_operator(arguments.op) &&
+                            std::filesystem::is_directory(io::path_of(arguments.op));
   if (!is_directory && !verify::find_operator(arguments.op) && arguments.inputs.empty()) {
     refuse(ErrorCode::argument, "'{}' is neither a directory nor an operator; the operators are {}",
            arguments.op, verify::operator_names());

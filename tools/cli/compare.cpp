@@ -1,4 +1,5 @@
 #include "commands.hpp"
+#include "io/paths.hpp"
 #include "progress.hpp"
 #include "verify/compare/tolerance.hpp"
 #include "verify/examination.hpp"
@@ -10,7 +11,7 @@ int compare(const Arguments& arguments) {
   ProgressLine progress;
   const verify::CheckOptions options{arguments.accept, {}, options_of(arguments), progress.report};
   io::InputFile expected_file = open_input(arguments.expected);
-  verify::OutputFiles files(arguments.actual, std::nullopt, expected_file.type());
+  verify::OutputFiles files(io::path_of(arguments.actual), std::nullopt, expected_file.type());
   // A misspelt rule is refused before the data is read.
   verify::parse_tolerance(options.accept, expected_file.type().dtype, false);
 

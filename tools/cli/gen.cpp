@@ -4,6 +4,7 @@
 
 #include "commands.hpp"
 #include "core/text.hpp"
+#include "io/paths.hpp"
 #include "progress.hpp"
 #include "verify/sweep/case_data.hpp"
 #include "verify/sweep/suite.hpp"
@@ -40,7 +41,8 @@ void write_suite(const Arguments& arguments, const verify::GenerateOptions& opti
     std::vector<Shape>& shapes = sweep.shapes.emplace_back();
     for (const std::string_view shape : split(entry, "+")) shapes.push_back(parse_shape(shape));
   }
-  const std::int64_t cases = verify::write_suite(arguments.output, operation, sweep, format);
+  const std::int64_t cases =
+      verify::write_suite(io::path_of(arguments.output), operation, sweep, format);
   progress.clear();
   fmt::print("wrote {} and suite.json in {}\n", verify::counted(cases, "case"), arguments.output);
 }
@@ -59,7 +61,7 @@ void write_case(const Arguments& arguments, const verify::GenerateOptions& optio
   std::optional<Tensor> prefill;
   if (arguments.prefill || arguments.guard)
     prefill = verify::make_prefill(operation.op, made.inputs, made.golden);
-  const verify::CaseJson written = verify::write_case(arguments.output,
+  const verify::CaseJson written = verify::write_case(io::path_of(arguments.output),
                                                       {.operation = operation,
                                                        .float64 = options.options.float64,
                                                        .seed = options.seed,

@@ -5,13 +5,13 @@
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
-#include <filesystem>
 #include <new>
 #include <string>
 #include <vector>
 
 #include "commands.hpp"
 #include "io/formats.hpp"
+#include "io/paths.hpp"
 #include "io/temporary_file.hpp"
 
 namespace exactops::cli {
@@ -83,10 +83,10 @@ int run_process(int argc, char** argv) {
 #ifdef _WIN32
 // The arguments of main would be in a code page that lacks most characters.
 int wmain(int argc, wchar_t** wide) {
-  // Microsoft's std::filesystem then takes narrow paths as UTF-8, as MinGW's always does.
+  // Microsoft's std::filesystem then gives messages their paths in UTF-8, as MinGW's always does.
   std::setlocale(LC_CTYPE, ".UTF8");
   std::vector<std::string> arguments;
-  for (int i = 0; i < argc; ++i) arguments.push_back(std::filesystem::path(wide[i]).string());
+  for (int i = 0; i < argc; ++i) arguments.push_back(exactops::io::text_of(wide[i]));
   std::vector<char*> argv;
   for (std::string& argument : arguments) argv.push_back(argument.data());
   argv.push_back(nullptr);

@@ -1,5 +1,6 @@
 #include "commands.hpp"
 #include "io/output_file.hpp"
+#include "io/paths.hpp"
 #include "progress.hpp"
 
 namespace exactops::cli {
@@ -7,8 +8,9 @@ namespace exactops::cli {
 int run(const Arguments& arguments) {
   Call call(arguments);
   // An output that cannot be written is refused before the work is done.
-  io::header_for(arguments.output, call.result);
-  io::OutputFile output(arguments.output);
+  const std::filesystem::path path = io::path_of(arguments.output);
+  io::header_for(path, call.result);
+  io::OutputFile output(path);
 
   ProgressLine progress;
   Tensor result(call.result.dtype, call.result.shape);

@@ -3,6 +3,7 @@
 #include "commands.hpp"
 #include "core/chunks.hpp"
 #include "core/text.hpp"
+#include "io/paths.hpp"
 #include "progress.hpp"
 #include "verify/element.hpp"
 
@@ -49,11 +50,12 @@ void print_listing(const std::vector<io::Listed>& tensors) {
 }  // namespace
 
 int show(const Arguments& arguments) {
-  if (const auto tensors = io::list_tensors(arguments.inputs.at(0)); tensors.size() > 1) {
+  const std::filesystem::path path = io::path_of(arguments.inputs.at(0));
+  if (const auto tensors = io::list_tensors(path); tensors.size() > 1) {
     print_listing(tensors);
     return status_done;
   }
-  io::InputFile file(arguments.inputs.at(0));
+  io::InputFile file(path);
   if (const auto warning = file.warning()) fmt::print(stderr, "exactops: warning: {}\n", *warning);
   const Tensor tensor = file.read(ProgressLine().report);
   fmt::print("{}\n", describe(file.type()));

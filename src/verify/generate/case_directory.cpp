@@ -7,6 +7,7 @@
 
 #include "io/bytes.hpp"
 #include "io/output_file.hpp"
+#include "io/paths.hpp"
 #include "verify/guard.hpp"
 #include "verify/wording.hpp"
 
@@ -42,7 +43,7 @@ bool is_name_that_gen_gives(const std::string& name) {
 
 fs::path path_within(const fs::path& directory, const std::string& name) {
   return io::about_file(directory, [&] {
-    const fs::path path = directory / name;
+    const fs::path path = directory / io::path_of(name);
     const fs::path relative =
         fs::weakly_canonical(path).lexically_relative(fs::canonical(directory));
     if (relative.empty() || *relative.begin() == ".." || relative == ".") {
@@ -91,16 +92,16 @@ void EarlierFiles::remove_all_but(const std::vector<std::string>& kept) const {
   const std::set<std::string> names(kept.begin(), kept.end());
   io::about_file(directory_, [&] {
     for (const std::string& name : cases_) {
-      const fs::path path = directory_ / name;
-      const bool is_below = path.filename() == name && name != "." && name != "..";
+      const fs::path path = directory_ / io::path_of(name);
+      const bool is_below = io::text_of(path.filename()) == name && name != "." && name != "..";
       if (names.contains(name) || !is_below || !fs::is_directory(fs::symlink_status(path)))
         continue;
       EarlierFiles(path).remove_all_but({});
       if (fs::is_empty(path)) fs::remove(path);
     }
     for (const std::string& name : files_) {
-      if (!names.contains(name) && !fs::is_directory(directory_ / name))
-        fs::remove(directory_ / name);
+      const fs::path path = directory_ / io::path_of(name);
+      if (!names.contains(name) && !fs::is_directory(path)) fs::remove(path);
     }
   });
 }
