@@ -44,7 +44,7 @@ class ScenarioMaker {
     std::vector<std::int64_t> sizes(static_cast<std::size_t>(between(min_rank, chance(8) ? 7 : 3)));
     for (std::size_t i = 0; i < sizes.size(); ++i) {
       constexpr std::array limits{3, 9, 40, 300};
-      const int limit = std::min(limits[random_.next() % limits.size()], elements);
+      const int limit = std::min(limits[random_.below(limits.size())], elements);
       const int size =
           i + 1 == sizes.size() ? between(elements / 2 + 1, elements + 1) : between(1, limit);
       sizes[i] = chance(100) ? 0 : size;
@@ -57,7 +57,7 @@ class ScenarioMaker {
   // std::shuffle differs between standard libraries.
   void shuffle(std::vector<std::int64_t>& values) {
     for (std::size_t i = values.size(); i > 1; --i)
-      std::swap(values[i - 1], values[random_.next() % i]);
+      std::swap(values[i - 1], values[random_.below(i)]);
   }
 
   Strides strides(const Shape& sizes, bool is_input) {
@@ -86,7 +86,7 @@ class ScenarioMaker {
 
   // In place, shifted, or anywhere within an input.
   void overlap(Scenario& scenario) {
-    Placement& input = scenario.inputs[random_.next() % scenario.inputs.size()];
+    Placement& input = scenario.inputs[random_.below(scenario.inputs.size())];
     Placement& out = scenario.out;
     const std::int64_t size = size_of(out.dtype);
     if (scenario.path.op == Operator::interleaved_mrope && chance(2)) {

@@ -110,8 +110,10 @@ TEST_F(Refusal, T1_Overflow) {
   });
   expect(ErrorCode::shape, {"eye: out", "overflow"}, [&] { eye(f32, {INT64_MAX / 2, 1}); });
   expect(ErrorCode::shape, {"Tensor", "overflow"}, [&] { Tensor(f32, {huge, huge}); });
-  const View column(in_at(0), f32, {huge, 1}, {0, 0});
-  const View row(in_at(0), f32, {huge}, {0});
+  // Each operand fits in the address space, and their product does not.
+  constexpr std::int64_t side = std::int64_t{1} << (4 * sizeof(void*));
+  const View column(in_at(0), f32, {side, 1}, {0, 0});
+  const View row(in_at(0), f32, {side}, {0});
   expect(ErrorCode::shape, {"mul: the result", "overflow"}, [&] { mul(column, row); });
   for (const std::int64_t stride : {INT64_MAX, INT64_MIN, INT64_MAX / 4, -(INT64_MAX / 8)}) {
     expect(ErrorCode::layout, {"inv: x", "overflow"},

@@ -294,7 +294,8 @@ TEST(Sweep, RefusesBadOptionsBeforeAnyCall) {
           {"transposed selects no case"});
   refuses(Operator::eye, {.layouts = {"in-place"}}, {"in-place selects no case"});
   refuses(Operator::mul, {.shapes = {{{2}, {3}}}}, {"[2]", "[3]"});
-  refuses(Operator::mul, {.shapes = {{{1 << 20, 1}, {1 << 20}}}}, {"2^33"});
+  refuses(Operator::mul, {.shapes = {{{1 << 20, 1}, {1 << 20}}}},
+          {sizeof(void*) == 8 ? "2^33" : "2147483647 bytes"});
   refuses(Operator::mul, {.accept = "cann-mixed"}, {"float64"});
   refuses(Operator::mul, {.allow = {"unwritten"}}, {"cannot be allowed"});
   refuses(Operator::mul, {.ids = {"inv.float32.4.contiguous.hard0"}}, {"not one of mul"});

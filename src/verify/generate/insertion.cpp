@@ -146,7 +146,7 @@ void Inserter::insert_hard_values() {
   for (std::size_t i = 0; is_binary && model_.result.is_float() && i < 9; ++i) {
     if (i / 3 == i % 3) continue;
     Wanted wanted;
-    wanted[smaller] = edges[smaller][i / 3 * 2 + (i < 3 ? 0 : random_.next() % 2)];
+    wanted[smaller] = edges[smaller][i / 3 * 2 + (i < 3 ? 0 : random_.below(2))];
     wanted[1 - smaller] = edges[1 - smaller][i % 3 * 2];
     insert(wanted);
   }
@@ -173,7 +173,7 @@ void Inserter::insert_hard_values() {
   const std::size_t signs = model_.result.is_float() ? 2 : 1;
   for (std::size_t i = 0; is_binary && i < edges[0].size(); i += signs) {
     for (std::size_t j = 0; j < edges[1].size(); j += signs) {
-      const std::uint64_t choice = random_.next();
+      const std::size_t choice = random_.below(4);
       insert({edges[0][i + choice % signs], edges[1][j + choice / 2 % signs]});
     }
   }

@@ -70,7 +70,7 @@ class FloatMaker {
                             infinity | 1,
                             infinity | quiet,
                             infinity | quiet | any_fraction()};
-    return with_sign(values[random_.next() % values.size()]);
+    return with_sign(values[random_.below(values.size())]);
   }
 
  private:
@@ -127,7 +127,7 @@ Bits integer(const ElementType& type, int recipe, Random& random) {
   const Bits root = Bits{1} << type.part_bits / 2;
   const std::array limits{Bits{0}, Bits{1}, Bits{2}, root - 1,           root,
                           top,     top + 1, top + 2, type.part_mask - 1, type.part_mask};
-  return limits[random.next() % limits.size()];
+  return limits[random.below(limits.size())];
 }
 
 }  // namespace

@@ -28,6 +28,7 @@ class Random {
   }
 
   std::uint64_t next() { return at(state_ += increment, 0); }
+  std::size_t below(std::size_t limit) { return static_cast<std::size_t>(next() % limit); }
 
   template <class T>
   const T& pick(const std::vector<T>& items) {

@@ -65,7 +65,7 @@ void fill_scalar_cross(std::vector<Tensor>& inputs, std::size_t side, const Faul
   std::int64_t step = count * 5 / 13 + 1;
   while (std::gcd(step, count) != 1) ++step;
   auto position = static_cast<std::int64_t>(random.next() % magnitude(count));
-  for (std::int64_t i = 0; i < std::min(count, 2 * std::ssize(partners)); ++i) {
+  for (std::int64_t i = 0; i < std::min<std::int64_t>(count, 2 * std::ssize(partners)); ++i) {
     other.store(inputs[1 - side].data(), position,
                 partners[static_cast<std::size_t>(i) % partners.size()]);
     position = (position + step) % count;
@@ -88,8 +88,9 @@ void fill_cross(std::vector<Tensor>& inputs, const CaseSpec& spec, const FaultMo
         const Shape index = unravel(i, inputs[k].shape());
         turn = std::accumulate(index.begin(), index.end(), std::int64_t{0});
       }
-      model.input_types[k].store(inputs[k].data(), i,
-                                 edges[(magnitude(turn) + spec.variant) % edges.size()]);
+      model.input_types[k].store(
+          inputs[k].data(), i,
+          edges[static_cast<std::size_t>((magnitude(turn) + spec.variant) % edges.size())]);
     }
   }
 }

@@ -19,7 +19,7 @@ constexpr std::int64_t prefetch_bytes = 1024;
 bool is_worth_streaming(const Block& block, std::int64_t element_size, std::int64_t vector_bytes) {
   const Operand& out = block.operands[0];
   std::int64_t run_bytes = block.extent[0] * element_size;
-  auto run_starts = reinterpret_cast<std::intptr_t>(out.data);
+  std::int64_t run_starts = reinterpret_cast<std::intptr_t>(out.data);
   bool contiguous = true;
   for (std::size_t d = 1; d < block_rank; ++d) {
     if (block.extent[d] == 1) continue;
