@@ -1,6 +1,7 @@
 #include "verify/compare/comparison.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <span>
 
 #include "core/sizes.hpp"
@@ -118,6 +119,24 @@ std::byte* ChunkReader::scratch(std::size_t slot) {
 
 const std::byte* ChunkReader::fetch(const ConstView& tensor, std::size_t slot) {
   return in_order(slice(tensor, chunk_), scratch(slot));
+}
+
+std::vector<std::int32_t> ChunkReader::places_unlike_expected(const std::byte* values) const {
+  const auto count = static_cast<std::size_t>(size());
+  const std::int64_t bytes = size_of(type().dtype);
+  if (std::memcmp(expected_, values, count * static_cast<std::size_t>(bytes)) == 0) return {};
+  std::vector<std::int32_t> places(count);
+  std::size_t found = 0;
+  visit_word(bytes, [&]<class Word>(Word) {
+    // Without a branch for each element, which would be mispredicted.
+    for (std::size_t i = 0; i < count; ++i) {
+      places[found] = static_cast<std::int32_t>(i);
+      const std::size_t at = i * sizeof(Word);
+      found += std::memcmp(expected_ + at, values + at, sizeof(Word)) != 0 ? 1U : 0U;
+    }
+  });
+  places.resize(found);
+  return places;
 }
 
 const std::byte* ChunkReader::fetch_prefill() { return fetch(*comparison_.prefill, prefill_slot); }

@@ -85,6 +85,9 @@ class ChunkReader {
   // The comparison must have one. It is fetched at each call, since few passes need it.
   [[nodiscard]] const std::byte* fetch_prefill();
 
+  // Where a chunk's worth of values differs from the expected ones in any bit.
+  [[nodiscard]] std::vector<std::int32_t> places_unlike_expected(const std::byte* values) const;
+
   [[nodiscard]] Sample sample(std::int64_t i) const {
     Sample sample{chunk_.first + i, {}, type().load(expected_, i), type().load(actual_, i)};
     for (std::size_t k = 0; k < operand_count_; ++k) {

@@ -1,6 +1,5 @@
 #include "verify/compare/statistics.hpp"
 
-#include <cstring>
 #include <span>
 
 #include "core/sizes.hpp"
@@ -22,21 +21,8 @@ std::size_t bucket_of(const Distance& apart) {
 // Where `actual` does not match the chunk's expected values.
 Places find_mismatches(const Comparison& comparison, const Comparator& comparator,
                        const ChunkReader& reader, const std::byte* actual) {
-  const auto count = static_cast<std::size_t>(reader.size());
   const std::byte* const expected = reader.expected();
-  const auto size = static_cast<std::size_t>(size_of(comparison.type.dtype));
-  if (std::memcmp(expected, actual, count * size) == 0) return {};
-  Places places(count);
-  std::size_t found = 0;
-  visit_word(size_of(comparison.type.dtype), [&]<class Word>(Word) {
-    // Without a branch for each element, which would be mispredicted.
-    for (std::size_t i = 0; i < count; ++i) {
-      places[found] = static_cast<std::int32_t>(i);
-      const std::size_t at = i * sizeof(Word);
-      found += std::memcmp(expected + at, actual + at, sizeof(Word)) != 0 ? 1U : 0U;
-    }
-  });
-  places.resize(found);
+  Places places = reader.places_unlike_expected(actual);
   with_constant_type(comparison.type, [&](const ElementType& type) {
     if (!type.is_float() || comparator.keeps_nan_bits()) return;
     std::erase_if(places, [&](std::int32_t i) {

@@ -37,9 +37,12 @@ class WholeSearch {
 
   bool gives_whole_output(Faults faults) {
     const auto find_counterexample = [&](const ChunkReader& reader) -> std::optional<Sample> {
-      for (std::int64_t i = 0; i < reader.size(); ++i) {
-        const Sample sample = reader.sample(i);
-        if (samples_matches_ && sample.actual == sample.expected) continue;
+      const auto places = samples_matches_ ? reader.places_unlike_expected(reader.actual())
+                                           : std::vector<std::int32_t>();
+      const std::int64_t count = samples_matches_ ? std::ssize(places) : reader.size();
+      for (std::int64_t i = 0; i < count; ++i) {
+        const Sample sample =
+            reader.sample(samples_matches_ ? places[static_cast<std::size_t>(i)] : i);
         if (!evidence_.gives(sample, faults)) return sample;
       }
       return std::nullopt;
