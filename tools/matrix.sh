@@ -62,6 +62,12 @@ clang() {
   native -DCMAKE_CXX_COMPILER=clang++-19 "$@"
 }
 
+# libstdcxx FLAGS [CMAKE_ARGUMENT...]. Clang 19 would warn of a deprecated call within libstdc++ 12's
+# own std::stable_sort.
+libstdcxx() {
+  clang "${@:2}" -DCMAKE_CXX_FLAGS="-U__DEPRECATED $1"
+}
+
 # libcxx FLAGS [CMAKE_ARGUMENT...]. An installed GoogleTest is built for libstdc++.
 libcxx() {
   install_packages libc++-19-dev libc++abi-19-dev googletest
@@ -141,8 +147,8 @@ run_configuration() {
       ;;
     gcc-release) native ;;
     gcc-debug) native -DCMAKE_BUILD_TYPE=Debug ;;
-    clang-release) clang ;;
-    clang-debug) clang -DCMAKE_BUILD_TYPE=Debug ;;
+    clang-release) libstdcxx "" ;;
+    clang-debug) libstdcxx "" -DCMAKE_BUILD_TYPE=Debug ;;
     libc++) libcxx "" ;;
     newest | highway-newest)
       use_newest
@@ -162,7 +168,7 @@ run_configuration() {
       ;;
     sanitizers-all)
       install_packages libclang-rt-19-dev
-      clang "${quickly[@]}" -DCMAKE_CXX_FLAGS="-O1 -D_GLIBCXX_ASSERTIONS $sanitize"
+      libstdcxx "-O1 -D_GLIBCXX_ASSERTIONS $sanitize" "${quickly[@]}"
       ;;
     ofast-parent)
       # Each program takes a long link, so only those that compute are built.
