@@ -26,10 +26,10 @@ class ScenarioMaker {
 
     // Mul's output is as large as its inputs make it, so only one of them shrinks along an axis.
     for (std::size_t axis = 0; path.op == Operator::mul && axis < full.size(); ++axis) {
-      if (chance(3)) scenario.inputs[random_.next() % 2].shape[axis] = 1;
+      if (chance(3)) scenario.inputs[random_.below(2)].shape[axis] = 1;
     }
     for (Placement& input : scenario.inputs) input.strides = strides(input.shape, true);
-    if (path.op == Operator::mul) drop_leading_ones(scenario.inputs[random_.next() % 2]);
+    if (path.op == Operator::mul) drop_leading_ones(scenario.inputs[random_.below(2)]);
     scenario.out.strides = strides(full, false);
     scenario.place_apart(chance(2) ? 0 : between(0, 40));
     if (!scenario.inputs.empty() && chance(3)) overlap(scenario);

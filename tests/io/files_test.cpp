@@ -106,7 +106,7 @@ TEST_F(Files, TakesOddPaths) {
   fs::create_directory(folder / u8"run@2 ü");
   std::vector<std::u8string> stems = {u8"a b", u8"me@host", u8"张量", u8"run@2 ü/x.npy@y", u8"{0}"};
 #ifndef _WIN32
-  stems.emplace_back(u8"\"1\"");
+  stems.emplace_back(u8"张量 \"1\"");
 #endif
   for (const std::u8string& stem : stems) {
     for (const char8_t* extension : {u8".npy", u8".NPY", u8".safetensors"}) {

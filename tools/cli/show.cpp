@@ -50,13 +50,12 @@ void print_listing(const std::vector<io::Listed>& tensors) {
 }  // namespace
 
 int show(const Arguments& arguments) {
-  const std::filesystem::path path = io::path_of(arguments.inputs.at(0));
-  if (const auto tensors = io::list_tensors(path); tensors.size() > 1) {
+  const std::string& name = arguments.inputs.at(0);
+  if (const auto tensors = io::list_tensors(io::path_of(name)); tensors.size() > 1) {
     print_listing(tensors);
     return status_done;
   }
-  io::InputFile file(path);
-  if (const auto warning = file.warning()) fmt::print(stderr, "exactops: warning: {}\n", *warning);
+  io::InputFile file = open_input(name);
   const Tensor tensor = file.read(ProgressLine().report);
   fmt::print("{}\n", describe(file.type()));
   const std::int64_t elements = count_of(file.type());

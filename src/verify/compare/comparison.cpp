@@ -121,11 +121,11 @@ const std::byte* ChunkReader::fetch(const ConstView& tensor, std::size_t slot) {
   return in_order(slice(tensor, chunk_), scratch(slot));
 }
 
-std::vector<std::int32_t> ChunkReader::places_unlike_expected(const std::byte* values) const {
+Places ChunkReader::places_unlike_expected(const std::byte* values) const {
   const auto count = static_cast<std::size_t>(size());
   const std::int64_t bytes = size_of(type().dtype);
   if (std::memcmp(expected_, values, count * static_cast<std::size_t>(bytes)) == 0) return {};
-  std::vector<std::int32_t> places(count);
+  Places places(count);
   std::size_t found = 0;
   visit_word(bytes, [&]<class Word>(Word) {
     // Without a branch for each element, which would be mispredicted.

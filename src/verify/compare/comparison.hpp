@@ -70,6 +70,9 @@ class Comparison {
 // The element that a tensor gives for an index of the shape to which it is broadcast.
 Bits load_at(const ConstView& tensor, const Shape& index);
 
+// Positions in a chunk.
+using Places = std::vector<std::int32_t>;
+
 // One chunk of a Comparison in row-major order. Each thread has its own.
 class ChunkReader {
  public:
@@ -86,7 +89,7 @@ class ChunkReader {
   [[nodiscard]] const std::byte* fetch_prefill();
 
   // Where a chunk's worth of values differs from the expected ones in any bit.
-  [[nodiscard]] std::vector<std::int32_t> places_unlike_expected(const std::byte* values) const;
+  [[nodiscard]] Places places_unlike_expected(const std::byte* values) const;
 
   [[nodiscard]] Sample sample(std::int64_t i) const {
     Sample sample{chunk_.first + i, {}, type().load(expected_, i), type().load(actual_, i)};

@@ -9,9 +9,6 @@ namespace {
 
 constexpr std::size_t sample_size = 1024;
 
-// Positions in a chunk.
-using Places = std::vector<std::int32_t>;
-
 std::size_t bucket_of(const Distance& apart) {
   if (apart.non_finite) return histogram_labels.size() - 1;
   if (apart.ulps < 3) return static_cast<std::size_t>(apart.ulps);

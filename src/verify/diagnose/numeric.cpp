@@ -35,24 +35,29 @@ class WholeSearch {
     return false;
   }
 
-  bool gives_whole_output(Faults faults) {
-    const auto find_counterexample = [&](const ChunkReader& reader) -> std::optional<Sample> {
-      const auto places = samples_matches_ ? reader.places_unlike_expected(reader.actual())
-                                           : std::vector<std::int32_t>();
-      const std::int64_t count = samples_matches_ ? std::ssize(places) : reader.size();
-      for (std::int64_t i = 0; i < count; ++i) {
-        const Sample sample =
-            reader.sample(samples_matches_ ? places[static_cast<std::size_t>(i)] : i);
-        if (!evidence_.gives(sample, faults)) return sample;
+  [[nodiscard]] std::optional<Sample> find_counterexample(const ChunkReader& reader,
+                                                          Faults faults) const {
+    if (samples_matches_) {
+      for (const std::int32_t i : reader.places_unlike_expected(reader.actual())) {
+        if (const Sample sample = reader.sample(i); !evidence_.gives(sample, faults)) return sample;
       }
       return std::nullopt;
-    };
+    }
+    for (std::int64_t i = 0; i < reader.size(); ++i) {
+      if (const Sample sample = reader.sample(i); !evidence_.gives(sample, faults)) return sample;
+    }
+    return std::nullopt;
+  }
+
+  bool gives_whole_output(Faults faults) {
     const std::size_t known = counterexamples_.size();
-    scan("finding the cause", evidence_.comparison, evidence_.workers, find_counterexample,
-         [&](const std::optional<Sample>& sample) {
-           if (sample) counterexamples_.push_back(*sample);
-           return !sample;
-         });
+    scan(
+        "finding the cause", evidence_.comparison, evidence_.workers,
+        [&](const ChunkReader& reader) { return find_counterexample(reader, faults); },
+        [&](const std::optional<Sample>& sample) {
+          if (sample) counterexamples_.push_back(*sample);
+          return !sample;
+        });
     return counterexamples_.size() == known;
   }
 
