@@ -26,6 +26,7 @@ set(internal_sources
 add_library(exactops
   ${vector_sources}
   ${internal_sources}
+  backends/simd/avx3_fp16.cpp
   backends/simd/cache_control.cpp
   backends/simd/rows/padded.cpp
   backends/simd/rows/streaming_plan.cpp
@@ -63,6 +64,10 @@ if(NOT MSVC)
   # A wide load of sizes that were just stored one by one stalls, which a small call notices.
   target_compile_options(exactops PRIVATE -fno-tree-slp-vectorize)
 endif()
+
+include(CheckCXXSourceCompiles)
+check_cxx_source_compiles([[int main() { asm("vmulph %zmm0, %zmm1, %zmm2"); }]] EXACTOPS_CAN_ASSEMBLE_FP16)
+target_compile_definitions(exactops PRIVATE $<$<BOOL:${EXACTOPS_CAN_ASSEMBLE_FP16}>:EXACTOPS_CAN_ASSEMBLE_FP16>)
 
 if(EXACTOPS_OPENMP AND OpenMP_CXX_FOUND)
   target_link_libraries(exactops PRIVATE $<BUILD_INTERFACE:OpenMP::OpenMP_CXX>)

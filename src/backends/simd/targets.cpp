@@ -7,6 +7,7 @@
 
 #include "backends/kernels.hpp"
 #include "backends/registry.hpp"
+#include "backends/simd/avx3_fp16.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace exactops::HWY_NAMESPACE {
@@ -77,6 +78,12 @@ std::size_t find_simd_backends(std::span<detail::NamedKernels> found) {
     const std::string_view name = target == fallback ? "portable" : hwy::TargetName(target);
     std::transform(name.begin(), name.end(), backend.name.begin(), to_lower);
   }
+#if EXACTOPS_AVX3_FP16
+  if ((targets & HWY_AVX3) != 0 && runs_avx3_fp16()) {
+    found[count] = make_avx3_fp16(found[count - 1]);
+    ++count;
+  }
+#endif
   return count;
 }
 

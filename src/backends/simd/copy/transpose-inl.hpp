@@ -29,7 +29,7 @@ inline constexpr std::int64_t square_side = 16 / sizeof(Word);
 
 #if HWY_TARGET != HWY_SCALAR
 
-// One row of a square, or of two squares side by side.
+// One row of a square, or of several squares side by side.
 template <class D>
 HWY_INLINE hn::Vec<D> load_squares(D d, const std::byte* in, std::int64_t in_stride) {
   using Word = hn::TFromD<D>;
@@ -37,7 +37,9 @@ HWY_INLINE hn::Vec<D> load_squares(D d, const std::byte* in, std::int64_t in_str
     return load(d, in);
   } else {
     const hn::Half<D> half;
-    return hn::Combine(d, load(half, in + square_side<Word> * in_stride), load(half, in));
+    const auto columns = static_cast<std::int64_t>(hn::Lanes(half));
+    return hn::Combine(d, load_squares(half, in + columns * in_stride, in_stride),
+                       load_squares(half, in, in_stride));
   }
 }
 
@@ -89,6 +91,11 @@ HWY_NOINLINE void transpose_squares(D d, Extents extent, Operand out, Operand in
 template <class Word>
 HWY_INLINE void copy_transposed(const Extents& extent, const Operand& out, const Operand& in) {
   constexpr auto rows = std::make_integer_sequence<int, square_side<Word>>();
+  if constexpr (HWY_CAP_GE512 && sizeof(Word) > 1) {
+    if (extent[0] >= 4 * square_side<Word>) {
+      return transpose_squares(hn::CappedTag<Word, 4 * square_side<Word>>(), extent, out, in, rows);
+    }
+  }
   // Two squares of bytes would not fit in the registers.
   if constexpr (HWY_CAP_GE256 && sizeof(Word) > 1) {
     if (extent[0] >= 2 * square_side<Word>) {

@@ -3,10 +3,29 @@
 #define HWY_TARGET_INCLUDE "backends/simd/ops/mul_float.cpp"
 #include "backends/simd/foreach_target.hpp"
 
+#include "backends/simd/avx3_fp16.hpp"
 #include "backends/simd/ops/mul_float-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace exactops::HWY_NAMESPACE {
+
+#if EXACTOPS_AVX3_FP16 && HWY_TARGET == HWY_AVX3
+template <>
+inline constexpr bool has_short_body<Float16Mul, float16> = true;
+
+template <OneOf<float16> Out, class A, class B>
+HWY_INLINE Words body(Float16Mul /*op*/, A a, B b) {
+  const Tag<std::int16_t> d;
+  Vector<std::int16_t> product;
+  // The intrinsic could not be inlined into a loop that is compiled for AVX3.
+  asm("vmulph {%2, %1, %0|%0, %1, %2}"
+      : "=v"(product.raw)
+      : "v"(a.vector(d).raw), "v"(b.vector(d).raw));
+  return canonical_halves<detail::Binary16>(product, product);
+}
+
+template void elementwise<Float16Mul, float16, float16>(const Block&);
+#endif
 
 template void elementwise<detail::Mul, float, float>(const Block&);
 template void elementwise<detail::Mul, float16, float16>(const Block&);

@@ -35,9 +35,8 @@ template <class Op, class Out, class... Sources>
 struct Rows {
   using D = hn::DFromV<decltype(body<Out>(Op(), std::declval<Sources>()...))>;
   static constexpr std::int64_t size = sizeof(Out);
-  // Whether the body is so short that unrolling and aligning show.
   static constexpr bool is_light =
-      is_tuned_target && !OneOf<Out, float16, bfloat16, complex32> && (Sources::is_light && ...);
+      is_tuned_target && has_short_body<Op, Out> && (Sources::is_light && ...);
 
   // Elements in one vector of the output.
   static HWY_INLINE std::int64_t step() { return bytes_in(D()) / size; }
@@ -48,6 +47,17 @@ struct Rows {
 
   static HWY_INLINE void put(hn::Vec<D> vector, std::int64_t column, std::byte* out) {
     store(vector, D(), out + column * size);
+  }
+
+  // For the `Nth` vector of a turn of a loop. A store asks for its cache line only once the stores
+  // before it are done, so each line is prefetched, once. A long body leaves time enough.
+  template <int Nth>
+  static HWY_INLINE void put_and_prefetch(hn::Vec<D> vector, std::int64_t column, std::byte* out) {
+    constexpr std::int64_t width = hn::MaxLanes(D()) * sizeof(hn::TFromD<D>);
+    if constexpr (is_light ? Nth * width % cache_line == 0 : width >= cache_line) {
+      prefetch_at(out + column * size, 8 * cache_line);
+    }
+    put(vector, column, out);
   }
 
   // The first column after 0 that is aligned for a vector.
@@ -65,23 +75,24 @@ struct Rows {
   static HWY_INLINE void row(std::int64_t last, std::byte* out, Sources... in) {
     const auto last_vector = at(last, in...);
     // Unrolled by hand, since a compiler's own way costs a short row more than it saves.
-    for (std::int64_t i = 0; put_before(last, i, out, in...); i += (is_light ? 4 : 1) * step()) {
+    for (std::int64_t i = 0; put_before<0>(last, i, out, in...); i += (is_light ? 4 : 1) * step()) {
       if constexpr (is_light) {
-        if (!put_before(last, i + step(), out, in...)) break;
-        if (!put_before(last, i + 2 * step(), out, in...)) break;
-        if (!put_before(last, i + 3 * step(), out, in...)) break;
+        if (!put_before<1>(last, i + step(), out, in...)) break;
+        if (!put_before<2>(last, i + 2 * step(), out, in...)) break;
+        if (!put_before<3>(last, i + 3 * step(), out, in...)) break;
       }
     }
-    put(last_vector, last, out);
+    put_and_prefetch<0>(last_vector, last, out);
   }
 
   static HWY_NOINLINE void run(const Block& block) { for_each<&row>(block); }
 
  private:
+  template <int Nth>
   static HWY_INLINE bool put_before(std::int64_t end, std::int64_t column, std::byte* out,
                                     Sources... in) {
     if (column >= end) return false;
-    put(at(column, in...), column, out);
+    put_and_prefetch<Nth>(at(column, in...), column, out);
     return true;
   }
 

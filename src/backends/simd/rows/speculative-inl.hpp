@@ -28,7 +28,7 @@ class SpeculativeRows {
   static constexpr std::int64_t long_row_vectors = HWY_MAX_BYTES == 64 ? 8 : 16;
 
   // Only in these products is the exact body several times as long as the speculative one.
-  static constexpr bool suits_short_rows = is_tuned_target && OneOf<Op, detail::Mul> &&
+  static constexpr bool suits_short_rows = is_tuned_target && Speculation<Op, Out, Sources...>::exists && OneOf<Op, detail::Mul> &&
                                            (OneOf<typename Sources::Element, float, double> && ...);
 
   // With aligned stores, and one test for every four vectors.
@@ -57,10 +57,10 @@ class SpeculativeRows {
     const auto third = Quick::compute(accumulator, in.from(i + 2 * step)...);
     const auto fourth = Quick::compute(accumulator, in.from(i + 3 * step)...);
     if (HWY_UNLIKELY(Quick::may_be_wrong(accumulator))) return false;
-    Exact::put(first, i, out);
-    Exact::put(second, i + step, out);
-    Exact::put(third, i + 2 * step, out);
-    Exact::put(fourth, i + 3 * step, out);
+    Exact::template put_and_prefetch<0>(first, i, out);
+    Exact::template put_and_prefetch<1>(second, i + step, out);
+    Exact::template put_and_prefetch<2>(third, i + 2 * step, out);
+    Exact::template put_and_prefetch<3>(fourth, i + 3 * step, out);
     return true;
   }
 
@@ -72,17 +72,17 @@ class SpeculativeRows {
       while (i < last - 3 * step && put_four(i, out, in...)) i += 4 * step;
       const std::int64_t end = std::min(last, i + vectors_after_failure * step);
       HWY_UNROLL(1)
-      for (; i < end; i += step) Exact::put(Exact::at(i, in...), i, out);
+      for (; i < end; i += step) Exact::template put_and_prefetch<0>(Exact::at(i, in...), i, out);
     }
     Exact::put(first_vector, 0, out);
     Exact::put(last_vector, last, out);
   }
 
-  template <class Accumulator>
+  template <int Nth, class Accumulator>
   static HWY_INLINE bool speculate_before(std::int64_t end, std::int64_t column,
                                           Accumulator& accumulator, std::byte* out, Sources... in) {
     if (column >= end) return false;
-    Exact::put(Quick::compute(accumulator, in.from(column)...), column, out);
+    Exact::template put_and_prefetch<Nth>(Quick::compute(accumulator, in.from(column)...), column, out);
     return true;
   }
 
@@ -91,12 +91,12 @@ class SpeculativeRows {
     if (HWY_LIKELY(!has_failed)) {
       auto accumulator = Quick::start();
       const std::int64_t step = Exact::step();
-      for (std::int64_t i = 0; speculate_before(last, i, accumulator, out, in...); i += 4 * step) {
-        if (!speculate_before(last, i + step, accumulator, out, in...)) break;
-        if (!speculate_before(last, i + 2 * step, accumulator, out, in...)) break;
-        if (!speculate_before(last, i + 3 * step, accumulator, out, in...)) break;
+      for (std::int64_t i = 0; speculate_before<0>(last, i, accumulator, out, in...); i += 4 * step) {
+        if (!speculate_before<1>(last, i + step, accumulator, out, in...)) break;
+        if (!speculate_before<2>(last, i + 2 * step, accumulator, out, in...)) break;
+        if (!speculate_before<3>(last, i + 3 * step, accumulator, out, in...)) break;
       }
-      Exact::put(Quick::compute(accumulator, in.from(last)...), last, out);
+      Exact::template put_and_prefetch<0>(Quick::compute(accumulator, in.from(last)...), last, out);
       has_failed = Quick::may_be_wrong(accumulator);
     }
     if (has_failed) Exact::row(last, out, in...);

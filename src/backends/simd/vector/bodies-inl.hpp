@@ -22,6 +22,10 @@ using detail::OneOf;
 template <class Op>
 struct VectorSteps;
 
+// Whether a body takes so few instructions that unrolling and aligning its loop show.
+template <class Op, class Out>
+inline constexpr bool has_short_body = !OneOf<Out, float16, bfloat16, complex32>;
+
 // `raw_result` is a float32 or float64 body before its NaNs are made canonical (F3).
 template <OneOf<float> Out, class Op, class... Sources>
 HWY_INLINE Floats raw_result(Op /*op*/, Sources... sources) {

@@ -39,8 +39,15 @@ HWY_INLINE Vector<typename Format::Bits> canonical(V x) {
   using Bits = typename Format::Bits;
   const hn::DFromV<V> d;
 #if EXACTOPS_NATIVE_MASKS
-  return cast<Bits>(
-      hn::IfThenElse(hn::IsNaN(x), hn::BitCast(d, set<Bits>(Format::canonical_nan)), x));
+  // One instruction. Its table has a digit for each class of value, of which the last two are NaNs:
+  // 0 gives the first operand, and 1 the value itself.
+  const auto nan = hn::BitCast(d, set<Bits>(Format::canonical_nan));
+  const auto table = set<Bits>(0x11111100);
+  if constexpr (sizeof(Bits) == 4) {
+    return cast<Bits>(V{_mm512_fixupimm_ps(nan.raw, x.raw, table.raw, 0)});
+  } else {
+    return cast<Bits>(V{_mm512_fixupimm_pd(nan.raw, x.raw, table.raw, 0)});
+  }
 #else
   // Such a NaN is quiet already, so clearing its sign and payload is enough. That leaves the
   // multipliers' ports free, as a blend would not.
@@ -143,6 +150,16 @@ HWY_INLINE Words narrow_to_bfloat16(Floats first, Floats second) {
     return hn::Add(hn::Add(bits, set(0x7FFFU)), hn::And(hn::ShiftRight<16>(bits), set(1U)));
   };
   return hn::OrAnd(hn::ShiftRight<16>(round(first)), round(second), set(0xFFFF0000U));
+#elif EXACTOPS_NATIVE_MASKS
+  // As below, but a masked shuffle moves and blends at once.
+  using U16 = std::uint16_t;
+  const __m512i low = canonical<detail::Binary32>(first).raw;
+  const __m512i high = canonical<detail::Binary32>(second).raw;
+  const __m512i swap = _mm512_set4_epi32(0x0D0C0F0E, 0x09080B0A, 0x05040706, 0x01000302);
+  const Vector<U16> kept{_mm512_mask_shuffle_epi8(high, 0x3333333333333333, low, swap)};
+  const Vector<U16> dropped{_mm512_mask_shuffle_epi8(low, 0xCCCCCCCCCCCCCCCC, high, swap)};
+  const auto rounds_up = hn::Gt(hn::OrAnd(dropped, kept, set<U16>(1)), set<U16>(0x8000));
+  return Words{_mm512_mask_add_epi16(kept.raw, rounds_up.raw, kept.raw, set<U16>(1).raw)};
 #else
   // Both vectors at once, in 16-bit lanes.
   using I16 = std::int16_t;

@@ -21,6 +21,7 @@ namespace exactops::HWY_NAMESPACE {
 // Where there is nothing to skip, the exact body serves.
 template <class Op, class Out, class... Sources>
 struct Speculation {
+  static constexpr bool exists = false;
   static HWY_INLINE bool start() { return false; }
   static HWY_INLINE bool may_be_wrong(bool accumulator) { return accumulator; }
   static HWY_INLINE auto compute(bool& /*accumulator*/, Sources... in) {
@@ -30,10 +31,14 @@ struct Speculation {
 
 template <class Lane>
 struct NanAccumulator {
+  static constexpr bool exists = true;
   static HWY_INLINE bool may_be_wrong(Vector<Lane> accumulator) {
     return !hn::AllFalse(Tag<Lane>(), hn::IsNaN(accumulator));
   }
 };
+
+// With masks, a canonical NaN costs no more than the sum would.
+#if !EXACTOPS_NATIVE_MASKS
 
 template <class Out>
 using PartOf = std::conditional_t<OneOf<Out, double>, double, float>;
@@ -53,6 +58,8 @@ struct Speculation<Op, Out, Sources...> : NanAccumulator<PartOf<Out>> {
     return cast<WordOf<Part>>(result);
   }
 };
+
+#endif
 
 }  // namespace exactops::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
