@@ -7,9 +7,11 @@
 #define EXACTOPS_SIMD_BROADCAST
 #endif
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include <hwy/highway.h>
 
@@ -22,58 +24,78 @@ HWY_BEFORE_NAMESPACE();
 namespace exactops::HWY_NAMESPACE {
 
 inline constexpr std::int64_t most_broadcast_columns = 15;
-// Wider vectors would need larger tables, and gain little.
-using BroadcastTag = hn::CappedTag<std::uint8_t, 32>;
 
-// For each row length: which of 16 input bytes each output byte is.
+// A group of this many bytes of the column fills as many vectors as a row has columns. A wider
+// vector could need more than 128 bits of it.
+inline constexpr std::int64_t group_bytes = HWY_CAP_GE256 ? 32 : 16;
+
+// One of those vectors.
+struct GroupShuffle {
+  std::uint8_t window;  // where its 128 bits start in the group
+  std::array<std::uint8_t, group_bytes> bytes;
+};
+
+// By the number of columns.
 template <class Word>
-static constexpr auto broadcast_tables = [] {
-  std::array<std::array<std::uint8_t, 16 * (most_broadcast_columns + 1)>,
-             most_broadcast_columns + 1>
-      tables{};
-  for (std::size_t columns = 1; columns < tables.size(); ++columns) {
-    for (std::size_t byte = 0; byte < 16 * columns; ++byte) {
-      const std::size_t row = byte / sizeof(Word) / columns;
-      tables[columns][byte] = static_cast<std::uint8_t>(row * sizeof(Word) + byte % sizeof(Word));
+static constexpr auto group_shuffles = [] {
+  std::array<std::array<GroupShuffle, most_broadcast_columns>, most_broadcast_columns + 1> table{};
+  for (std::size_t columns = 2; columns < table.size(); ++columns) {
+    const auto source = [&](std::size_t byte) {
+      return byte / sizeof(Word) / columns * sizeof(Word) + byte % sizeof(Word);
+    };
+    for (std::size_t vector = 0; vector < columns; ++vector) {
+      auto& [window, bytes] = table[columns][vector];
+      const std::size_t first = vector * bytes.size();
+      window = static_cast<std::uint8_t>(std::min(source(first), bytes.size() - 16));
+      for (std::size_t i = 0; i < bytes.size(); ++i) {
+        bytes[i] = static_cast<std::uint8_t>(source(first + i) - window);
+      }
     }
   }
-  return tables;
+  return table;
 }();
 
 // For a Block whose input repeats along each row, and whose output's columns are contiguous.
 template <class Word>
 HWY_INLINE bool can_broadcast_column(const Block& block) {
   constexpr std::int64_t size = sizeof(Word);
-  return block.extent[0] <= most_broadcast_columns && block.extent[1] * size > 16 &&
-         block.operands[1].stride[1] == size &&
+  return block.extent[0] > 1 && block.extent[0] <= most_broadcast_columns &&
+         block.extent[1] * size >= group_bytes && block.operands[1].stride[1] == size &&
          block.operands[0].stride[1] == block.extent[0] * size;
 }
 
-// 16 bytes of the column fill `columns` times as many. The last store may run past those.
-template <class D>
-HWY_INLINE void broadcast_group(D d, std::int64_t columns, const std::uint8_t* table, std::byte* to,
-                                const std::byte* from) {
-  const auto group = hn::LoadDup128(d, reinterpret_cast<const std::uint8_t*>(from));
-  for (std::int64_t at = 0; at < 16 * columns; at += bytes_in(d)) {
-    store(hn::TableLookupBytes(group, hn::LoadU(d, table + at)), d, to + at);
+// Each shuffle serves a whole band of groups in turn. The last group overlaps the one before.
+HWY_NOINLINE inline void broadcast_band(std::span<const GroupShuffle> shuffles, std::int64_t bytes,
+                                        std::byte* to, const std::byte* from) {
+  const hn::CappedTag<std::uint8_t, group_bytes> d;
+  const std::int64_t columns = std::ssize(shuffles);
+  const std::int64_t last = bytes - group_bytes;
+  for (const GroupShuffle& shuffle : shuffles) {
+    const auto order = hn::LoadU(d, shuffle.bytes.data());
+    const auto* const window = reinterpret_cast<const std::uint8_t*>(from) + shuffle.window;
+    HWY_UNROLL(4)
+    for (std::int64_t at = 0; at < last; at += group_bytes) {
+      store(hn::TableLookupBytes(hn::LoadDup128(d, window + at), order), d, to + at * columns);
+    }
+    store(hn::TableLookupBytes(hn::LoadDup128(d, window + last), order), d, to + last * columns);
+    to += group_bytes;
   }
 }
 
 template <class Word>
 HWY_NOINLINE void broadcast_column(const Block& block) {
+  // Of the column. A band's output stays in L1.
+  constexpr std::int64_t band_bytes = 1024;
   const auto [columns, rows, slices] = block.extent;
-  const std::uint8_t* table = broadcast_tables<Word>[static_cast<std::size_t>(columns)].data();
-  const std::int64_t last = rows * std::int64_t{sizeof(Word)} - 16;
+  const auto count = static_cast<std::size_t>(columns);
+  const auto shuffles = std::span(group_shuffles<Word>[count]).first(count);
+  const std::int64_t bytes = rows * std::int64_t{sizeof(Word)};
   for (std::int64_t slice = 0; slice < slices; ++slice) {
-    std::byte* to = block.operands[0].row(0, slice);
-    const std::byte* from = block.operands[1].row(0, slice);
-    // What a wide store spills, the next group overwrites. So the last groups use narrow ones.
-    std::int64_t at = 0;
-    for (; at + 16 <= last; at += 16)
-      broadcast_group(BroadcastTag(), columns, table, to + at * columns, from + at);
-    for (const std::int64_t group : {at, last}) {
-      broadcast_group(hn::Full128<std::uint8_t>(), columns, table, to + group * columns,
-                      from + group);
+    for (std::int64_t next = 0; next < bytes; next += band_bytes) {
+      const std::int64_t at = std::min(next, bytes - group_bytes);
+      broadcast_band(shuffles, std::min(band_bytes, bytes - at),
+                     block.operands[0].row(0, slice) + at * columns,
+                     block.operands[1].row(0, slice) + at);
     }
   }
 }

@@ -129,6 +129,11 @@ void copy_block(const Block& block) {
     }
     if (fills_vector) return run_rows<std::identity, Word, Strided<Word>>(block);
   }
+  if constexpr (has_masked_stores<Word>) {
+    if (out.stride[0] == 2 * size && in.stride[0] == size && fills_vector) {
+      return ScatteredRows<std::identity, Word, Contiguous<Word>>::run(block);
+    }
+  }
 #endif
   copy_one_by_one<Word>(block);
 }

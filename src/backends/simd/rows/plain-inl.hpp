@@ -49,15 +49,16 @@ struct Rows {
     store(vector, D(), out + column * size);
   }
 
-  // For the `Nth` vector of a turn of a loop. A store asks for its cache line only once the stores
-  // before it are done, so each line is prefetched, once. A long body leaves time enough.
-  template <int Nth>
-  static HWY_INLINE void put_and_prefetch(hn::Vec<D> vector, std::int64_t column, std::byte* out) {
-    constexpr std::int64_t width = hn::MaxLanes(D()) * sizeof(hn::TFromD<D>);
-    if constexpr (is_light ? Nth * width % cache_line == 0 : width >= cache_line) {
-      prefetch_at(out + column * size, 8 * cache_line);
+  // Prefetches the output some way past `column`. A store across two cache lines, as at the end of
+  // a row, otherwise waits for each and holds up those behind it. A long body leaves time enough.
+  template <int Vectors>
+  static HWY_INLINE void prefetch(std::int64_t column, const std::byte* out) {
+    constexpr std::int64_t bytes = Vectors * hn::MaxLanes(D()) * sizeof(hn::TFromD<D>);
+    if constexpr (is_light || bytes >= cache_line) {
+      for (std::int64_t at = 0; at < bytes; at += cache_line) {
+        prefetch_at(out + column * size, static_cast<std::uint64_t>(8 * cache_line + at));
+      }
     }
-    put(vector, column, out);
   }
 
   // The first column after 0 that is aligned for a vector.
@@ -75,24 +76,25 @@ struct Rows {
   static HWY_INLINE void row(std::int64_t last, std::byte* out, Sources... in) {
     const auto last_vector = at(last, in...);
     // Unrolled by hand, since a compiler's own way costs a short row more than it saves.
-    for (std::int64_t i = 0; put_before<0>(last, i, out, in...); i += (is_light ? 4 : 1) * step()) {
+    for (std::int64_t i = 0; put_before(last, i, out, in...); i += (is_light ? 4 : 1) * step()) {
       if constexpr (is_light) {
-        if (!put_before<1>(last, i + step(), out, in...)) break;
-        if (!put_before<2>(last, i + 2 * step(), out, in...)) break;
-        if (!put_before<3>(last, i + 3 * step(), out, in...)) break;
+        if (!put_before(last, i + step(), out, in...)) break;
+        if (!put_before(last, i + 2 * step(), out, in...)) break;
+        if (!put_before(last, i + 3 * step(), out, in...)) break;
       }
     }
-    put_and_prefetch<0>(last_vector, last, out);
+    prefetch<1>(last, out);
+    put(last_vector, last, out);
   }
 
   static HWY_NOINLINE void run(const Block& block) { for_each<&row>(block); }
 
  private:
-  template <int Nth>
   static HWY_INLINE bool put_before(std::int64_t end, std::int64_t column, std::byte* out,
                                     Sources... in) {
     if (column >= end) return false;
-    put_and_prefetch<Nth>(at(column, in...), column, out);
+    prefetch<1>(column, out);
+    put(at(column, in...), column, out);
     return true;
   }
 

@@ -1,4 +1,4 @@
-// The loop for an output with gaps, which stores each element by itself (T5).
+// The loop for an output with gaps.
 // Highway includes this file once for each target.
 #if defined(EXACTOPS_SIMD_SCATTERED_ROWS) == defined(HWY_TARGET_TOGGLE)
 #ifdef EXACTOPS_SIMD_SCATTERED_ROWS
@@ -7,10 +7,8 @@
 #define EXACTOPS_SIMD_SCATTERED_ROWS
 #endif
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
 #include <hwy/highway.h>
 
@@ -33,11 +31,7 @@ class ScatteredRows {
 
   static HWY_INLINE void put(hn::Vec<typename Plain::D> vector, std::byte* to,
                              std::int64_t stride) {
-    HWY_ALIGN std::array<std::byte, HWY_MAX_BYTES> elements;
-    Plain::put(vector, 0, elements.data());
-    for (std::int64_t i = 0; i < Plain::step(); ++i) {
-      std::memcpy(to + i * stride, elements.data() + i * Plain::size, sizeof(Out));
-    }
+    store_strided<WordOf<Out>>(vector, typename Plain::D(), to, stride);
   }
 
   static HWY_INLINE void row(std::int64_t stride, std::int64_t last, std::byte* out,

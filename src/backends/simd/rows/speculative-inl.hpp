@@ -33,7 +33,9 @@ class SpeculativeRows {
 
   // With aligned stores, and one test for every four vectors.
   static HWY_NOINLINE void run_long(const Block& block) {
-    Exact::template for_each<&long_row>(block);
+    // A single row has only two misaligned stores, and in L1 prefetching would cost it a tenth.
+    const bool prefetches = block.extent[1] > 1;
+    Exact::template for_each<&long_row>(block, prefetches);
   }
 
   // With one test a row, after the stores. So the output must not be an input.
@@ -57,32 +59,36 @@ class SpeculativeRows {
     const auto third = Quick::compute(accumulator, in.from(i + 2 * step)...);
     const auto fourth = Quick::compute(accumulator, in.from(i + 3 * step)...);
     if (HWY_UNLIKELY(Quick::may_be_wrong(accumulator))) return false;
-    Exact::template put_and_prefetch<0>(first, i, out);
-    Exact::template put_and_prefetch<1>(second, i + step, out);
-    Exact::template put_and_prefetch<2>(third, i + 2 * step, out);
-    Exact::template put_and_prefetch<3>(fourth, i + 3 * step, out);
+    Exact::put(first, i, out);
+    Exact::put(second, i + step, out);
+    Exact::put(third, i + 2 * step, out);
+    Exact::put(fourth, i + 3 * step, out);
     return true;
   }
 
-  static HWY_INLINE void long_row(std::int64_t last, std::byte* out, Sources... in) {
+  static HWY_INLINE void long_row(bool prefetches, std::int64_t last, std::byte* out, Sources... in) {
     const std::int64_t step = Exact::step();
     const auto first_vector = Exact::at(0, in...);
     const auto last_vector = Exact::at(last, in...);
     for (std::int64_t i = Exact::next_boundary(out); i < last;) {
-      while (i < last - 3 * step && put_four(i, out, in...)) i += 4 * step;
+      for (; i < last - 3 * step && put_four(i, out, in...); i += 4 * step) {
+ if (prefetches) Exact::template prefetch<4>(i, out);}
       const std::int64_t end = std::min(last, i + vectors_after_failure * step);
       HWY_UNROLL(1)
-      for (; i < end; i += step) Exact::template put_and_prefetch<0>(Exact::at(i, in...), i, out);
+      for (; i < end; i += step) {
+ if (prefetches) Exact::template prefetch<1>(i, out);
+ Exact::put(Exact::at(i, in...), i, out);}
     }
     Exact::put(first_vector, 0, out);
     Exact::put(last_vector, last, out);
   }
 
-  template <int Nth, class Accumulator>
+  template <class Accumulator>
   static HWY_INLINE bool speculate_before(std::int64_t end, std::int64_t column,
                                           Accumulator& accumulator, std::byte* out, Sources... in) {
     if (column >= end) return false;
-    Exact::template put_and_prefetch<Nth>(Quick::compute(accumulator, in.from(column)...), column, out);
+    Exact::template prefetch<1>(column, out);
+    Exact::put(Quick::compute(accumulator, in.from(column)...), column, out);
     return true;
   }
 
@@ -91,12 +97,13 @@ class SpeculativeRows {
     if (HWY_LIKELY(!has_failed)) {
       auto accumulator = Quick::start();
       const std::int64_t step = Exact::step();
-      for (std::int64_t i = 0; speculate_before<0>(last, i, accumulator, out, in...); i += 4 * step) {
-        if (!speculate_before<1>(last, i + step, accumulator, out, in...)) break;
-        if (!speculate_before<2>(last, i + 2 * step, accumulator, out, in...)) break;
-        if (!speculate_before<3>(last, i + 3 * step, accumulator, out, in...)) break;
+      for (std::int64_t i = 0; speculate_before(last, i, accumulator, out, in...); i += 4 * step) {
+        if (!speculate_before(last, i + step, accumulator, out, in...)) break;
+        if (!speculate_before(last, i + 2 * step, accumulator, out, in...)) break;
+        if (!speculate_before(last, i + 3 * step, accumulator, out, in...)) break;
       }
-      Exact::template put_and_prefetch<0>(Quick::compute(accumulator, in.from(last)...), last, out);
+      Exact::template prefetch<1>(last, out);
+      Exact::put(Quick::compute(accumulator, in.from(last)...), last, out);
       has_failed = Quick::may_be_wrong(accumulator);
     }
     if (has_failed) Exact::row(last, out, in...);

@@ -1,5 +1,5 @@
-// Loads of elements that are not contiguous at rising addresses. None reads the gaps between them
-// (T5). Highway includes this file once for each target.
+// Loads and stores of elements that are not contiguous at rising addresses. None touches the gaps
+// between them (T5). Highway includes this file once for each target.
 #if defined(EXACTOPS_SIMD_STRIDED) == defined(HWY_TARGET_TOGGLE)
 #ifdef EXACTOPS_SIMD_STRIDED
 #undef EXACTOPS_SIMD_STRIDED
@@ -115,7 +115,7 @@ HWY_INLINE hn::Vec<D> load_strided(D d, const std::byte* from, std::int64_t stri
     return hn::BitCast(d, insert_each(words, from, stride, std::make_index_sequence<count>()));
   } else {
     // These are AVX2 and its successors.
-    if constexpr (HWY_ARCH_X86 && size >= 4 && count * size >= 32) {
+    if constexpr (HWY_ARCH_X86 && size >= (EXACTOPS_NATIVE_MASKS ? 2 : 4) && count * size >= 32) {
       if (stride == 2 * size) return hn::BitCast(d, load_every_second(words, from));
     }
     const hn::Half<decltype(words)> half;
@@ -126,6 +126,34 @@ HWY_INLINE hn::Vec<D> load_strided(D d, const std::byte* from, std::int64_t stri
 }
 
 #endif
+
+// Whether a mask can store to every second element.
+template <class Word>
+inline constexpr bool has_masked_stores = EXACTOPS_NATIVE_MASKS != 0 && sizeof(Word) < 8;
+
+template <class Word, class D>
+HWY_INLINE void store_strided(hn::Vec<D> v, D d, std::byte* to, std::int64_t stride) {
+  constexpr std::int64_t size = sizeof(Word);
+#if EXACTOPS_NATIVE_MASKS
+  if constexpr (has_masked_stores<Word>) {
+    if (stride == 2 * size) {
+      const Tag<hwy::MakeWide<Word>> pairs;
+      const hn::Half<Tag<Word>> half;
+      const auto even = hn::Ne(cast<std::uint8_t>(hn::Set(pairs, hwy::LimitsMax<Word>())),
+                               hn::Zero(Tag<std::uint8_t>()));
+      store_masked(hn::PromoteTo(pairs, hn::LowerHalf(half, cast<Word>(v))), even, pairs, to);
+      store_masked(hn::PromoteTo(pairs, hn::UpperHalf(half, cast<Word>(v))), even, pairs,
+                   to + bytes_in(d));
+      return;
+    }
+  }
+#endif
+  HWY_ALIGN std::array<std::byte, HWY_MAX_BYTES> packed;
+  store(v, d, packed.data());
+  for (std::int64_t i = 0; i < bytes_in(d) / size; ++i) {
+    std::memcpy(to + i * stride, packed.data() + i * size, sizeof(Word));
+  }
+}
 
 }  // namespace exactops::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
