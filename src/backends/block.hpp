@@ -15,6 +15,10 @@ inline constexpr std::int64_t cache_line = 64;
 // SVE's.
 inline constexpr std::int64_t widest_vector_bytes = 256;
 
+// Fills the lanes past a short row, and is near 1 in most float types. Dividing by a zero there
+// would raise a flag, and clearing that takes several times as long as a small call.
+inline constexpr std::uint8_t padding_byte = 0x3F;
+
 // Columns, rows and slices.
 inline constexpr std::size_t block_rank = 3;
 using Extents = std::array<std::int64_t, block_rank>;

@@ -48,6 +48,15 @@ inline constexpr Signature signature_of = [] {
 TensorType infer_result(const Signature& signature, const TensorType& first,
                         const TensorType& last);
 
+// One loop and not two, which a small call notices.
+[[gnu::always_inline]] inline bool are_equal(const Shape& a, const Shape& b, const Shape& c) {
+  if (b.size() != a.size() || c.size() != a.size()) return false;
+  for (std::size_t axis = a.size(); axis-- > 0;) {
+    if (b[axis] != a[axis] || c[axis] != a[axis]) return false;
+  }
+  return true;
+}
+
 // Whether infer_result would give the shape `out`. Every call asks, so this copies no shape.
 template <detail::ShapeRule Rule>
 [[gnu::always_inline]] inline bool is_result_shape(const Shape& out, const Shape& first,
@@ -62,7 +71,7 @@ template <detail::ShapeRule Rule>
     }
     return true;
   } else {
-    if (first == out && last == out) return true;
+    if (are_equal(out, first, last)) [[likely]] return true;
     if (Rule == ShapeRule::same || out.size() != std::max(first.size(), last.size())) return false;
     for (std::size_t back = 1; back <= out.size(); ++back) {
       const std::int64_t a = back <= first.size() ? first[first.size() - back] : 1;

@@ -103,7 +103,7 @@ template <class... Views>
   if (!suits_fast_path(path, context, out, Input(inputs)...)) return false;
   const std::int64_t elements = inspect(out).elements;
   if (inspect(out).contiguous &&
-      ((inspect(inputs).contiguous && inspect(inputs).elements == elements) && ...)) {
+      ((inspect(inputs).contiguous && inspect(inputs).elements == elements) && ...)) [[likely]] {
     // Every axis would merge.
     start_block(block, elements, Input(out), Input(inputs)...);
     return true;

@@ -56,7 +56,7 @@ void run_elementwise(const View& out, const Options& options, const Inputs&... i
   }
   if (validate_output({D::name.data(), "out"}, out) == 0) return;
   Block block;
-  if (!plan_fast_path(block, path, context, out, inputs...)) {
+  if (!plan_fast_path(block, path, context, out, inputs...)) [[unlikely]] {
     return run_engine(path, context, out, inputs...);
   }
   if (!path.uses_floats) return path.loop(block);

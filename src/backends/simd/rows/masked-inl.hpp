@@ -20,7 +20,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace exactops::HWY_NAMESPACE {
 
-// A few contiguous elements of type T, followed by zeros.
+// A few contiguous elements of type T, followed by padding.
 template <class T>
 class Leading {
  public:

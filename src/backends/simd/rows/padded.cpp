@@ -11,10 +11,10 @@ void copy_bytes(std::byte* to, const std::byte* from, std::int64_t count) {
   std::memcpy(to, from, static_cast<std::size_t>(count));
 }
 
-// A row's elements followed by zeros, contiguous and in the direction that the loop expects.
+// A row's elements followed by padding, contiguous and in the direction that the loop expects.
 Operand pad(VectorBytes& buffer, std::int64_t step, std::int64_t size, const std::byte* row,
             std::int64_t stride, std::int64_t columns) {
-  std::memset(buffer.data(), 0, static_cast<std::size_t>(step * size));
+  std::memset(buffer.data(), padding_byte, static_cast<std::size_t>(step * size));
   if (stride == size) {
     copy_bytes(buffer.data(), row, columns * size);
     return {buffer.data(), {size, 0, 0}};

@@ -14,6 +14,8 @@
 #include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
+#include "backends/block.hpp"
+
 // AVX-512 has mask registers, and its masked loads and stores never touch a lane that they skip. On
 // x86, a smaller value is a better target.
 #undef EXACTOPS_NATIVE_MASKS
@@ -119,13 +121,15 @@ using BytesOf = hn::Repartition<std::uint8_t, D>;
 
 template <class D>
 HWY_INLINE hn::Mask<BytesOf<D>> first_bytes(D /*d*/, std::int64_t count) {
-  return hn::FirstN(BytesOf<D>(), static_cast<std::size_t>(count));
+  // The cast spares FirstN a branch.
+  return hn::FirstN(BytesOf<D>(), static_cast<std::uint8_t>(count));
 }
 
 template <class D>
 HWY_INLINE hn::Vec<D> load_masked(hn::Mask<BytesOf<D>> mask, D d, const std::byte* from) {
-  return hn::BitCast(
-      d, hn::MaskedLoad(mask, BytesOf<D>(), reinterpret_cast<const std::uint8_t*>(from)));
+  const BytesOf<D> bytes;
+  const auto loaded = hn::MaskedLoad(mask, bytes, reinterpret_cast<const std::uint8_t*>(from));
+  return hn::BitCast(d, hn::IfThenElse(mask, loaded, hn::Set(bytes, padding_byte)));
 }
 
 template <class D>
