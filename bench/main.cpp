@@ -109,14 +109,21 @@ void add_peer(const Entry& entry, const Peer& peer, int threads,
   });
 }
 
+// The best backend of an older instruction set, which the default should beat: avx2, and not avx3,
+// for avx3_fp16.
+Backend previous_backend() {
+  const auto family = [](const Backend& of) { return of.name().substr(0, of.name().find('_')); };
+  return *std::find_if(backends().rbegin(), backends().rend(),
+                       [&](const Backend& each) { return family(each) != family(Backend()); });
+}
+
 void add_beside_peers(const Case& each, std::string_view pass, int threads, int rounds) {
   std::vector<std::function<void()>> turns{[&] {
     add_ours({each, "exactops", pass}, Backend(), threads);
   }};
   if (pass == "all") turns.emplace_back([&] { add_ours({each, "serial", pass}, Backend(), 1); });
   if (pass == "one") {
-    // The default backend should beat the one before it.
-    turns.emplace_back([&] { add_ours({each, "previous", pass}, *(backends().end() - 2), 1); });
+    turns.emplace_back([&] { add_ours({each, "previous", pass}, previous_backend(), 1); });
   }
   for (const Peer& peer : peers()) {
     if (pass == "all" && peer.set_threads == nullptr) continue;
@@ -189,7 +196,7 @@ int run(int argc, char** argv) {
     add_backends(cases);
   }
   benchmark::AddCustomContext("backend", std::string(Backend().name()));
-  benchmark::AddCustomContext("previous", std::string((backends().end() - 2)->name()));
+  benchmark::AddCustomContext("previous", std::string(previous_backend().name()));
   for (const Peer& peer : peers()) {
     if (peer.computes_result) benchmark::AddCustomContext(peer.name, peer.version);
   }

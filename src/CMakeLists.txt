@@ -65,9 +65,10 @@ if(NOT MSVC)
   target_compile_options(exactops PRIVATE -fno-tree-slp-vectorize)
 endif()
 
+# The avx3_fp16 backend needs x86, and binutils 2.38 or Clang 14.
 include(CheckCXXSourceCompiles)
-check_cxx_source_compiles([[int main() { asm("vmulph %zmm0, %zmm1, %zmm2"); }]] EXACTOPS_CAN_ASSEMBLE_FP16)
-target_compile_definitions(exactops PRIVATE $<$<BOOL:${EXACTOPS_CAN_ASSEMBLE_FP16}>:EXACTOPS_CAN_ASSEMBLE_FP16>)
+check_cxx_source_compiles([[int main() { asm("vmulph %zmm0, %zmm1, %zmm2"); }]] EXACTOPS_ASSEMBLES_FP16)
+target_compile_definitions(exactops PRIVATE $<$<BOOL:${EXACTOPS_ASSEMBLES_FP16}>:EXACTOPS_ASSEMBLES_FP16>)
 
 if(EXACTOPS_OPENMP AND OpenMP_CXX_FOUND)
   target_link_libraries(exactops PRIVATE $<BUILD_INTERFACE:OpenMP::OpenMP_CXX>)

@@ -71,7 +71,8 @@ template <detail::ShapeRule Rule>
     }
     return true;
   } else {
-    if (are_equal(out, first, last)) [[likely]] return true;
+    if (are_equal(out, first, last)) [[likely]]
+      return true;
     if (Rule == ShapeRule::same || out.size() != std::max(first.size(), last.size())) return false;
     for (std::size_t back = 1; back <= out.size(); ++back) {
       const std::int64_t a = back <= first.size() ? first[first.size() - back] : 1;

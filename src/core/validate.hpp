@@ -30,7 +30,8 @@ inline std::int64_t validate_input(Argument argument, const ConstView& view) {
 
 inline std::int64_t validate_output(Argument argument, const View& view) {
   const std::int64_t elements = validate_input(argument, view);
-  if (!inspect(view).contiguous && elements != 0) [[unlikely]] require_no_self_overlap(argument, view);
+  if (!inspect(view).contiguous && elements != 0) [[unlikely]]
+    require_no_self_overlap(argument, view);
   return elements;
 }
 

@@ -78,9 +78,10 @@ std::size_t find_simd_backends(std::span<detail::NamedKernels> found) {
     const std::string_view name = target == fallback ? "portable" : hwy::TargetName(target);
     std::transform(name.begin(), name.end(), backend.name.begin(), to_lower);
   }
-#if EXACTOPS_AVX3_FP16
+#if defined(EXACTOPS_ASSEMBLES_FP16) && (HWY_TARGETS & HWY_AVX3) != 0
   if ((targets & HWY_AVX3) != 0 && runs_avx3_fp16()) {
-    found[count] = make_avx3_fp16(found[count - 1]);
+    found[count] =
+        make_avx3_fp16(found[count - 1], &N_AVX3::elementwise<Float16Mul, float16, float16>);
     ++count;
   }
 #endif

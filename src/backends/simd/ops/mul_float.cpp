@@ -9,7 +9,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace exactops::HWY_NAMESPACE {
 
-#if EXACTOPS_AVX3_FP16 && HWY_TARGET == HWY_AVX3
+#if defined(EXACTOPS_ASSEMBLES_FP16) && HWY_TARGET == HWY_AVX3
 template <>
 inline constexpr bool has_short_body<Float16Mul, float16> = true;
 
@@ -18,9 +18,7 @@ HWY_INLINE Words body(Float16Mul /*op*/, A a, B b) {
   const Tag<std::int16_t> d;
   Vector<std::int16_t> product;
   // The intrinsic could not be inlined into a loop that is compiled for AVX3.
-  asm("vmulph {%2, %1, %0|%0, %1, %2}"
-      : "=v"(product.raw)
-      : "v"(a.vector(d).raw), "v"(b.vector(d).raw));
+  asm("vmulph %2, %1, %0" : "=v"(product.raw) : "v"(a.vector(d).raw), "v"(b.vector(d).raw));
   return canonical_halves<detail::Binary16>(product, product);
 }
 

@@ -15,6 +15,7 @@
 #include <hwy/highway.h>
 
 #include "backends/block.hpp"
+#include "backends/simd/rows/output_prefetch.hpp"
 #include "backends/simd/vector/bodies-inl.hpp"
 #include "backends/simd/vector/sources-inl.hpp"
 
@@ -49,14 +50,13 @@ struct Rows {
     store(vector, D(), out + column * size);
   }
 
-  // Prefetches the output some way past `column`. A store across two cache lines, as at the end of
-  // a row, otherwise waits for each and holds up those behind it. A long body leaves time enough.
+  // Prefetches the output. A long body on a narrow vector gains nothing by it.
   template <int Vectors>
-  static HWY_INLINE void prefetch(std::int64_t column, const std::byte* out) {
+  static HWY_INLINE void prefetch(std::uint64_t ahead, std::int64_t column, const std::byte* out) {
     constexpr std::int64_t bytes = Vectors * hn::MaxLanes(D()) * sizeof(hn::TFromD<D>);
     if constexpr (is_light || bytes >= cache_line) {
       for (std::int64_t at = 0; at < bytes; at += cache_line) {
-        prefetch_at(out + column * size, static_cast<std::uint64_t>(8 * cache_line + at));
+        prefetch_at(out + column * size, ahead + static_cast<std::uint64_t>(at));
       }
     }
   }
@@ -73,27 +73,32 @@ struct Rows {
     walk<Row>(std::index_sequence_for<Sources...>(), block, state...);
   }
 
-  static HWY_INLINE void row(std::int64_t last, std::byte* out, Sources... in) {
+  static HWY_INLINE void row(std::uint64_t ahead, std::int64_t last, std::byte* out,
+                             Sources... in) {
     const auto last_vector = at(last, in...);
     // Unrolled by hand, since a compiler's own way costs a short row more than it saves.
-    for (std::int64_t i = 0; put_before(last, i, out, in...); i += (is_light ? 4 : 1) * step()) {
+    for (std::int64_t i = 0; put_before(ahead, last, i, out, in...);
+         i += (is_light ? 4 : 1) * step()) {
       if constexpr (is_light) {
-        if (!put_before(last, i + step(), out, in...)) break;
-        if (!put_before(last, i + 2 * step(), out, in...)) break;
-        if (!put_before(last, i + 3 * step(), out, in...)) break;
+        if (!put_before(ahead, last, i + step(), out, in...)) break;
+        if (!put_before(ahead, last, i + 2 * step(), out, in...)) break;
+        if (!put_before(ahead, last, i + 3 * step(), out, in...)) break;
       }
     }
-    prefetch<1>(last, out);
+    prefetch<1>(ahead, last, out);
     put(last_vector, last, out);
   }
 
-  static HWY_NOINLINE void run(const Block& block) { for_each<&row>(block); }
+  static HWY_NOINLINE void run(const Block& block) {
+    const std::uint64_t ahead = output_prefetch_offset(block, size);
+    for_each<&row>(block, ahead);
+  }
 
  private:
-  static HWY_INLINE bool put_before(std::int64_t end, std::int64_t column, std::byte* out,
-                                    Sources... in) {
+  static HWY_INLINE bool put_before(std::uint64_t ahead, std::int64_t end, std::int64_t column,
+                                    std::byte* out, Sources... in) {
     if (column >= end) return false;
-    prefetch<1>(column, out);
+    prefetch<1>(ahead, column, out);
     put(at(column, in...), column, out);
     return true;
   }

@@ -28,20 +28,23 @@ class SpeculativeRows {
   static constexpr std::int64_t long_row_vectors = HWY_MAX_BYTES == 64 ? 8 : 16;
 
   // Only in these products is the exact body several times as long as the speculative one.
-  static constexpr bool suits_short_rows = is_tuned_target && Speculation<Op, Out, Sources...>::exists && OneOf<Op, detail::Mul> &&
-                                           (OneOf<typename Sources::Element, float, double> && ...);
+  static constexpr bool suits_short_rows =
+      is_tuned_target && Speculation<Op, Out, Sources...>::exists && OneOf<Op, detail::Mul> &&
+      (OneOf<typename Sources::Element, float, double> && ...);
 
   // With aligned stores, and one test for every four vectors.
   static HWY_NOINLINE void run_long(const Block& block) {
-    // A single row has only two misaligned stores, and in L1 prefetching would cost it a tenth.
-    const bool prefetches = block.extent[1] > 1;
-    Exact::template for_each<&long_row>(block, prefetches);
+    // Prefetching would cost a single row that fits in L1 a tenth.
+    const bool prefetches = block.extent[1] > 1 || block.extent[0] * Exact::size > 32 << 10;
+    const std::uint64_t ahead = prefetches ? output_prefetch_offset(block, Exact::size) : 0;
+    Exact::template for_each<&long_row>(block, ahead);
   }
 
   // With one test a row, after the stores. So the output must not be an input.
   static HWY_NOINLINE void run_short(const Block& block) {
     bool has_failed = false;
-    Exact::template for_each<&short_row>(block, has_failed);
+    const std::uint64_t ahead = output_prefetch_offset(block, Exact::size);
+    Exact::template for_each<&short_row>(block, has_failed, ahead);
   }
 
  private:
@@ -66,47 +69,52 @@ class SpeculativeRows {
     return true;
   }
 
-  static HWY_INLINE void long_row(bool prefetches, std::int64_t last, std::byte* out, Sources... in) {
+  static HWY_INLINE void long_row(std::uint64_t ahead, std::int64_t last, std::byte* out,
+                                  Sources... in) {
     const std::int64_t step = Exact::step();
     const auto first_vector = Exact::at(0, in...);
     const auto last_vector = Exact::at(last, in...);
     for (std::int64_t i = Exact::next_boundary(out); i < last;) {
       for (; i < last - 3 * step && put_four(i, out, in...); i += 4 * step) {
- if (prefetches) Exact::template prefetch<4>(i, out);}
+        if (ahead != 0) Exact::template prefetch<4>(ahead, i, out);
+      }
       const std::int64_t end = std::min(last, i + vectors_after_failure * step);
       HWY_UNROLL(1)
       for (; i < end; i += step) {
- if (prefetches) Exact::template prefetch<1>(i, out);
- Exact::put(Exact::at(i, in...), i, out);}
+        if (ahead != 0) Exact::template prefetch<1>(ahead, i, out);
+        Exact::put(Exact::at(i, in...), i, out);
+      }
     }
     Exact::put(first_vector, 0, out);
     Exact::put(last_vector, last, out);
   }
 
   template <class Accumulator>
-  static HWY_INLINE bool speculate_before(std::int64_t end, std::int64_t column,
-                                          Accumulator& accumulator, std::byte* out, Sources... in) {
+  static HWY_INLINE bool speculate_before(std::uint64_t ahead, std::int64_t end,
+                                          std::int64_t column, Accumulator& accumulator,
+                                          std::byte* out, Sources... in) {
     if (column >= end) return false;
-    Exact::template prefetch<1>(column, out);
+    Exact::template prefetch<1>(ahead, column, out);
     Exact::put(Quick::compute(accumulator, in.from(column)...), column, out);
     return true;
   }
 
-  static HWY_INLINE void short_row(bool& has_failed, std::int64_t last, std::byte* out,
-                                   Sources... in) {
+  static HWY_INLINE void short_row(bool& has_failed, std::uint64_t ahead, std::int64_t last,
+                                   std::byte* out, Sources... in) {
     if (HWY_LIKELY(!has_failed)) {
       auto accumulator = Quick::start();
       const std::int64_t step = Exact::step();
-      for (std::int64_t i = 0; speculate_before(last, i, accumulator, out, in...); i += 4 * step) {
-        if (!speculate_before(last, i + step, accumulator, out, in...)) break;
-        if (!speculate_before(last, i + 2 * step, accumulator, out, in...)) break;
-        if (!speculate_before(last, i + 3 * step, accumulator, out, in...)) break;
+      for (std::int64_t i = 0; speculate_before(ahead, last, i, accumulator, out, in...);
+           i += 4 * step) {
+        if (!speculate_before(ahead, last, i + step, accumulator, out, in...)) break;
+        if (!speculate_before(ahead, last, i + 2 * step, accumulator, out, in...)) break;
+        if (!speculate_before(ahead, last, i + 3 * step, accumulator, out, in...)) break;
       }
-      Exact::template prefetch<1>(last, out);
+      Exact::template prefetch<1>(ahead, last, out);
       Exact::put(Quick::compute(accumulator, in.from(last)...), last, out);
       has_failed = Quick::may_be_wrong(accumulator);
     }
-    if (has_failed) Exact::row(last, out, in...);
+    if (has_failed) Exact::row(ahead, last, out, in...);
   }
 };
 

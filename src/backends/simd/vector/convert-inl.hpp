@@ -151,7 +151,7 @@ HWY_INLINE Words narrow_to_bfloat16(Floats first, Floats second) {
   };
   return hn::OrAnd(hn::ShiftRight<16>(round(first)), round(second), set(0xFFFF0000U));
 #elif EXACTOPS_NATIVE_MASKS
-  // As below, but a masked shuffle moves and blends at once.
+  // Both vectors at once, in 16-bit lanes. A masked shuffle moves and blends in one instruction.
   using U16 = std::uint16_t;
   const __m512i low = canonical<detail::Binary32>(first).raw;
   const __m512i high = canonical<detail::Binary32>(second).raw;
@@ -167,9 +167,10 @@ HWY_INLINE Words narrow_to_bfloat16(Floats first, Floats second) {
       hn::OddEven(cast<I16>(second), cast<I16>(hn::ShiftRight<16>(cast<std::uint32_t>(first))));
   const auto dropped =
       hn::OddEven(cast<I16>(hn::ShiftLeft<16>(cast<std::uint32_t>(second))), cast<I16>(first));
-  // Positive above a tie, and at a tie with an odd result.
-  const auto excess = hn::OrAnd(hn::Xor(dropped, set<I16>(-0x8000)), kept, set<I16>(1));
-  const auto rounded = hn::Sub(kept, hn::VecFromMask(Tag<I16>(), hn::Gt(excess, set<I16>(0))));
+  // Its top bit is set above a tie, and at a tie with an odd result.
+  const auto excess = cast<I16>(hn::SaturatedSub(
+      cast<std::uint16_t>(dropped), cast<std::uint16_t>(hn::AndNot(kept, set<I16>(1)))));
+  const auto rounded = hn::Sub(kept, hn::VecFromMask(Tag<I16>(), hn::Lt(excess, set<I16>(0))));
   return canonical_halves<detail::Brain16>(kept, rounded);
 #endif
 }
