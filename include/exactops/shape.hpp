@@ -55,6 +55,11 @@ class DimensionList {
  private:
   using Axes = std::make_index_sequence<max_rank>;
 
+#ifdef __GNUC__
+#pragma GCC diagnostic push
+// GCC 12 may see a vector's capacity but not its size, and warn of reads that never happen.
+#pragma GCC diagnostic ignored "-Warray-bounds"
+#endif
   // Each value is written once. GCC would clear the array with an instruction that is slow to
   // start.
   template <std::size_t... Axis>
@@ -63,6 +68,9 @@ class DimensionList {
       : size_(values.size()), values_{(Axis < values.size() ? values[Axis] : 0)...} {
     if (values.size() > max_rank) refuse_rank(values.size());
   }
+#ifdef __GNUC__
+#pragma GCC diagnostic pop
+#endif
 
   [[noreturn]] static void refuse_rank(std::size_t rank) {
     throw Error(ErrorCode::shape, "a shape or stride list has rank " + std::to_string(rank) +

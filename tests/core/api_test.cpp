@@ -121,5 +121,13 @@ TEST(Api, BackendsRunFromScalarToTheDefault) {
   EXPECT_EQ(backend("Scalar").name(), "scalar");
 }
 
+#if defined(__x86_64__) && __GNUC__ >= 12
+TEST(Api, Float16ArithmeticIsUsedWhereTheProcessorHasIt) {
+  bool has_avx3 = false;
+  for (const Backend& each : backends()) has_avx3 = has_avx3 || each.name() == "avx3";
+  EXPECT_EQ(Backend().name() == "avx3_fp16", has_avx3 && __builtin_cpu_supports("avx512fp16") != 0);
+}
+#endif
+
 }  // namespace
 }  // namespace exactops

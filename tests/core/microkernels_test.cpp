@@ -1,5 +1,6 @@
 // F4 for the mechanisms that random layouts and hard values seldom reach.
 #include <algorithm>
+#include <utility>
 
 #include "support/plans.hpp"
 
@@ -11,7 +12,7 @@ namespace {
 TEST(Speculation, F3_ALoneSpecialValueInALongRow) {
   for (const DTypePath& path : all_paths()) {
     const bool speculates = path.result == DType::float32 || path.result == DType::float64 ||
-                            path.result == DType::complex64;
+                            path.result == DType::complex64 || path.result == DType::bfloat16;
     if (path.element == nullptr || !speculates) continue;
     for (const bool in_place : {false, true}) {
       Scenario scenario(path, {in_place ? 100 : 600, 301});
@@ -74,9 +75,9 @@ TEST(Rows, T5_GapsInEveryOperand) {
     if (path.element == nullptr || !std::ranges::all_of(path.inputs, is_wide)) continue;
     const std::int64_t fewest = widest_vector_bytes / size_of(path.result);
     for (const std::int64_t columns : {fewest - 1, fewest, fewest + 1, fewest + 15}) {
-      for (const bool in_place : {false, true}) {
+      for (const auto& [in_place, step] : {std::pair{false, 2}, {false, 3}, {true, 2}, {true, 3}}) {
         Scenario scenario(path, {3, columns});
-        scenario.out.strides = {3 * columns + 1, 3};
+        scenario.out.strides = {step * columns + 1, step};
         for (Placement& input : scenario.inputs) {
           input.strides = in_place ? scenario.out.strides : Strides{2 * columns, -2};
         }
@@ -179,8 +180,9 @@ TEST(Streaming, F4_OutputsBeyondTheCache) {
     ASSERT_TRUE(layout.op != Operator::mul || plans_of(scenario).call.stream);
     const Expectation expectation(scenario);
     ASSERT_TRUE(expectation.holds_on({{}, 1}));
-    // The backend before the fastest often has narrower vectors.
-    ASSERT_TRUE(expectation.holds_on({backends()[backends().size() - 2], 2}));
+    // The backend before the fastest often has narrower vectors, but avx3_fp16 has those of avx3.
+    const std::size_t back = Backend().name() == "avx3_fp16" ? 3 : 2;
+    ASSERT_TRUE(expectation.holds_on({backends()[backends().size() - back], 2}));
   }
 }
 

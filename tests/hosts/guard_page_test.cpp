@@ -95,6 +95,34 @@ TEST_F(GuardPages, T5_InEveryLayoutWithCanariesInTheGaps) {
   }
 }
 
+// The column is read in groups of 16 or 32 bytes, and those in bands of 1024.
+TEST_F(GuardPages, T5_AColumnAlongShortRows) {
+  for (const DType dtype : {DType::int8, DType::int16, DType::int32, DType::int64}) {
+    for (std::int64_t columns = 2; columns <= 16; ++columns) {
+      for (const std::int64_t bytes : {8, 16, 24, 32, 40, 64, 1024, 1032, 1064, 5000}) {
+        const std::int64_t rows = bytes / size_of(dtype);
+        Scenario scenario(path_of(Operator::mul, dtype), {2, rows, columns});
+        scenario.inputs[1] = {dtype, {2, rows, 1}};
+        // A gap keeps the slices apart.
+        scenario.inputs[1].strides = {rows + 1, 1, 1};
+        expect_contained(scenario, backends(), 1);
+      }
+    }
+  }
+}
+
+TEST_F(GuardPages, T5_EverySecondElementOfEveryOperand) {
+  for (const DTypePath& path : all_paths()) {
+    if (path.element == nullptr) continue;
+    for (const std::int64_t length : {31, 32, 33, 64, 65, 129}) {
+      Scenario scenario(path, {length});
+      scenario.out.strides = {2};
+      for (Placement& input : scenario.inputs) input.strides = {2};
+      expect_contained(scenario, backends(), 1);
+    }
+  }
+}
+
 TEST_F(GuardPages, T5_OnSeveralThreads) {
   for (const DTypePath& path : all_paths()) {
     Scenario scenario(path, threaded_shape);

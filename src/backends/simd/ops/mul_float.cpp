@@ -9,6 +9,22 @@
 HWY_BEFORE_NAMESPACE();
 namespace exactops::HWY_NAMESPACE {
 
+#if HWY_NATIVE_FMA
+// Skips making NaNs canonical (F3). One instruction carries a NaN of either half into the sum.
+template <class A, class B>
+struct Speculation<detail::Mul, bfloat16, A, B> : NanAccumulator<float> {
+  // From 0, the sum could become subnormal, which is slow.
+  static HWY_INLINE Floats start() { return set(1.0F); }
+
+  static HWY_INLINE Words compute(Floats& accumulator, A a, B b) {
+    const Floats first = hn::Mul(widen_half<bfloat16, 0>(a), widen_half<bfloat16, 0>(b));
+    const Floats second = hn::Mul(widen_half<bfloat16, 1>(a), widen_half<bfloat16, 1>(b));
+    accumulator = hn::MulAdd(first, second, accumulator);
+    return narrow_to_bfloat16<false>(first, second);
+  }
+};
+#endif
+
 #if defined(EXACTOPS_ASSEMBLES_FP16) && HWY_TARGET == HWY_AVX3
 template <>
 inline constexpr bool has_short_body<Float16Mul, float16> = true;

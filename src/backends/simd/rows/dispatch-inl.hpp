@@ -75,7 +75,7 @@ HWY_INLINE void run_rows(const Block& block) {
       return StreamedRows<Op, Out, Sources...>::run(block);
     }
   }
-  if constexpr (Plain::is_light) {
+  if constexpr (Speculative::suits_long_rows) {
     if (block.extent[0] >= Speculative::long_row_vectors * step)
       return Speculative::run_long(block);
   }

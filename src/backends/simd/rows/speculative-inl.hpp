@@ -27,6 +27,10 @@ class SpeculativeRows {
   // vector of 64 bytes always spans two cache lines, so there it pays sooner.
   static constexpr std::int64_t long_row_vectors = HWY_MAX_BYTES == 64 ? 8 : 16;
 
+  static constexpr bool suits_long_rows =
+      is_tuned_target && (has_short_body<Op, Out> || Speculation<Op, Out, Sources...>::exists) &&
+      (Sources::is_light && ...);
+
   // Only in these products is the exact body several times as long as the speculative one.
   static constexpr bool suits_short_rows =
       is_tuned_target && Speculation<Op, Out, Sources...>::exists && OneOf<Op, detail::Mul> &&

@@ -143,6 +143,7 @@ HWY_INLINE Words canonical_halves(Vector<std::int16_t> source, Vector<std::int16
 #endif
 
 // Rounds the high half of each lane to nearest even, by its low half.
+template <bool MayBeNan = true>
 HWY_INLINE Words narrow_to_bfloat16(Floats first, Floats second) {
 #if HWY_TARGET == HWY_SCALAR || !(HWY_ARCH_X86 || defined(__AARCH64EL__))
   const auto round = [](Floats x) HWY_ATTR {
@@ -153,8 +154,9 @@ HWY_INLINE Words narrow_to_bfloat16(Floats first, Floats second) {
 #elif EXACTOPS_NATIVE_MASKS
   // Both vectors at once, in 16-bit lanes. A masked shuffle moves and blends in one instruction.
   using U16 = std::uint16_t;
-  const __m512i low = canonical<detail::Binary32>(first).raw;
-  const __m512i high = canonical<detail::Binary32>(second).raw;
+  using detail::Binary32;
+  const __m512i low = (MayBeNan ? canonical<Binary32>(first) : cast<std::uint32_t>(first)).raw;
+  const __m512i high = (MayBeNan ? canonical<Binary32>(second) : cast<std::uint32_t>(second)).raw;
   const __m512i swap = _mm512_set4_epi32(0x0D0C0F0E, 0x09080B0A, 0x05040706, 0x01000302);
   const Vector<U16> kept{_mm512_mask_shuffle_epi8(high, 0x3333333333333333, low, swap)};
   const Vector<U16> dropped{_mm512_mask_shuffle_epi8(low, 0xCCCCCCCCCCCCCCCC, high, swap)};
@@ -171,7 +173,7 @@ HWY_INLINE Words narrow_to_bfloat16(Floats first, Floats second) {
   const auto excess = cast<I16>(hn::SaturatedSub(
       cast<std::uint16_t>(dropped), cast<std::uint16_t>(hn::AndNot(kept, set<I16>(1)))));
   const auto rounded = hn::Sub(kept, hn::VecFromMask(Tag<I16>(), hn::Lt(excess, set<I16>(0))));
-  return canonical_halves<detail::Brain16>(kept, rounded);
+  return MayBeNan ? canonical_halves<detail::Brain16>(kept, rounded) : cast<std::uint32_t>(rounded);
 #endif
 }
 
