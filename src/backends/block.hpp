@@ -36,7 +36,8 @@ struct Operand {
   }
 };
 
-// The work of one call to a microkernel. An input is the output itself or shares no byte with it.
+// The work of one call to a microkernel, which is never empty. An input is the output itself or
+// shares no byte with it.
 //
 // A copy takes any strides. For every other microkernel the columns are contiguous, with two
 // exceptions. One input of two may have a column stride for which `is_read_directly` holds. And

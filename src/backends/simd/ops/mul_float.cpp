@@ -25,6 +25,10 @@ struct Speculation<detail::Mul, bfloat16, A, B> : NanAccumulator<float> {
 };
 #endif
 
+// For the shortest rows, which AVX2 takes.
+template <>
+struct VectorSteps<Float16Mul> : VectorSteps<detail::Mul> {};
+
 #if defined(EXACTOPS_ASSEMBLES_FP16) && HWY_TARGET == HWY_AVX3
 template <>
 inline constexpr bool has_short_body<Float16Mul, float16> = true;

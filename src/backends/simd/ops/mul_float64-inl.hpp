@@ -93,9 +93,20 @@ HWY_NOINLINE inline void multiply_in_integers(LaneArray& a, const LaneArray& b) 
   }
 }
 
+// The tiny lanes in which neither operand is zero.
+HWY_INLINE auto needs_integers(Doubles a, Doubles b) {
+#if EXACTOPS_NATIVE_MASKS
+  // Each comparison takes the one before as its mask.
+  const __m512d zero = set(0.0).raw;
+  const __mmask8 first = _mm512_mask_cmp_pd_mask(is_tiny(a, b).raw, a.raw, zero, _CMP_NEQ_OQ);
+  return hn::Mask<Tag<double>>{_mm512_mask_cmp_pd_mask(first, b.raw, zero, _CMP_NEQ_OQ)};
+#else
+  return hn::AndNot(hn::Or(hn::Eq(a, set(0.0)), hn::Eq(b, set(0.0))), is_tiny(a, b));
+#endif
+}
+
 HWY_INLINE Longs kernel_rule_product(Doubles a, Doubles b) {
-  const auto zero = hn::Or(hn::Eq(a, set(0.0)), hn::Eq(b, set(0.0)));
-  if (HWY_UNLIKELY(!hn::AllFalse(Tag<double>(), hn::AndNot(zero, is_tiny(a, b))))) {
+  if (HWY_UNLIKELY(!hn::AllFalse(Tag<double>(), needs_integers(a, b)))) {
     const Tag<std::uint64_t> d;
     LaneArray x;
     LaneArray y;

@@ -150,9 +150,21 @@ HWY_INLINE bool try_tiny_block(const Block& block, std::index_sequence<I...> /*i
                                                            Contiguous<In>(of[I + 1].data, 0)...);
 }
 
+// Tells the targets that Highway compiles after this one.
+#if HWY_TARGET == HWY_AVX2
+#define EXACTOPS_COMPILED_AVX2
+#endif
+
 // The microkernel of one dtype path.
 template <class Op, class... In>
 void elementwise(const Block& block) {
+#if EXACTOPS_NATIVE_MASKS && defined(EXACTOPS_COMPILED_AVX2)
+  // Up to half a vector, AVX2 needs no mask, and half as many divides.
+  if (block.extent[0] <= 32 / std::int64_t{sizeof(std::invoke_result_t<Op, In...>)} &&
+      N_AVX2::try_tiny_block<Op, In...>(block, std::index_sequence_for<In...>())) {
+    return;
+  }
+#endif
   if constexpr (is_tuned_target) {
     if (try_tiny_block<Op, In...>(block, std::index_sequence_for<In...>())) return;
   }

@@ -28,6 +28,23 @@ namespace exactops::HWY_NAMESPACE {
 inline constexpr bool is_tuned_target =
     HWY_ARCH_X86 ? HWY_TARGET <= HWY_AVX2 : HWY_TARGET != HWY_SCALAR;
 
+// An operand's place in a Block.
+struct RowCursor {
+  HWY_INLINE RowCursor(const Operand& of, const Extents& extent)
+      : row(of.data),
+        column_stride(of.stride[0]),
+        row_stride(of.stride[1]),
+        from_last_row(of.stride[2] - (extent[1] - 1) * of.stride[1]) {}
+
+  HWY_INLINE void next_row() { row += row_stride; }
+  HWY_INLINE void next_slice() { row += from_last_row; }
+
+  std::byte* row;
+  std::int64_t column_stride;
+  std::int64_t row_stride;
+  std::int64_t from_last_row;
+};
+
 // The plain loop, and what the others build on. All need rows of at least one vector.
 //
 // A row's last vector starts at column `last`, and may overlap the one before. An overlapping
@@ -108,11 +125,20 @@ struct Rows {
                               State&... state) {
     // Local copies, which the compiler knows that no store changes.
     const Extents extent = block.extent;
-    const std::array<Operand, 1 + sizeof...(I)> of{block.operands[0], block.operands[I + 1]...};
-    for (std::int64_t slice = 0; slice < extent[2]; ++slice) {
-      for (std::int64_t index = 0; index < extent[1]; ++index) {
-        Row(state..., extent[0] - step(), of[0].row(index, slice),
-            Sources(of[I + 1].row(index, slice), of[I + 1].stride[0])...);
+    RowCursor out(block.operands[0], extent);
+    std::array<RowCursor, sizeof...(I)> in{RowCursor(block.operands[I + 1], extent)...};
+    // One loop and not two, since a slice of two or three rows would spend a third of its time on
+    // starting the inner one.
+    for (std::int64_t rows = extent[1], slices = extent[2];;) {
+      Row(state..., extent[0] - step(), out.row, Sources(in[I].row, in[I].column_stride)...);
+      if (HWY_LIKELY(--rows != 0)) {
+        out.next_row();
+        (in[I].next_row(), ...);
+      } else {
+        if (--slices == 0) return;
+        rows = extent[1];
+        out.next_slice();
+        (in[I].next_slice(), ...);
       }
     }
   }
