@@ -67,11 +67,12 @@ struct Rows {
     store(vector, D(), out + column * size);
   }
 
-  // Prefetches the output. A long body on a narrow vector gains nothing by it.
+  // Prefetches the output. A long body on a narrow vector gains nothing by it, and the gather's
+  // four loads leave no room for one more.
   template <int Vectors>
   static HWY_INLINE void prefetch(std::uint64_t ahead, std::int64_t column, const std::byte* out) {
     constexpr std::int64_t bytes = Vectors * hn::MaxLanes(D()) * sizeof(hn::TFromD<D>);
-    if constexpr (is_light || bytes >= cache_line) {
+    if constexpr (sizeof...(Sources) <= 2 && (is_light || bytes >= cache_line)) {
       for (std::int64_t at = 0; at < bytes; at += cache_line) {
         prefetch_at(out + column * size, ahead + static_cast<std::uint64_t>(at));
       }

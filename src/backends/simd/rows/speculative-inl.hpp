@@ -38,8 +38,9 @@ class SpeculativeRows {
 
   // With aligned stores, and one test for every four vectors.
   static HWY_NOINLINE void run_long(const Block& block) {
-    // Prefetching would cost a single row that fits in L1 a tenth.
-    const bool prefetches = block.extent[1] > 1 || block.extent[0] * Exact::size > 32 << 10;
+    // A single row has only two misaligned stores, so in L1 or L2 prefetching costs more than it
+    // saves.
+    const bool prefetches = block.extent[1] > 1 || block.extent[0] * Exact::size > 512 << 10;
     const std::uint64_t ahead = prefetches ? output_prefetch_offset(block, Exact::size) : 0;
     Exact::template for_each<&long_row>(block, ahead);
   }
