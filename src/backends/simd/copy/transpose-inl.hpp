@@ -12,7 +12,6 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <type_traits>
 #include <utility>
 
 #include <hwy/highway.h>
@@ -33,7 +32,7 @@ inline constexpr std::int64_t square_side = 16 / sizeof(Word);
 template <class D>
 HWY_INLINE hn::Vec<D> load_squares(D d, const std::byte* in, std::int64_t in_stride) {
   using Word = hn::TFromD<D>;
-  if constexpr (std::is_same_v<D, hn::Full128<Word>>) {
+  if constexpr (hn::MaxLanes(D()) == square_side<Word>) {
     return load(d, in);
   } else {
     const hn::Half<D> half;
