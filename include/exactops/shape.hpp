@@ -42,6 +42,16 @@ class DimensionList {
   [[nodiscard]] constexpr const_iterator end() const { return data() + size_; }
   constexpr std::int64_t& operator[](std::size_t axis) { return values_[axis]; }
   constexpr const std::int64_t& operator[](std::size_t axis) const { return values_[axis]; }
+  // The last dimension's value. The list must not be empty.
+  [[nodiscard]] constexpr std::int64_t& back() { return values_[size_ - 1]; }
+  [[nodiscard]] constexpr const std::int64_t& back() const { return values_[size_ - 1]; }
+
+  // The product of the sizes, which is 1 at rank 0. It wraps for a shape too large for any tensor.
+  [[nodiscard]] constexpr std::int64_t element_count() const {
+    std::uint64_t count = 1;
+    for (const std::int64_t size : *this) count *= static_cast<std::uint64_t>(size);
+    return static_cast<std::int64_t>(count);
+  }
 
   friend constexpr bool operator==(const DimensionList& a, const DimensionList& b) {
     if (a.size_ != b.size_) return false;
