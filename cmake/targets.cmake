@@ -1,5 +1,7 @@
 # Settings that all of the project's targets share.
 
+include("${CMAKE_CURRENT_LIST_DIR}/units.cmake")
+
 include(CheckCXXCompilerFlag)
 # Some compilers take the flag with a warning that they ignore it.
 block()
@@ -10,19 +12,6 @@ endblock()
 # 32-bit x86 defaults to the x87's excess precision, which would round twice.
 include(CheckCXXSymbolExists)
 check_cxx_symbol_exists(__i386__ "" EXACTOPS_HAS_X87_ARITHMETIC)
-
-# Makes one translation unit of each folder, since most of a small file's time goes to its headers.
-# CMake leaves out a file that has flags of its own.
-function(exactops_unite_folders target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  get_target_property(sources ${target} SOURCES)
-  string(GENEX_STRIP "${sources}" sources)
-  foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    string(MAKE_C_IDENTIFIER "in_${folder}" group)
-    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${group})
-  endforeach()
-endfunction()
 
 # Flags for our own sources. None of them reaches a user's.
 function(exactops_compile target)
@@ -56,24 +45,8 @@ function(exactops_compile target)
   if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     target_compile_options(${target} PRIVATE -Wa,-muse-unaligned-vector-move)
   endif()
-  # tools/matrix.sh saves time by optimising only the operators.
-  if(NOT target STREQUAL "exactops")
-    target_compile_options(${target} PRIVATE ${EXACTOPS_FLAGS_OUTSIDE_OPERATORS})
-  endif()
-  if(EXACTOPS_UNITY_BUILD)
-    # A name in one file shadows nothing in another. tools/lint.sh reads each file alone.
-    if(NOT MSVC)
-      target_compile_options(${target} PRIVATE -Wno-shadow)
-    endif()
-    # At the end of the directory, when the target has all its sources.
-    cmake_language(EVAL CODE "cmake_language(DEFER CALL exactops_unite_folders ${target})")
-  endif()
-  if(EXACTOPS_PRECOMPILE)
-    target_precompile_headers(${target} PRIVATE "${PROJECT_SOURCE_DIR}/cmake/precompiled.hpp")
-    if(target MATCHES "_tests$")
-      target_precompile_headers(${target} PRIVATE <gtest/gtest.h>)
-    endif()
-  endif()
+  # At the end of the directory, when the target has all its sources.
+  cmake_language(EVAL CODE "cmake_language(DEFER CALL exactops_make_units ${target})")
 endfunction()
 
 # Gives a library its name exactops::NAME, in the build tree and when installed.

@@ -93,6 +93,7 @@ target_link_libraries(exactops_verify_objects
 target_link_libraries(exactops_verify_objects PRIVATE $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
 include(io/sources.cmake)
 include(verify/sources.cmake)
+exactops_cold(exactops_verify_objects io verify/report verify/files)
 
 add_library(exactops_verify $<TARGET_OBJECTS:exactops_verify_objects>)
 exactops_publish(exactops_verify verify)

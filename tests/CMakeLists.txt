@@ -12,6 +12,7 @@ add_executable(exactops_tests
   core/definitions_test.cpp
   core/refusal_test.cpp)
 exactops_compile(exactops_tests)
+exactops_cold(exactops_tests core hosts)
 target_include_directories(exactops_tests PRIVATE .)
 target_compile_definitions(exactops_tests PRIVATE GOLDEN_DIR="${CMAKE_CURRENT_SOURCE_DIR}/golden")
 target_link_libraries(exactops_tests PRIVATE exactops::exactops GTest::gtest_main)
@@ -37,7 +38,7 @@ endif()
 if(NOT MSVC)
   # The definitions are compiled in users' files, under their flags.
   set_source_files_properties(core/definitions_test.cpp PROPERTIES
-    COMPILE_OPTIONS "-O3;-ffast-math;-ffp-contract=fast" SKIP_PRECOMPILE_HEADERS ON)
+    COMPILE_OPTIONS "-O3;-ffast-math;-ffp-contract=fast")
 endif()
 if(UNIX AND EXACTOPS_VERIFY)
   target_sources(exactops_tests PRIVATE
@@ -56,6 +57,7 @@ if(LINUX AND EXACTOPS_OPENMP AND OpenMP_CXX_FOUND AND NOT CMAKE_CROSSCOMPILING)
   exactops_require_highway()
   add_executable(exactops_first_call_tests hosts/first_call_test.cpp)
   exactops_compile(exactops_first_call_tests)
+  exactops_cold(exactops_first_call_tests)
   target_link_libraries(exactops_first_call_tests PRIVATE
     exactops::exactops hwy::hwy OpenMP::OpenMP_CXX GTest::gtest_main)
   foreach(test AfterAFork KeepsHighwayTargetsDisabled FromAPinnedThread F4_RaisesNoFloatException)

@@ -23,7 +23,7 @@ files '*.py' ':!tests' ':!python/tests' ':!examples/**/test_*.py' ':!**/conftest
   xargs "$tools/mypy" --strict || status=1
 
 # The code for the two oldest x86 targets is that of AVX2.
-configure build/lint -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DEXACTOPS_BENCH_PEERS=ON \
+configure build/lint -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DEXACTOPS_BENCH_PEERS=ON -DEXACTOPS_UNITY_BUILD=OFF \
   -DCMAKE_CXX_FLAGS="-D'HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4)'" \
   -DEXACTOPS_LIBTORCH="$PWD/build/conda/frameworks" \
   -DEXACTOPS_PYTHON=ON -DPython_EXECUTABLE="$PWD/build/venv/bin/python"

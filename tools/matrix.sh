@@ -17,8 +17,7 @@ only_target() {
 
 # prepare [CMAKE_ARGUMENT...]: builds the current configuration's tests, or $targets, in $dir.
 prepare() {
-  configure "$dir" -DEXACTOPS_BENCHMARK=OFF -DEXACTOPS_COMMAND=OFF -DEXACTOPS_WARNINGS_AS_ERRORS=ON \
-    -DEXACTOPS_UNITY_BUILD=ON "$@"
+  configure "$dir" -DEXACTOPS_BENCHMARK=OFF -DEXACTOPS_COMMAND=OFF -DEXACTOPS_WARNINGS_AS_ERRORS=ON "$@"
   # shellcheck disable=SC2086  # a list of words
   build "$dir" ${targets:-}
 }

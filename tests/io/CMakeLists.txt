@@ -6,6 +6,7 @@ add_executable(exactops_io_tests
   raw_test.cpp
   save_test.cpp)
 exactops_compile(exactops_io_tests)
+exactops_cold(exactops_io_tests)
 target_include_directories(exactops_io_tests PRIVATE ..)
 target_compile_definitions(exactops_io_tests PRIVATE
   EXACTOPS_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/files")
@@ -24,6 +25,7 @@ endif()
 # Every build compiles it, and tools/fuzz.sh links it with libFuzzer.
 add_library(exactops_fuzz_objects OBJECT ../fuzz/parsers_fuzz.cpp)
 exactops_compile(exactops_fuzz_objects)
+exactops_cold(exactops_fuzz_objects)
 target_link_libraries(exactops_fuzz_objects PRIVATE exactops_verify_objects)
 if(EXACTOPS_FUZZ)
   add_executable(exactops_fuzz)

@@ -18,6 +18,7 @@ add_executable(exactops_command
   selftest.cpp
   show.cpp)
 exactops_compile(exactops_command)
+exactops_cold(exactops_command)
 target_link_libraries(exactops_command PRIVATE exactops_verify_objects CLI11::CLI11)
 set_target_properties(exactops_command PROPERTIES OUTPUT_NAME exactops)
 if(MINGW)
