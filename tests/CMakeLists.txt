@@ -94,6 +94,7 @@ if(EXACTOPS_COMMAND)
 endif()
 
 if(EXACTOPS_VERIFY)
+  add_subdirectory(compatibility)
   add_subdirectory(io)
   add_subdirectory(verify)
 endif()

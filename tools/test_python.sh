@@ -9,4 +9,4 @@ python_environment
 configure "$directory" -DEXACTOPS_PYTHON=ON -DPython_EXECUTABLE="$PWD/build/venv/bin/python"
 build "$directory" exactops_python
 PYTHONPATH="$directory/python" build/venv/bin/python -m pytest -q -p no:cacheprovider python/tests \
-  --ignore python/tests/frameworks "${@:2}"
+  tests/compatibility/module_test.py --ignore python/tests/frameworks "${@:2}"

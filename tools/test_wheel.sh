@@ -34,4 +34,5 @@ echo "The wheel beside the frameworks"
 "$python" -m nanobind.stubgen --quiet --module exactops._core --output-file "$work/_core.pyi"
 diff -u "$package/_core.pyi" "$work/_core.pyi"
 "$python" -m mypy --cache-dir build/mypy python/tests/typed_usage.py
-"$python" -m pytest -q -p no:cacheprovider --numprocesses 2 python/tests examples/{cann,opencl,triton}
+"$python" -m pytest -q -p no:cacheprovider --numprocesses 2 python/tests \
+  tests/compatibility/module_test.py examples/{cann,opencl,triton}
