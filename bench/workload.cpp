@@ -5,7 +5,7 @@
 #include <exactops/verify/check.hpp>
 
 #include "verify/generate/values.hpp"
-#include "verify/operations.hpp"
+#include "verify/operators/operations.hpp"
 
 namespace exactops::bench {
 namespace {

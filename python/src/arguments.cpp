@@ -7,7 +7,7 @@
 
 #include "core/parse.hpp"
 #include "core/text.hpp"
-#include "verify/operations.hpp"
+#include "verify/operators/operations.hpp"
 
 namespace exactops::python {
 namespace {

@@ -8,7 +8,7 @@
 #include "arguments.hpp"
 #include "arrays.hpp"
 #include "core/inference.hpp"
-#include "verify/operations.hpp"
+#include "verify/operators/operations.hpp"
 #include "work.hpp"
 
 namespace exactops::python {

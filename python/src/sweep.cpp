@@ -21,7 +21,7 @@
 #include "arrays.hpp"
 #include "core/progress.hpp"
 #include "sweep_options.hpp"
-#include "verify/operations.hpp"
+#include "verify/operators/operations.hpp"
 #include "work.hpp"
 
 namespace exactops::python {

@@ -13,7 +13,7 @@
 
 #include "arguments.hpp"
 #include "arrays.hpp"
-#include "verify/operations.hpp"
+#include "verify/operators/model.hpp"
 #include "verify/selftest.hpp"
 #include "work.hpp"
 
@@ -51,12 +51,12 @@ CaseParts generate(const Keywords& keywords) {
 TextAndJson check(const Keywords& keywords) {
   const verify::Operation operation = operation_of(keywords);
   const auto tensors = nb::cast<nb::tuple>(keywords["inputs"]);
-  verify::require_input_count(operation.op, tensors.size());
-  const auto names = verify::operator_info(operation.op).signature.operands;
+  const verify::ModelPtr model = verify::model_of(operation);
+  model->require_input_count(tensors.size());
   std::vector<Operand> operands;
   std::vector<ConstView> inputs;
   for (std::size_t i = 0; i < tensors.size(); ++i) {
-    inputs.push_back(operands.emplace_back(tensors[i], names[i]).view());
+    inputs.push_back(operands.emplace_back(tensors[i], model->input_names[i]).view());
   }
   const Operand actual(keywords["actual"], "actual");
   verify::CheckOptions options{.accept = to_text(keywords["accept"], "accept"),

@@ -6,8 +6,8 @@
 #include <exactops/verify/check.hpp>
 
 #include "core/text.hpp"
-#include "verify/golden.hpp"
-#include "verify/operations.hpp"
+#include "verify/files/golden_vectors.hpp"
+#include "verify/operators/operations.hpp"
 
 namespace exactops::verify {
 namespace {

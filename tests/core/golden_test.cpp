@@ -6,8 +6,8 @@
 
 #include "core/text.hpp"
 #include "support/scenario.hpp"
-#include "verify/element.hpp"
-#include "verify/golden.hpp"
+#include "verify/base/element.hpp"
+#include "verify/files/golden_vectors.hpp"
 
 namespace exactops::test {
 namespace {

@@ -11,7 +11,7 @@
 #include "io/formats.hpp"
 #include "io/input_file.hpp"
 #include "verify/compare/tolerance.hpp"
-#include "verify/generate/case_json.hpp"
+#include "verify/files/case_json.hpp"
 #include "verify/sweep/case_spec.hpp"
 
 namespace exactops {

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "core/descriptions.hpp"
-#include "verify/element.hpp"
+#include "verify/base/element.hpp"
 
 namespace exactops::test {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <exactops/exactops.hpp>
 
-#include "verify/operations.hpp"
+#include "verify/operators/operations.hpp"
 
 namespace exactops::test {
 

@@ -13,7 +13,7 @@
 #include "mutants/kernels.hpp"
 #include "support/refusal.hpp"
 #include "support/tensors.hpp"
-#include "verify/operations.hpp"
+#include "verify/operators/operations.hpp"
 #include "verify/sweep/case_spec.hpp"
 #include "wording.hpp"
 

@@ -9,10 +9,25 @@ namespace {
 
 using verify::Operator;
 
-void require_unused(bool given, std::string_view flag, Operator op, std::string_view users) {
+void require_unused(bool given, std::string_view flag, std::string_view op,
+                    std::string_view users) {
   if (!given) return;
-  refuse(ErrorCode::argument, "{} does not take {}, which is for {}",
-         verify::operator_info(op).name, flag, users);
+  refuse(ErrorCode::argument, "{} does not take {}, which is for {}", op, flag, users);
+}
+
+// What the flags give of the output's type, and the rest from `fallback`.
+TensorType output_type(std::string_view op, const std::vector<DType>& dtypes,
+                       const std::vector<Shape>& shapes,
+                       const std::optional<TensorType>& fallback) {
+  const std::size_t least = fallback ? 0 : 1;
+  if (dtypes.size() < least || shapes.size() < least || dtypes.size() > 1 || shapes.size() > 1) {
+    refuse(ErrorCode::argument,
+           "{} needs one --dtype and one --shape, as in --dtype float32 --shape 3,4", op);
+  }
+  TensorType type = fallback.value_or(TensorType());
+  if (!dtypes.empty()) type.dtype = dtypes[0];
+  if (!shapes.empty()) type.shape = shapes[0];
+  return type;
 }
 
 }  // namespace
@@ -67,11 +82,11 @@ std::string_view choice_of(std::string_view flag, std::string_view value,
 }
 
 Call::Call(const Arguments& arguments, const std::optional<TensorType>& fallback)
-    : operation(operation_of(arguments)), options(options_of(arguments)) {
-  verify::require_input_count(operation.op, arguments.inputs.size());
-  const bool is_eye = verify::is_eye(operation.op);
+    : model(verify::model_of(operation_of(arguments))), options(options_of(arguments)) {
+  model->require_input_count(arguments.inputs.size());
+  const bool is_eye = model->takes_output_type;
   const bool has_type_flags = !arguments.dtypes.empty() || !arguments.shapes.empty();
-  require_unused(has_type_flags && !is_eye, "--dtype or --shape", operation.op,
+  require_unused(has_type_flags && !is_eye, "--dtype or --shape", model->name,
                  "eye; a raw file is written x.bin@DTYPE:SHAPE");
   std::vector<TensorType> types;
   for (const std::string& input : arguments.inputs)
@@ -79,11 +94,11 @@ Call::Call(const Arguments& arguments, const std::optional<TensorType>& fallback
 
   TensorType requested;
   if (is_eye)
-    requested = verify::eye_type(operation.op, dtypes_of(arguments), shapes_of(arguments),
-                                 types.empty() ? fallback : types[0]);
+    requested = output_type(model->name, dtypes_of(arguments), shapes_of(arguments),
+                            types.empty() ? fallback : types[0]);
   if (is_eye && !types.empty()) verify::require_type(arguments.inputs[0], types[0], requested);
   try {
-    result = verify::result_type(operation, types, requested);
+    result = model->result_type(types, requested);
   } catch (const Error& error) {
     if (types.empty()) throw;
     refuse(error.code(), "{}: {}", join(arguments.inputs), error.what());

@@ -9,8 +9,8 @@
 #include <exactops/verify/check.hpp>
 
 #include "io/input_file.hpp"
-#include "verify/directory_check.hpp"
-#include "verify/operations.hpp"
+#include "verify/files/directory_check.hpp"
+#include "verify/operators/model.hpp"
 
 namespace exactops::cli {
 
@@ -59,7 +59,7 @@ class Call {
 
   std::vector<ConstView> read_inputs(const verify::Progress& progress);
 
-  verify::Operation operation;
+  verify::ModelPtr model;
   Options options;
   TensorType result;
 

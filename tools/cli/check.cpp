@@ -5,16 +5,17 @@
 #include "io/paths.hpp"
 #include "progress.hpp"
 #include "verify/compare/tolerance.hpp"
-#include "verify/directory_check.hpp"
-#include "verify/examination.hpp"
-#include "verify/output_files.hpp"
+#include "verify/diagnose/examination.hpp"
+#include "verify/files/directory_check.hpp"
+#include "verify/files/output_files.hpp"
+#include "verify/report/report.hpp"
 
 namespace exactops::cli {
 namespace {
 
 verify::Verdict check_files(const Arguments& arguments, verify::CheckOptions options) {
   // An eye's flags may be left out where the actual output's file says its type.
-  const bool typed_by_actual = verify::is_eye(operation_of(arguments).op) &&
+  const bool typed_by_actual = verify::model_of(operation_of(arguments))->takes_output_type &&
                                arguments.inputs.empty() &&
                                (arguments.dtypes.empty() || arguments.shapes.empty());
   if (arguments.actual.empty()) refuse(ErrorCode::argument, "--actual is required; see --help");
@@ -33,7 +34,7 @@ verify::Verdict check_files(const Arguments& arguments, verify::CheckOptions opt
   files.read(options.progress);
   if (files.prefill) options.prefill = *files.prefill;
   verify::Result result =
-      verify::examine(verify::make_comparison(call.operation, call.read_inputs(options.progress),
+      verify::examine(verify::make_comparison(call.model, call.read_inputs(options.progress),
                                               *files.actual, options),
                       options, files.damage);
   result.warnings.insert(result.warnings.end(), files.warnings.begin(), files.warnings.end());

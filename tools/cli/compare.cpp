@@ -2,8 +2,9 @@
 #include "io/paths.hpp"
 #include "progress.hpp"
 #include "verify/compare/tolerance.hpp"
-#include "verify/examination.hpp"
-#include "verify/output_files.hpp"
+#include "verify/diagnose/examination.hpp"
+#include "verify/files/output_files.hpp"
+#include "verify/report/report.hpp"
 
 namespace exactops::cli {
 
@@ -17,7 +18,8 @@ int compare(const Arguments& arguments) {
 
   const Tensor expected = expected_file.read(progress.report);
   files.read(progress.report);
-  verify::Result result = verify::examine(verify::Comparison(expected, *files.actual), options);
+  verify::Result result = verify::examine(
+      verify::Comparison(verify::model_of_golden(expected), {}, *files.actual, {}), options);
   result.warnings.insert(result.warnings.end(), files.warnings.begin(), files.warnings.end());
   progress.clear();
   return print_verdict(verify::verdict_of(arguments.actual, verify::render(result)),

@@ -6,9 +6,9 @@
 #include "core/text.hpp"
 #include "io/paths.hpp"
 #include "progress.hpp"
+#include "verify/base/wording.hpp"
+#include "verify/files/suite.hpp"
 #include "verify/sweep/case_data.hpp"
-#include "verify/sweep/suite.hpp"
-#include "verify/wording.hpp"
 
 namespace exactops::cli {
 namespace {
@@ -31,7 +31,7 @@ void write_suite(const Arguments& arguments, const verify::GenerateOptions& opti
     std::vector<DType> dtypes;
     for (const std::string_view name : split(entry, ",+")) dtypes.push_back(parse_dtype(name));
     // Where no pair is possible, commas can only mean a list.
-    if (operation.op == verify::Operator::mul && dtypes.size() == 2) {
+    if (verify::model_of(operation)->broadcasts && dtypes.size() == 2) {
       sweep.dtypes.emplace_back(dtypes);
     } else {
       sweep.dtypes.insert(sweep.dtypes.end(), dtypes.begin(), dtypes.end());
@@ -41,8 +41,8 @@ void write_suite(const Arguments& arguments, const verify::GenerateOptions& opti
     std::vector<Shape>& shapes = sweep.shapes.emplace_back();
     for (const std::string_view shape : split(entry, "+")) shapes.push_back(parse_shape(shape));
   }
-  const std::int64_t cases =
-      verify::write_suite(io::path_of(arguments.output), operation, sweep, format);
+  const std::int64_t cases = verify::write_suite(io::path_of(arguments.output),
+                                                 verify::model_of(operation), sweep, format);
   progress.clear();
   fmt::print("wrote {} and suite.json in {}\n", verify::counted(cases, "case"), arguments.output);
 }
@@ -60,7 +60,7 @@ void write_case(const Arguments& arguments, const verify::GenerateOptions& optio
       verify::generate(operation, dtypes_of(arguments), shapes_of(arguments), options);
   std::optional<Tensor> prefill;
   if (arguments.prefill || arguments.guard)
-    prefill = verify::make_prefill(operation.op, made.inputs, made.golden);
+    prefill = verify::make_prefill(*verify::model_of(operation), made.inputs, made.golden);
   const verify::CaseJson written = verify::write_case(io::path_of(arguments.output),
                                                       {.operation = operation,
                                                        .float64 = options.options.float64,

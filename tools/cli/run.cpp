@@ -14,7 +14,7 @@ int run(const Arguments& arguments) {
 
   ProgressLine progress;
   Tensor result(call.result.dtype, call.result.shape);
-  verify::apply(call.operation, call.read_inputs(progress.report), result, call.options);
+  call.model->apply(call.read_inputs(progress.report), result, call.options);
   output.write_tensor(result, progress.report);
   output.commit();
   return status_done;

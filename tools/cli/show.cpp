@@ -5,7 +5,7 @@
 #include "core/text.hpp"
 #include "io/paths.hpp"
 #include "progress.hpp"
-#include "verify/element.hpp"
+#include "verify/base/element.hpp"
 
 namespace exactops::cli {
 namespace {
@@ -63,7 +63,7 @@ int show(const Arguments& arguments) {
 
   const verify::ElementType type(tensor.dtype());
   const Shape& shape = tensor.shape();
-  const std::int64_t columns = shape.empty() ? 1 : shape[shape.size() - 1];
+  const std::int64_t columns = shape.empty() ? 1 : shape.back();
   const Shape leading = std::span(shape).first(shape.empty() ? 0 : shape.size() - 1);
   Table table;
   for (const std::int64_t row : shown_indices(elements / columns, 12)) {

@@ -4,7 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -13,6 +15,7 @@
 #include <exactops/options.hpp>
 #include <exactops/verify/check.hpp>
 #include <exactops/verify/operation.hpp>
+#include <exactops/verify/released_members.hpp>
 #include <exactops/view.hpp>
 
 namespace exactops {
@@ -45,6 +48,34 @@ struct SweepOptions {
   Progress progress{};
   // If there are any, just these cases run. An id has its own dtypes, shapes, layout and seed.
   std::vector<std::string> ids{};
+
+  // smoke, standard or deep.
+  std::string effort = "standard";
+  // The kernel's domain. Cases are made inside it.
+  // The output's ranks. Empty: all.
+  std::vector<int> ranks{};
+  // The last dimension is a multiple of this.
+  std::int64_t multiple_of = 1;
+  // The later inputs' shapes, while the first has the output's: any of equal, scalar, row and
+  // column. Empty: any broadcast.
+  std::vector<std::string> operands{};
+  // Of any one tensor.
+  std::optional<std::int64_t> max_elements{};
+  // hard, finite or ordinary.
+  std::string data = "hard";
+
+  // The sweep stops after so many failures.
+  std::optional<std::int64_t> max_failures{};
+  // Calls the kernel in a child process, so that a crash fails only its case.
+  bool isolate = false;
+  // The seconds that one call may take. It implies `isolate`.
+  std::optional<double> timeout{};
+};
+
+// A kernel throws this to decline a case. The message is the reason, by which cases are counted.
+class EXACTOPS_API Unsupported : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
 };
 
 // What a kernel is given. The memory lasts until it returns.
@@ -73,6 +104,8 @@ struct SweepReport {
   std::vector<std::string> causes;
   std::string text;
   std::string json;
+  // The cases that the kernel declined. They are not among `cases`.
+  std::int64_t skipped = 0;
 };
 
 // The kernel is called on this thread. An exception from it fails that case. The gather's sections
@@ -86,4 +119,18 @@ EXACTOPS_API std::vector<std::string> sweep_ids(const Operation& operation,
                                                 const SweepOptions& options = {});
 
 }  // namespace verify
+
+template <>
+inline constexpr auto detail::released_members<verify::SweepOptions> = [] {
+  using S = verify::SweepOptions;
+  return std::tuple(&S::dtypes, &S::shapes, &S::layouts, &S::accept, &S::allow, &S::seed,
+                    &S::options, &S::progress, &S::ids);
+}();
+
+template <>
+inline constexpr auto detail::released_members<verify::SweepReport> = [] {
+  using S = verify::SweepReport;
+  return std::tuple(&S::passed, &S::cases, &S::failures, &S::causes, &S::text, &S::json);
+}();
+
 }  // namespace exactops

@@ -4,8 +4,7 @@
 #include <utility>
 
 #include "core/text.hpp"
-#include "verify/operations.hpp"
-#include "verify/prefill.hpp"
+#include "verify/generate/prefill.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -46,19 +45,19 @@ Comparator::Comparator(const Comparison& comparison, Tolerance tolerance, const 
     : comparison_(comparison),
       type_(comparison.type),
       tolerance_(std::move(tolerance)),
-      keeps_nan_bits_(tolerance_.kind == Kind::bits || comparison.is(Operator::interleaved_mrope)),
-      allowed_(comparison.model ? all_faults(allowed) : 0) {
-  const bool divides = comparison.model && operator_info(comparison.model->operation.op).divides;
+      keeps_nan_bits_(tolerance_.kind == Kind::bits || comparison.model->copies_bits),
+      allowed_(comparison.faults ? all_faults(allowed) : 0) {
   const bool needs_divide =
       tolerance_.kind == Kind::divide_ulp || tolerance_.kind == Kind::ascend950;
-  if (!type_.is_float() || (needs_divide && !divides)) tolerance_.kind = Kind::exact;
+  if (!type_.is_float() || (needs_divide && !comparison.model->divides))
+    tolerance_.kind = Kind::exact;
 }
 
 bool Comparator::is_allowed(const Sample& sample, Score& score) const {
   // An allowed cause may give a NaN, but never the one that marks an element as unwritten.
   const bool by_bits = keeps_nan_bits_ || sample.actual == unwritten_marker(type_);
   return allowed_ != 0 &&
-         comparison_.model->can_give(sample, allowed_, by_bits, score.recent_faults);
+         comparison_.faults->can_give(sample, allowed_, by_bits, score.recent_faults);
 }
 
 bool Comparator::add_cann_error(const Sample& sample, Score& score) const {
@@ -100,8 +99,8 @@ bool Comparator::add(const Sample& sample, const Distance& apart, Score& score) 
     case Kind::close: passes = accepts_at_once(type_, sample.expected, sample.actual, apart); break;
     case Kind::divide_ulp:
     case Kind::ascend950:
-      passes = comparison_.model->follows_from_inexact_divide(sample, tolerance_.ulps,
-                                                              tolerance_.kind == Kind::ascend950);
+      passes = comparison_.faults->follows_from_inexact_divide(sample, tolerance_.ulps,
+                                                               tolerance_.kind == Kind::ascend950);
       break;
     case Kind::cann_relative:
     case Kind::cann_mixed:

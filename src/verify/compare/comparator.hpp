@@ -9,7 +9,7 @@
 #include "verify/compare/comparison.hpp"
 #include "verify/compare/distance.hpp"
 #include "verify/compare/tolerance.hpp"
-#include "verify/diagnose/causes.hpp"
+#include "verify/operators/causes.hpp"
 
 namespace exactops::verify {
 

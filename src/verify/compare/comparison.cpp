@@ -5,37 +5,14 @@
 #include <span>
 
 #include "core/sizes.hpp"
-#include "verify/operations.hpp"
 
 namespace exactops::verify {
 namespace {
 
-// Slots 0 to 2 are for the operands.
-constexpr std::size_t expected_slot = 3;
-constexpr std::size_t actual_slot = 4;
-constexpr std::size_t prefill_slot = 5;
-
-Shape prefixed(std::int64_t first, const Shape& rest) {
-  std::vector<std::int64_t> list{first};
-  list.insert(list.end(), rest.begin(), rest.end());
-  return list;
-}
-
-// The operation whose whole output is this chunk of the given one's.
-Operation moved_to(Operation operation, const Chunk& chunk) {
-  const std::size_t rank = chunk.origin.size();
-  if (is_eye(operation.op)) {
-    // No tensor is this wide, and the sum cannot overflow.
-    constexpr std::int64_t far = std::int64_t{1} << 62;
-    operation.offset =
-        std::clamp(operation.offset, -far, far) + chunk.origin[rank - 2] - chunk.origin[rank - 1];
-  } else if (operation.op == Operator::interleaved_mrope) {
-    for (std::int64_t& section : operation.sections) {
-      section = std::max<std::int64_t>(section - chunk.origin[rank - 1] / 3, 0);
-    }
-  }
-  return operation;
-}
+// The first slots are for the operands.
+constexpr std::size_t expected_slot = max_inputs;
+constexpr std::size_t actual_slot = max_inputs + 1;
+constexpr std::size_t prefill_slot = max_inputs + 2;
 
 }  // namespace
 
@@ -48,51 +25,50 @@ Bits load_at(const ConstView& tensor, const Shape& index) {
   return ElementType(tensor.dtype()).load(tensor.data(), offset);
 }
 
-Comparison::Comparison(const ConstView& expected, const ConstView& actual_output)
-    : actual(actual_output),
+Comparison::Comparison(ModelPtr of, const std::vector<ConstView>& operator_inputs,
+                       const ConstView& actual_output, const Options& call_options)
+    : model(std::move(of)),
+      actual(actual_output),
       type(actual.dtype()),
       elements(actual.element_count()),
       chunks(actual.shape(), chunk_capacity),
-      inputs{expected} {}
-
-Comparison::Comparison(const Operation& operation, const std::vector<ConstView>& operator_inputs,
-                       const ConstView& actual_output, const Options& call_options)
-    : Comparison(actual_output, actual_output) {
-  options = call_options;
-  // The chunks are what is shared among threads.
+      inputs(operator_inputs),
+      operands(model->operands(inputs)),
+      options(call_options) {
+  // Threads share out the chunks, so each chunk is computed on one.
   options.threads = 1;
-  inputs = operands = operator_inputs;
-  computes_ = operator_info(operation.op).elementwise;
-  if (operation.op == Operator::interleaved_mrope && elements != 0) {
-    const ConstView& x = inputs[0];
-    operands.clear();
-    for (std::int64_t plane = 0; plane < 3; ++plane) {
-      operands.emplace_back(
-          static_cast<const std::byte*>(x.data()) + plane * x.strides()[0] * size_of(x.dtype()),
-          x.dtype(), actual.shape(), std::span(x.strides()).subspan(1));
-    }
-  }
   std::vector<DType> dtypes;
-  for (const ConstView& operand : operands) dtypes.push_back(operand.dtype());
-  model.emplace(operation, dtypes, actual.dtype(), options.float64, columns());
+  for (const ConstView& operand : operands) {
+    dtypes.push_back(operand.dtype());
+    operand_types.emplace_back(operand.dtype());
+  }
+  faults = model->fault_model(dtypes, actual.dtype(), options.float64, columns());
 }
 
-std::string_view Comparison::input_name(std::size_t k) const {
-  return model ? operator_info(model->operation.op).signature.operands[k] : "The expected output";
+std::vector<ConstView> Comparison::sources() const {
+  if (const std::optional<ConstView> golden = model->golden()) return {*golden};
+  return model->kernel_inputs == 0 ? std::vector<ConstView>() : inputs;
+}
+
+std::string_view Comparison::source_name(std::size_t k) const {
+  return model->golden() ? std::string_view("The expected output") : model->input_names[k];
+}
+
+Comparison Comparison::with_sources(const std::vector<ConstView>& views,
+                                    const ConstView& output) const {
+  if (model->golden()) return {model_of_golden(views[0]), {}, output, options};
+  return {model, views.empty() ? inputs : views, output, options};
 }
 
 Sample Comparison::sample_at(std::int64_t position) const {
-  const Shape index = unravel(position, actual.shape());
-  Sample sample{position, {}, 0, load_at(actual, index)};
-  for (std::size_t k = 0; k < operands.size(); ++k) sample.inputs[k] = load_at(operands[k], index);
-  if (!model) {
-    sample.expected = load_at(inputs[0], index);
-  } else if (is_eye(model->operation.op)) {
-    const bool is_one = semantics::on_diagonal(index[index.size() - 2], index[index.size() - 1],
-                                               model->operation.offset);
-    sample.expected = is_one ? type.one() : sample.inputs[0];
-  } else {
-    sample.expected = (*model)(sample);
+  Chunk one{position, 1, unravel(position, actual.shape()), actual.shape()};
+  std::fill(one.shape.begin(), one.shape.end(), 1);
+  Bits scratch = 0;
+  const std::byte* const expected =
+      model->expected(operands, one, View(&scratch, type.dtype, one.shape), options);
+  Sample sample{position, {}, type.load(expected, 0), load_at(actual, one.origin)};
+  for (std::size_t k = 0; k < operands.size(); ++k) {
+    sample.inputs[k] = load_at(operands[k], one.origin);
   }
   return sample;
 }
@@ -145,26 +121,9 @@ void ChunkReader::move_to(std::int64_t chunk_index) {
   chunk_ = comparison_.chunks[chunk_index];
   for (std::size_t k = 0; k < operand_count_; ++k) operands_[k] = fetch(comparison_.operands[k], k);
   actual_ = fetch(comparison_.actual, actual_slot);
-  if (comparison_.model) {
-    compute_expected(comparison_.model->operation);
-  } else {
-    expected_ = fetch(comparison_.inputs[0], expected_slot);
-  }
-}
-
-void ChunkReader::compute_expected(const Operation& operation) {
-  std::vector<ConstView> inputs;
-  for (const ConstView& operand : comparison_.operands) inputs.push_back(slice(operand, chunk_));
-  if (operation.op == Operator::interleaved_mrope) {
-    const ConstView time = inputs[0];
-    const std::int64_t plane_bytes = static_cast<const std::byte*>(inputs[1].data()) -
-                                     static_cast<const std::byte*>(time.data());
-    inputs = {{time.data(), time.dtype(), prefixed(3, time.shape()),
-               prefixed(plane_bytes / info(time.dtype()).size, time.strides())}};
-  }
-  const View out(scratch(expected_slot), comparison_.type.dtype, chunk_.shape);
-  verify::apply(moved_to(operation, chunk_), inputs, out, comparison_.options);
-  expected_ = scratch(expected_slot);
+  const View results(scratch(expected_slot), comparison_.type.dtype, chunk_.shape);
+  expected_ =
+      comparison_.model->expected(comparison_.operands, chunk_, results, comparison_.options);
 }
 
 }  // namespace exactops::verify

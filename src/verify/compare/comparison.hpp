@@ -15,56 +15,55 @@
 #include <exactops/view.hpp>
 
 #include "core/chunks.hpp"
-#include "verify/diagnose/fault_model.hpp"
-#include "verify/workers.hpp"
+#include "verify/base/workers.hpp"
+#include "verify/operators/model.hpp"
 
 namespace exactops::verify {
 
 // Small enough for the cache, and a multiple of 3, so that a chunk keeps the gather's phase.
 inline constexpr std::int64_t chunk_capacity = 3 << 13;
 
-inline constexpr std::array<std::string_view, 3> plane_names{"time", "height", "width"};
-
 class Comparison {
  public:
-  // For check and for compare. The arguments are valid, and their memory outlives this.
-  Comparison(const Operation& operation, const std::vector<ConstView>& inputs,
-             const ConstView& actual, const Options& options);
-  Comparison(const ConstView& expected, const ConstView& actual);
+  // The arguments are valid, and their memory outlives this.
+  Comparison(ModelPtr of, const std::vector<ConstView>& operator_inputs,
+             const ConstView& actual_output, const Options& call_options);
 
   // The length of the last axis.
   [[nodiscard]] std::int64_t columns() const {
-    return actual.shape().empty() ? 1 : *(actual.shape().end() - 1);
+    return actual.shape().empty() ? 1 : actual.shape().back();
   }
-  [[nodiscard]] bool is(Operator op) const { return model && model->operation.op == op; }
   // Whether the results come from arithmetic that we know.
-  [[nodiscard]] bool computes() const { return computes_; }
+  [[nodiscard]] bool computes() const { return model->is_elementwise && !model->golden(); }
 
-  [[nodiscard]] std::string_view input_name(std::size_t k) const;
+  // The tensors from which a kernel that misplaces data takes it: the inputs, or else the golden.
+  [[nodiscard]] std::vector<ConstView> sources() const;
+  [[nodiscard]] std::string_view source_name(std::size_t k) const;
+  // The same comparison, of other sources with another output.
+  [[nodiscard]] Comparison with_sources(const std::vector<ConstView>& views,
+                                        const ConstView& output) const;
 
   // Far slower than a ChunkReader, for each element.
   [[nodiscard]] Sample sample_at(std::int64_t position) const;
   // About a thousand elements from all over the output, right or wrong, in order.
   [[nodiscard]] std::vector<Sample> background() const;
 
+  ModelPtr model;
   ConstView actual;
   ElementType type;
   std::int64_t elements;
   Chunks chunks;
-  // What the results are made from: the operator's inputs, or compare's expected output.
   std::vector<ConstView> inputs;
   // What each of a Sample's inputs is read from.
   std::vector<ConstView> operands;
-  // compare has none.
-  std::optional<FaultModel> model;
+  std::vector<ElementType> operand_types;
+  // Nothing, if the arithmetic is not known.
+  std::optional<FaultModel> faults;
   Options options;
   // The output's contents beforehand, if they are known.
   std::optional<ConstView> prefill;
   // Allocations that hold the tensors, and may be read outside their elements too.
   std::vector<std::span<const std::byte>> buffers;
-
- private:
-  bool computes_ = false;
 };
 
 // The element that a tensor gives for an index of the shape to which it is broadcast.
@@ -94,7 +93,7 @@ class ChunkReader {
   [[nodiscard]] Sample sample(std::int64_t i) const {
     Sample sample{chunk_.first + i, {}, type().load(expected_, i), type().load(actual_, i)};
     for (std::size_t k = 0; k < operand_count_; ++k) {
-      sample.inputs[k] = comparison_.model->input_types[k].load(operands_[k], i);
+      sample.inputs[k] = comparison_.operand_types[k].load(operands_[k], i);
     }
     return sample;
   }
@@ -102,14 +101,13 @@ class ChunkReader {
  private:
   std::byte* scratch(std::size_t slot);
   const std::byte* fetch(const ConstView& tensor, std::size_t slot);
-  void compute_expected(const Operation& operation);
 
   const Comparison& comparison_;
   std::size_t operand_count_;
   // Not cleared, and made on first use: a sweep reads thousands of small outputs.
-  std::array<std::unique_ptr<std::byte[]>, 6> scratch_;
+  std::array<std::unique_ptr<std::byte[]>, max_inputs + 3> scratch_;
   Chunk chunk_{};
-  std::array<const std::byte*, 3> operands_{};
+  std::array<const std::byte*, max_inputs> operands_{};
   const std::byte* expected_ = nullptr;
   const std::byte* actual_ = nullptr;
 };

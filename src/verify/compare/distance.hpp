@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "verify/element.hpp"
+#include "verify/base/element.hpp"
 
 namespace exactops::verify {
 

@@ -5,7 +5,7 @@
 
 #include "core/parse.hpp"
 #include "core/text.hpp"
-#include "verify/element.hpp"
+#include "verify/base/element.hpp"
 
 namespace exactops::verify {
 namespace {

@@ -29,9 +29,9 @@ bool is_above(const ElementType& type, Bits x) {
 
 template <PartTest Test>
 bool operand(const Comparison& comparison, const Sample& sample) {
-  if (!comparison.computes()) return false;
+  if (!comparison.model->is_elementwise) return false;
   for (std::size_t k = 0; k < comparison.operands.size(); ++k) {
-    const ElementType& type = comparison.model->input_types[k];
+    const ElementType& type = comparison.operand_types[k];
     if (type.any_part(sample.inputs[k], [&](Bits x) { return Test(type, x); })) return true;
   }
   return false;

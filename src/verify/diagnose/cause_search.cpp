@@ -2,11 +2,10 @@
 
 #include <algorithm>
 
-#include "verify/diagnose/eye.hpp"
+#include "verify/diagnose/diagonal.hpp"
 #include "verify/diagnose/numeric.hpp"
 #include "verify/diagnose/partition.hpp"
 #include "verify/diagnose/wrong_strides.hpp"
-#include "verify/operations.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -17,28 +16,18 @@ CauseSet causes_of(const Diagnosis& diagnosis) {
   return causes;
 }
 
-// Qwen3-VL's rows end one column a plane past the bounds.
-std::string doubt_about(const Cause& cause, const Comparison& comparison) {
-  if (cause.id != "ignored-section-bounds") return "";
-  const Sections& sections = comparison.model->operation.sections;
-  const std::int64_t last = comparison.columns() - 1;
-  return (last - 1) / 3 <= sections[1] && (last - 2) / 3 <= sections[2]
-             ? "A bound that is one too high would give the same on rows this short."
-             : "";
-}
-
 // Tries the simplest explanations first.
 class CauseSearch {
  public:
   CauseSearch(const Evidence& evidence, const CauseSet& allowed)
       : evidence_(evidence),
         comparison_(evidence.comparison),
-        is_eye_(comparison_.model && is_eye(comparison_.model->operation.op)),
+        has_diagonal_(comparison_.model->diagonal(comparison_.actual.shape()).has_value()),
         guesses_(guess_numeric(evidence, allowed)) {}
 
   std::optional<Diagnosis> find() {
-    if (is_eye_) {
-      if (const auto finding = find_eye_cause(evidence_)) return whole(*finding);
+    if (has_diagonal_) {
+      if (const auto finding = find_diagonal_cause(evidence_)) return whole(*finding);
     }
     if (auto found = with_numeric({})) return found;
     // Elements that were written somewhere else in a known buffer would pass for unwritten ones.
@@ -49,7 +38,7 @@ class CauseSearch {
     // A flushed result looks like an element of a zeroed output, so the pair is tried first.
     if (auto found = with_numeric({.unwritten = true}, true)) return found;
     if (auto found = partition(evidence_, {.unwritten = true})) return found;
-    if (comparison_.is(Operator::interleaved_mrope)) {
+    if (!comparison_.model->plane_names.empty()) {
       if (auto found = partition(evidence_, {.wrong_plane = true})) return found;
       if (auto found = partition(evidence_, {.unwritten = true, .wrong_plane = true})) return found;
     }
@@ -58,7 +47,8 @@ class CauseSearch {
     }
     if (auto found = with_numeric({.unwritten = true})) return found;
     // Zeros and ones fit any distance, and what rounding could explain is no evidence of one.
-    if (is_eye_ || (comparison_.type.is_float() && evidence_.wrong.worst_distance.is_within(2)))
+    if (has_diagonal_ ||
+        (comparison_.type.is_float() && evidence_.wrong.worst_distance.is_within(2)))
       return std::nullopt;
     for (const bool unwritten : {false, true}) {
       const Suspects suspects{.unwritten = unwritten, .misplaced = true};
@@ -138,7 +128,7 @@ class CauseSearch {
     const std::optional<StridesFinding> strides = find_wrong_strides(evidence_);
     if (!strides) return std::nullopt;
     Diagnosis diagnosis = whole(strides->finding);
-    if (strides->moves_whole_rows && !is_eye_) {
+    if (strides->moves_whole_rows && !has_diagonal_) {
       if (const auto rows = partition(evidence_, {.misplaced = true})) {
         diagnosis.alternatives.push_back(causes_of(*rows));
       }
@@ -148,7 +138,7 @@ class CauseSearch {
 
   const Evidence& evidence_;
   const Comparison& comparison_;
-  bool is_eye_;
+  bool has_diagonal_;
   std::vector<NumericGuess> guesses_;
 };
 
@@ -156,10 +146,11 @@ class CauseSearch {
 
 Diagnosis diagnose(const Evidence& evidence, const Statistics& statistics,
                    const CauseSet& allowed) {
-  if (evidence.comparison.model) {
+  if (evidence.comparison.faults) {
     if (auto whole = find_whole_numeric(evidence, statistics.mismatches, statistics.passed)) {
       for (Finding& finding : whole->findings)
-        finding.detail = doubt_about(*finding.cause, evidence.comparison);
+        finding.detail = evidence.comparison.model->doubt_about(finding.cause->id,
+                                                                evidence.comparison.columns());
       return *whole;
     }
   }

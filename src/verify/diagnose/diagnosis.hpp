@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "verify/diagnose/causes.hpp"
+#include "verify/operators/causes.hpp"
 
 namespace exactops::verify {
 

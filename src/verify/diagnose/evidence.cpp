@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/sizes.hpp"
-#include "verify/prefill.hpp"
+#include "verify/generate/prefill.hpp"
 
 namespace exactops::verify {
 namespace {

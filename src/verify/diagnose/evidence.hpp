@@ -25,7 +25,7 @@ class Evidence {
 
   // Whether the fault model, with these faults, gives the sample's actual result.
   [[nodiscard]] bool gives(const Sample& sample, Faults faults) const {
-    return is_result((*comparison.model)(sample, faults), sample.actual);
+    return is_result((*comparison.faults)(sample, faults), sample.actual);
   }
   // The marker of an unwritten element is a NaN, but none that arithmetic gives.
   [[nodiscard]] bool is_result(Bits result, Bits actual) const {

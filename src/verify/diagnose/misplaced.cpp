@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include "verify/wording.hpp"
+#include "verify/base/wording.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -24,7 +24,7 @@ MisplacedRuns::MisplacedRuns(const Evidence& evidence, Faults faults)
       replay_(evidence, faults),
       tries_left_(std::min<std::int64_t>(64 * comparison_.elements + 4096, 1 << 22) +
                   comparison_.elements / 8) {
-  for (std::size_t k = 0; comparison_.model && k < comparison_.inputs.size(); ++k) {
+  for (std::size_t k = 0; !comparison_.model->golden() && k < replay_.inputs.size(); ++k) {
     sources_.push_back(k);
   }
   sources_.push_back(Shift::results);
@@ -137,10 +137,10 @@ std::string MisplacedRuns::describe_sources() const {
                                     [&](const Shift& shift) { return shift.source == source; });
     // A short run can fit several sources.
     if (uses == 0 || 8 * uses < std::ssize(shifts_)) continue;
-    names.emplace_back(source != Shift::results         ? comparison_.input_name(source)
-                       : !names.empty()                 ? "the results"
-                       : comparison_.inputs.size() == 2 ? "Both inputs, or the results,"
-                                                        : "The results");
+    names.emplace_back(source != Shift::results     ? comparison_.source_name(source)
+                       : !names.empty()             ? "the results"
+                       : replay_.inputs.size() == 2 ? "Both inputs, or the results,"
+                                                    : "The results");
   }
   return join(names, std::identity(), " and ");
 }

@@ -72,7 +72,7 @@ class WholeSearch {
 Faults relevant_faults(const Evidence& evidence, const std::vector<Sample>& samples,
                        Faults active) {
   FaultSwitches switches{active, ~Faults{0}};
-  for (const Sample& sample : samples) (*evidence.comparison.model)(sample, switches);
+  for (const Sample& sample : samples) (*evidence.comparison.faults)(sample, switches);
   return switches.asked & ~active;
 }
 
@@ -88,7 +88,7 @@ NumericGuess weigh(const Evidence& evidence, NumericGuess guess) {
   }
   for (Sample sample : evidence.background) {
     if (guess.explained == 0 || evidence.is_wrong(sample)) continue;
-    sample.actual = (*evidence.comparison.model)(sample, guess.faults);
+    sample.actual = (*evidence.comparison.faults)(sample, guess.faults);
     guess.refuted += evidence.is_wrong(sample) ? 1U : 0U;
   }
   return guess;
@@ -177,7 +177,7 @@ std::optional<Diagnosis> find_whole_numeric(const Evidence& evidence, const Tall
 }
 
 std::vector<NumericGuess> guess_numeric(const Evidence& evidence, const CauseSet& allowed) {
-  if (!evidence.comparison.model) return {};
+  if (!evidence.comparison.faults) return {};
   CauseSet candidates = modelled_causes();
   for (const Cause* cause : allowed) std::erase(candidates, cause);
   std::vector<NumericGuess> guesses = extend(evidence, {}, candidates);

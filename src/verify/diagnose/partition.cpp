@@ -98,7 +98,7 @@ class Partition {
     const Sample sample = reader.sample(i);
     const std::int64_t position = sample.index;
     Sample predicted = sample;
-    predicted.actual = faults_ != 0 ? (*comparison_.model)(sample, faults_) : sample.expected;
+    predicted.actual = faults_ != 0 ? (*comparison_.faults)(sample, faults_) : sample.expected;
     if (unwritten_ && !is_left) unwritten_->region.miss(position);
     if (!evidence_.is_wrong(sample)) {
       if (!is_left && evidence_.is_wrong(predicted)) numeric_.miss(position);

@@ -5,8 +5,7 @@
 #include <functional>
 
 #include "core/sizes.hpp"
-#include "verify/operations.hpp"
-#include "verify/prefill.hpp"
+#include "verify/generate/prefill.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -106,19 +105,14 @@ Replay::Replay(const Evidence& evidence, Faults faults)
       evidence_(evidence),
       comparison_(evidence.comparison),
       faults_(faults) {
-  for (const ConstView& input : comparison_.inputs) inputs.emplace_back(input, comparison_);
+  for (const ConstView& input : comparison_.sources()) inputs.emplace_back(input, comparison_);
 }
 
 std::optional<Sample> Replay::predict(std::int64_t position, const Shift& shift) const {
   if (shift.source == Shift::results) position += shift.distance;
   if (position < 0 || position >= comparison_.elements) return std::nullopt;
-  if (comparison_.model && is_eye(comparison_.model->operation.op)) {
-    return comparison_.sample_at(position);
-  }
-  const int plane = comparison_.is(Operator::interleaved_mrope)
-                        ? semantics::mrope_plane(position % comparison_.columns(),
-                                                 comparison_.model->operation.sections)
-                        : 0;
+  if (inputs.empty()) return comparison_.sample_at(position);
+  const int plane = comparison_.model->plane_of(position % comparison_.columns());
   Sample sample{position};
   for (std::size_t k = 0; k < inputs.size(); ++k) {
     const std::optional<Bits> value =
@@ -128,7 +122,7 @@ std::optional<Sample> Replay::predict(std::int64_t position, const Shift& shift)
     sample.inputs[k] = *value;
   }
   sample.expected =
-      comparison_.computes() ? (*comparison_.model)(sample, faults_) : sample.inputs[0];
+      comparison_.computes() ? (*comparison_.faults)(sample, faults_) : sample.inputs[0];
   return sample;
 }
 
@@ -164,7 +158,7 @@ bool Replay::block_agrees(std::int64_t begin, std::int64_t count, const Shift& s
   }
   const std::optional<ConstView> actual = output.stretch(begin, count, 0);
   if (!actual) return false;
-  const Comparison block(comparison_.model->operation, views, *actual, comparison_.options);
+  const Comparison block = comparison_.with_sources(views, *actual);
   return passes(block, Comparator(block, {}, {}), Workers(1, {}));
 }
 
@@ -189,9 +183,7 @@ bool Replay::agrees_everywhere() const {
   }
   const std::optional<ConstView> actual = output.walked_view();
   if (actual && views.size() == inputs.size() && faults_ == 0 && !evidence_.tolerates()) {
-    const Comparison walked = comparison_.model ? Comparison(comparison_.model->operation, views,
-                                                             *actual, comparison_.options)
-                                                : Comparison(views[0], *actual);
+    const Comparison walked = comparison_.with_sources(views, *actual);
     return passes(walked, Comparator(walked, {}, {}), evidence_.workers);
   }
   return first_difference(0, {}) == comparison_.elements;

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "verify/wording.hpp"
+#include "verify/base/wording.hpp"
 
 namespace exactops::verify {
 namespace {

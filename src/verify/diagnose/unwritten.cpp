@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "verify/prefill.hpp"
-#include "verify/wording.hpp"
+#include "verify/base/wording.hpp"
+#include "verify/generate/prefill.hpp"
 
 namespace exactops::verify {
 namespace {

@@ -1,6 +1,6 @@
 #include "verify/diagnose/wrong_plane.hpp"
 
-#include "verify/wording.hpp"
+#include "verify/base/wording.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -21,31 +21,33 @@ void WrongPlanes::add(const Sample& sample) {
   // Any wrong bool is some other plane's.
   if (bits_ < 64 && comparison.type.dtype != DType::boolean) bits_ += evidence_.bits(sample.actual);
   // Where both of the other planes hold the value, it does not tell which was used.
-  if (std::count(sample.inputs.begin(), sample.inputs.end(), sample.actual) > 1) return;
+  if (count_holders(sample) > 1) return;
   const std::int64_t column = sample.index % comparison.columns();
-  const int right = semantics::mrope_plane(column, comparison.model->operation.sections);
+  const int right = comparison.model->plane_of(column);
   const auto used =
       std::find(sample.inputs.begin(), sample.inputs.end(), sample.actual) - sample.inputs.begin();
   columns_[static_cast<std::size_t>(right)][static_cast<std::size_t>(used)].add(column);
 }
 
-std::optional<Sections> WrongPlanes::fit_sections() const {
+ModelPtr WrongPlanes::fit_bounds() const {
   const Comparison& comparison = evidence_.comparison;
-  Operation operation = comparison.model->operation;
-  for (const std::size_t plane : {std::size_t{1}, std::size_t{2}}) {
-    if (columns_[plane][0].low >= 0) operation.sections[plane] = columns_[plane][0].low / 3;
-    if (columns_[0][plane].low >= 0) operation.sections[plane] = columns_[0][plane].high / 3 + 1;
+  ModelPtr model = comparison.model;
+  for (std::size_t plane = 1; plane < planes; ++plane) {
+    const EvenRange& too_few = columns_[plane][0];
+    const EvenRange& too_many = columns_[0][plane];
+    if (too_few.low >= 0) model = model->with_plane_bound(plane, too_few.low / 3);
+    if (too_many.low >= 0) model = model->with_plane_bound(plane, too_many.high / 3 + 1);
   }
-  const Comparison fitted(operation, comparison.inputs, comparison.actual, comparison.options);
-  if (!passes(fitted, Comparator(fitted, {}, {}), evidence_.workers)) return std::nullopt;
-  return operation.sections;
+  const Comparison fitted(model, comparison.inputs, comparison.actual, comparison.options);
+  return passes(fitted, Comparator(fitted, {}, {}), evidence_.workers) ? model : nullptr;
 }
 
 std::optional<Finding> WrongPlanes::finish() const {
   if (bits_ < 6) return std::nullopt;
+  const std::vector<std::string>& plane_names = evidence_.comparison.model->plane_names;
   std::vector<std::string> sentences;
-  for (std::size_t right = 0; right < 3; ++right) {
-    for (std::size_t used = 0; used < 3; ++used) {
+  for (std::size_t right = 0; right < planes; ++right) {
+    for (std::size_t used = 0; used < planes; ++used) {
       if (columns_[right][used].low < 0) continue;
       sentences.push_back(fmt::format("{} came from the {} plane, not the {} plane.",
                                       describe_columns(columns_[right][used]), plane_names[used],
@@ -55,9 +57,9 @@ std::optional<Finding> WrongPlanes::finish() const {
   // A kernel that counts columns from elsewhere mixes all planes, and the list says little.
   if (sentences.size() > 4)
     sentences = {"The planes are picked by something other than the column."};
-  if (const std::optional<Sections> sections = fit_sections()) {
+  if (const ModelPtr fitted = fit_bounds()) {
     sentences.push_back(
-        fmt::format("Sections {} would give this output.", join(*sections, std::identity(), ",")));
+        fmt::format("Sections {} would give this output.", fitted->attribute_value()));
   }
   return Finding{&find_cause("wrong-plane"), elements_, join(sentences, std::identity(), " "),
                  bits_ < 24};

@@ -1,6 +1,7 @@
 // The gather's elements that came from another plane.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 
@@ -13,10 +14,8 @@ class WrongPlanes {
  public:
   explicit WrongPlanes(const Evidence& evidence) : evidence_(evidence) {}
 
-  static bool fits(const Sample& sample) {
-    return std::find(sample.inputs.begin(), sample.inputs.end(), sample.actual) !=
-           sample.inputs.end();
-  }
+  // Whether some plane holds the sample's actual value.
+  static bool fits(const Sample& sample) { return count_holders(sample) != 0; }
 
   // For a wrong element that fits.
   void add(const Sample& sample);
@@ -25,11 +24,18 @@ class WrongPlanes {
   [[nodiscard]] std::optional<Finding> finish() const;
 
  private:
-  [[nodiscard]] std::optional<Sections> fit_sections() const;
+  static constexpr std::size_t planes = 3;
+
+  static std::ptrdiff_t count_holders(const Sample& sample) {
+    return std::count(sample.inputs.begin(), sample.inputs.begin() + planes, sample.actual);
+  }
+
+  // The operator with the bounds that would give this output, or null if none do.
+  [[nodiscard]] ModelPtr fit_bounds() const;
 
   const Evidence& evidence_;
   // By the right plane, and the one that was used.
-  std::array<std::array<EvenRange, 3>, 3> columns_;
+  std::array<std::array<EvenRange, planes>, planes> columns_;
   std::int64_t elements_ = 0;
   double bits_ = 0;
 };

@@ -5,9 +5,8 @@
 #include <numeric>
 
 #include "core/layout.hpp"
+#include "verify/base/wording.hpp"
 #include "verify/diagnose/replay.hpp"
-#include "verify/operations.hpp"
-#include "verify/wording.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -27,10 +26,7 @@ class StrideSearch {
         shape_(comparison_.actual.shape()),
         steps_(dense_strides(shape_)),
         replay_(evidence) {
-    // An eye's operand is its output, beforehand.
-    if (!comparison_.model || !is_eye(comparison_.model->operation.op)) {
-      for (WalkedTensor& input : replay_.inputs) tensors_.push_back(&input);
-    }
+    for (WalkedTensor& input : replay_.inputs) tensors_.push_back(&input);
     tensors_.push_back(&replay_.output);
     for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
       if (shape_[axis] > 1) axes_.push_back(axis);
@@ -50,7 +46,7 @@ class StrideSearch {
       const Walk& right = tensors_[k]->right_walk;
       if (used == right) continue;
       sentences.push_back(describe(k));
-      moves_whole_rows &= *(used.strides.end() - 1) == *(right.strides.end() - 1);
+      moves_whole_rows &= used.strides.back() == right.strides.back();
     }
     return StridesFinding{{&find_cause("wrong-strides"), evidence_.wrong.count,
                            join(sentences, std::identity(), " "), margin_ < 16},
@@ -79,7 +75,7 @@ class StrideSearch {
     }
     margin_ = bits - cost;
     // An eye is so sparse that a walk which leaves its memory has little to refute it.
-    const bool is_sparse = comparison_.model && is_eye(comparison_.model->operation.op);
+    const bool is_sparse = comparison_.model->diagonal(shape_).has_value();
     if (is_sparse && !replay_.output.walked_view()) return false;
     return margin_ >= 8 && 4 * known >= evidence_.wrong_samples.size() &&
            (!moves_output || is_one_to_one(replay_.output.walk())) && replay_.agrees_everywhere();
@@ -263,7 +259,7 @@ class StrideSearch {
     const WalkedTensor& tensor = *tensors_[k];
     const std::string subject = k + 1 == tensors_.size()
                                     ? "The output was written"
-                                    : fmt::format("{} was read", comparison_.input_name(k));
+                                    : fmt::format("{} was read", comparison_.source_name(k));
     const Walk& used = tensor.walk();
     const std::string right = bracketed(tensor.right_walk.strides);
     if (used.shape != shape_) {

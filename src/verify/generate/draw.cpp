@@ -1,6 +1,7 @@
 #include "verify/generate/draw.hpp"
 
 #include <algorithm>
+#include <span>
 #include <variant>
 
 #include "core/sizes.hpp"
@@ -58,10 +59,9 @@ std::vector<Draw> draw_pool(std::int64_t size, const FaultModel* model, const El
   return pool;
 }
 
-}  // namespace
-
-void draw_inputs(std::vector<Tensor>& inputs, const FaultModel* model, Mix mix, std::uint64_t seed,
-                 const Workers& workers) {
+// For one input or two.
+void draw_together(std::span<Tensor> inputs, const FaultModel* model, Mix mix, std::uint64_t seed,
+                   const Workers& workers) {
   const std::int64_t most = std::max(inputs.front().element_count(), inputs.back().element_count());
   const std::vector<Draw> pool =
       draw_pool(std::min(most, pool_size), model, ElementType(inputs.front().dtype()),
@@ -87,16 +87,27 @@ void draw_inputs(std::vector<Tensor>& inputs, const FaultModel* model, Mix mix, 
   });
 }
 
-void separate_planes(Tensor& x, const Sections& sections, const Workers& workers) {
+}  // namespace
+
+void draw_inputs(std::vector<Tensor>& inputs, const FaultModel* model, Mix mix, std::uint64_t seed,
+                 const Workers& workers) {
+  for (std::span rest(inputs); !rest.empty(); seed = Random(seed, 1).next()) {
+    const std::size_t count = std::min<std::size_t>(rest.size(), 2);
+    draw_together(rest.first(count), model, mix, seed, workers);
+    rest = rest.subspan(count);
+  }
+}
+
+void separate_planes(Tensor& x, const OperatorModel& model, const Workers& workers) {
   const std::int64_t plane_size = x.element_count() / 3;
-  const std::int64_t columns = *(x.shape().end() - 1);
+  const std::int64_t columns = x.shape().back();
   void* const data = x.data();
   for_each_piece(plane_size, workers, [&](std::int64_t begin, std::int64_t end) {
     with_constant_type(ElementType(x.dtype()), [&](const ElementType& type) {
       // A float's sign, which keeps it as finite as it was.
       const Bits flip = type.is_float() ? type.format.sign_bit : 1;
       for (std::int64_t i = begin, column = begin % columns; i < end; ++i) {
-        const std::int64_t picked = semantics::mrope_plane(column, sections);
+        const std::int64_t picked = model.plane_of(column);
         column = column + 1 == columns ? 0 : column + 1;
         const Bits value = type.load(data, picked * plane_size + i);
         for (const std::int64_t other : {(picked + 1) % 3, (picked + 2) % 3}) {

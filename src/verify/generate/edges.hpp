@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "verify/element.hpp"
+#include "verify/base/element.hpp"
 
 namespace exactops::verify {
 

@@ -1,21 +1,18 @@
 #include "verify/generate/fill.hpp"
 
-#include <exactops/semantics/interleaved_mrope.hpp>
-
 #include "core/float_state.hpp"
 #include "verify/generate/insertion.hpp"
-#include "verify/operations.hpp"
 
 namespace exactops::verify {
 namespace {
 
 // As Inserter::set_ends, for the gather.
-void set_ends(Tensor& x, const Sections& sections, std::uint64_t seed) {
+void set_ends(Tensor& x, const OperatorModel& model, std::uint64_t seed) {
   const ElementType type(x.dtype());
   const std::int64_t plane_size = x.element_count() / 3;
   Random random(~seed, 0);
   for (const std::int64_t position : {std::int64_t{0}, plane_size - 1}) {
-    const int plane = semantics::mrope_plane(position % *(x.shape().end() - 1), sections);
+    const int plane = model.plane_of(position % x.shape().back());
     Bits value = 0;
     while (value == 0) value = draw_pair(type, type, Data::ordinary, random)[0];
     type.store(x.data(), plane * plane_size + position, value);
@@ -23,10 +20,10 @@ void set_ends(Tensor& x, const Sections& sections, std::uint64_t seed) {
 }
 
 // A one that is there already would hide that eye_diagonal did not write it.
-void clear_ones(Tensor& before, std::int64_t offset) {
+void clear_ones(Tensor& before, const Diagonal& diagonal) {
   const ElementType type(before.dtype());
   const Bits other = type.is_float() ? type.one() | type.format.sign_bit : 0;
-  for_each_on_diagonal(before.shape(), offset, [&](std::int64_t position) {
+  diagonal.for_each([&](std::int64_t position) {
     if (type.load(before.data(), position) == type.one())
       type.store(before.data(), position, other);
   });
@@ -34,29 +31,30 @@ void clear_ones(Tensor& before, std::int64_t offset) {
 
 }  // namespace
 
-FaultModel model_for(const Operation& operation, const std::vector<Tensor>& inputs, DType result,
-                     Float64Rule float64) {
+FaultModel arithmetic_of(const OperatorModel& model, const std::vector<Tensor>& inputs,
+                         DType result, Float64Rule float64) {
   std::vector<DType> dtypes;
   for (const Tensor& input : inputs) dtypes.push_back(input.dtype());
-  return {operation, dtypes, result, float64, 1};
+  return model.fault_model(dtypes, result, float64, 1).value();
 }
 
-void fill_inputs(const Operation& operation, std::vector<Tensor>& inputs, const TensorType& result,
+void fill_inputs(const OperatorModel& model, std::vector<Tensor>& inputs, const TensorType& result,
                  const Recipe& recipe, const Workers& workers) {
   const DefaultFloatState float_state;
   if (inputs.empty()) return;
   const bool is_empty = count_of(result) == 0;
-  if (!operator_info(operation.op).elementwise || is_empty) {
+  if (!model.is_elementwise || is_empty) {
     draw_inputs(inputs, nullptr, recipe.mix, recipe.seed, workers);
     if (is_empty) return;
-    if (is_eye(operation.op)) return clear_ones(inputs[0], operation.offset);
-    set_ends(inputs[0], operation.sections, recipe.seed);
-    return separate_planes(inputs[0], operation.sections, workers);
+    if (const auto diagonal = model.diagonal(result.shape)) return clear_ones(inputs[0], *diagonal);
+    if (model.plane_names.empty()) return;
+    set_ends(inputs[0], model, recipe.seed);
+    return separate_planes(inputs[0], model, workers);
   }
-  const FaultModel model = model_for(operation, inputs, result.dtype, recipe.float64);
-  draw_inputs(inputs, &model, recipe.mix, recipe.seed, workers);
+  const FaultModel arithmetic = arithmetic_of(model, inputs, result.dtype, recipe.float64);
+  draw_inputs(inputs, &arithmetic, recipe.mix, recipe.seed, workers);
   if (recipe.mix == Mix::edges) return;
-  Inserter inserter(inputs, result.shape, model, recipe.seed);
+  Inserter inserter(inputs, result.shape, arithmetic, recipe.seed);
   if (recipe.mix == Mix::ordinary) return inserter.set_ends(Data::ordinary);
   inserter.set_factors(recipe.stands_alone);
   inserter.set_ends(Data::hard);

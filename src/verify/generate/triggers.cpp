@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
-#include <tuple>
 
-#include "verify/diagnose/causes.hpp"
 #include "verify/generate/edges.hpp"
+#include "verify/operators/causes.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -115,16 +114,15 @@ Triggers search_triggers(const FaultModel& model) {
 
 const Triggers& triggers_of(const FaultModel& model) {
   static std::mutex mutex;
-  static std::map<std::tuple<Operator, DType, DType, Float64Rule>, Triggers> cache;
-  const std::tuple path(model.operation.op, model.input_types.front().dtype,
-                        model.input_types.back().dtype, model.rule);
+  static std::map<FaultModel::Key, Triggers> cache;
+  const FaultModel::Key key = model.key();
   std::unique_lock lock(mutex);
-  if (const auto found = cache.find(path); found != cache.end()) return found->second;
+  if (const auto found = cache.find(key); found != cache.end()) return found->second;
   // Not held while searching, so that a fork hardly ever finds it locked.
   lock.unlock();
   Triggers triggers = search_triggers(model);
   lock.lock();
-  return cache.emplace(path, std::move(triggers)).first->second;
+  return cache.emplace(key, std::move(triggers)).first->second;
 }
 
 Triggers triggers_with(const FaultModel& model, std::size_t fixed, Bits value) {

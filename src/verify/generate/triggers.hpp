@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "verify/diagnose/fault_model.hpp"
 #include "verify/generate/values.hpp"
+#include "verify/operators/fault_model.hpp"
 
 namespace exactops::verify {
 

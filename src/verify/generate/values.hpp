@@ -7,7 +7,7 @@
 
 #include <exactops/verify/generate.hpp>
 
-#include "verify/element.hpp"
+#include "verify/base/element.hpp"
 
 namespace exactops::verify {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "verify/wording.hpp"
+#include "verify/base/wording.hpp"
 
 namespace exactops::verify {
 namespace {

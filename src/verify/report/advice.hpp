@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "verify/report/result.hpp"
+#include "verify/diagnose/result.hpp"
 
 namespace exactops::verify {
 

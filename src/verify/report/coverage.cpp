@@ -4,10 +4,7 @@
 #include <bit>
 #include <set>
 
-#include "verify/generate/blind_spots.hpp"
-#include "verify/operations.hpp"
-#include "verify/sweep/case_list.hpp"
-#include "verify/wording.hpp"
+#include "verify/base/wording.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -20,8 +17,8 @@ std::string layout_of(const Outcome& outcome) { return std::string(name_of(outco
 
 std::string operands_of(const Outcome& outcome) {
   const CaseSpec& spec = outcome.spec;
-  const std::int64_t first = count_of({DType::int8, spec.shapes.front()});
-  const std::int64_t last = count_of({DType::int8, spec.shapes.back()});
+  const std::int64_t first = spec.shapes.front().element_count();
+  const std::int64_t last = spec.shapes.back().element_count();
   if (!spec.broadcasts()) return "equal shapes";
   return std::min(first, last) == 1 ? "a scalar" : "other broadcasts";
 }
@@ -35,7 +32,7 @@ std::string tensors_of(const Outcome& outcome) {
   const CaseSpec& spec = outcome.spec;
   if (!spec.target) return "all";
   if (*spec.target == CaseSpec::output) return "the output";
-  return std::string(operator_info(spec.operation.op).signature.operands[*spec.target]);
+  return spec.model->input_names[*spec.target];
 }
 
 bool contains(const Names& names, std::string_view name) {
@@ -119,7 +116,7 @@ std::string describe_sizes(const Cases& failing, const Cases& passing) {
   }
   const auto row_length = [](const Outcome& outcome) {
     const Shape shape = outcome.spec.result_type().shape;
-    return shape.empty() ? 1 : *(shape.end() - 1);
+    return shape.empty() ? 1 : shape.back();
   };
   if (const auto multiple =
           safe_multiple(failing, passing, [](const Outcome& each) { return each.elements; })) {
@@ -142,8 +139,7 @@ std::string describe_ordinary_values(const Cases& failing) {
   for (const Outcome* outcome : failing) {
     const Result& result = *outcome->failure;
     if (outcome->spec.data != CaseData::ordinary || result.rejected.count == 0) continue;
-    if (!ElementType(result.output.dtype).is_float() ||
-        !operator_info(outcome->spec.operation.op).elementwise)
+    if (!ElementType(result.output.dtype).is_float() || !outcome->spec.model->is_elementwise)
       return "";
     if (!worst || result.rejected.worst_distance.exceeds(*worst))
       worst = result.rejected.worst_distance;
@@ -157,14 +153,14 @@ void add_proofs(const Outcomes& outcomes, Coverage& coverage) {
   Names whole;
   for (const Outcome& outcome : outcomes.cases) {
     const CaseSpec& spec = outcome.spec;
-    const std::int64_t all = count_all_inputs(spec.operation.op, spec.dtypes);
+    const std::int64_t all = count_all_inputs(*spec.model, spec.dtypes);
     if (spec.data != CaseData::all || spec.layout == Layout::expanded || spec.broadcasts() ||
         outcome.elements < all || outcome.failure) {
       continue;
     }
     const std::string name =
-        fmt::format("all {} {} of {}", grouped(all), spec.kernel_inputs() == 1 ? "inputs" : "pairs",
-                    dtypes_of(outcome));
+        fmt::format("all {} {} of {}", grouped(all),
+                    spec.model->kernel_inputs == 1 ? "inputs" : "pairs", dtypes_of(outcome));
     if (!contains(whole, name)) whole.push_back(name);
   }
   if (whole.empty()) return;
@@ -175,34 +171,30 @@ void add_proofs(const Outcomes& outcomes, Coverage& coverage) {
 }
 
 void add_left_out(const Cases& cases, Coverage& coverage) {
-  const Operation& operation = cases[0]->spec.operation;
-  const OperatorInfo& info = operator_info(operation.op);
+  const ModelPtr& model = cases[0]->spec.model;
   Names dtypes;
-  for (const std::vector<DType>& path : dtype_paths(operation.op)) {
-    dtypes.push_back(CaseSpec{operation, path, {}}.dtypes_text());
+  for (const std::vector<DType>& path : model->dtype_combinations()) {
+    dtypes.push_back(CaseSpec{model, path, {}}.dtypes_text());
   }
   Names layouts(layout_names.begin(), layout_names.end());
-  if (is_eye(operation.op)) layouts = without(layouts, {"expanded", "in-place"});
+  if (model->kernel_inputs == 0) layouts = without(layouts, {"expanded", "in-place"});
   const auto add = [&](std::string_view what, const Names& names) {
     if (!names.empty()) coverage.left_out.push_back(fmt::format("{} {}", what, join(names)));
   };
   add("the layouts", without(layouts, distinct(cases, layout_of)));
   add("the dtypes", without(dtypes, distinct(cases, dtypes_of)));
   coverage.left_out.push_back("outputs above " + counted(sizes_of(cases).back(), "element"));
-  if (info.signature.shape_rule == ShapeRule::broadcast &&
-      distinct(cases, operands_of) == Names{"equal shapes"}) {
+  if (model->broadcasts && distinct(cases, operands_of) == Names{"equal shapes"}) {
     coverage.left_out.emplace_back("broadcasting");
   }
   const bool has_one_attribute =
       std::all_of(cases.begin(), cases.end(), [&](const Outcome* outcome) {
-        const Operation& other = outcome->spec.operation;
-        return other.sections == operation.sections && other.offset == operation.offset;
+        return outcome->spec.model->attribute_id() == model->attribute_id();
       });
-  if (has_one_attribute && info.attribute == Attribute::offset) {
-    coverage.left_out.push_back(fmt::format("offsets other than {}", operation.offset));
-  } else if (has_one_attribute && info.attribute == Attribute::sections) {
-    coverage.left_out.push_back("sections other than " +
-                                join(operation.sections, std::identity(), ","));
+  if (has_one_attribute && !model->attribute_name.empty()) {
+    const std::string& name = model->attribute_name;
+    coverage.left_out.push_back(fmt::format(
+        "{}{} other than {}", name, name.ends_with('s') ? "" : "s", model->attribute_value()));
   }
 }
 
@@ -212,11 +204,11 @@ void add_blind_spots(const Cases& cases, Coverage& coverage) {
     coverage.warnings.emplace_back("Every output was empty, so no result was checked.");
     return;
   }
-  if (operator_info(cases[0]->spec.operation.op).elementwise) return;
+  if (cases[0]->spec.model->is_elementwise) return;
   std::optional<Names> shared;
   for (const Outcome* outcome : cases) {
     if (outcome->elements == 0) continue;
-    Names own = blind_spots(outcome->spec.operation, {}, outcome->spec.result_type(), Data::hard);
+    Names own = outcome->spec.model->blind_spots({}, outcome->spec.result_type(), Data::hard);
     shared = shared ? without(*shared, without(*shared, own)) : own;
   }
   coverage.warnings.insert(coverage.warnings.end(), shared->begin(), shared->end());

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "verify/report/result.hpp"
+#include "verify/diagnose/result.hpp"
 
 namespace exactops::verify {
 

@@ -5,10 +5,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "verify/operations.hpp"
+#include "verify/base/wording.hpp"
 #include "verify/report/coverage.hpp"
 #include "verify/report/page.hpp"
-#include "verify/wording.hpp"
+#include "verify/report/report.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -54,8 +54,7 @@ void add_group(Page& page, const Outcomes& outcomes, const FailureGroup& group,
 std::string to_text(const Outcomes& outcomes, const SweepReport& report, const Coverage& coverage,
                     Origin origin) {
   std::set<std::string> operators;
-  for (const Outcome& outcome : outcomes.cases)
-    operators.insert(operator_info(outcome.spec.operation.op).name);
+  for (const Outcome& outcome : outcomes.cases) operators.insert(outcome.spec.model->name);
   Page page;
   page.say(report.passed ? "PASSED" : "FAILED",
            fmt::format("{}, under {}: {}{}", join(operators), outcomes.rule,

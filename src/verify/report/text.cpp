@@ -1,8 +1,8 @@
 #include "verify/report/text.hpp"
 
+#include "verify/base/wording.hpp"
 #include "verify/report/advice.hpp"
 #include "verify/report/page.hpp"
-#include "verify/wording.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -14,7 +14,7 @@ class TextWriter {
         wrong_(result.wrong()),
         type_(result.output.dtype),
         elements_(count_of(result.output)),
-        has_ulps_(type_.is_float() && result.operands.size() < 3) {}
+        has_ulps_(type_.is_float() && !result.copies_bits) {}
 
   std::string write() {
     page_.say(

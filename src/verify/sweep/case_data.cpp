@@ -9,8 +9,8 @@
 #include "core/float_state.hpp"
 #include "verify/generate/edges.hpp"
 #include "verify/generate/fill.hpp"
+#include "verify/generate/prefill.hpp"
 #include "verify/generate/triggers.hpp"
-#include "verify/prefill.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -20,7 +20,7 @@ constexpr std::size_t further_scalars = 20;
 
 // In an order that the seed picks, so that a structural fault does not meet a pattern.
 void fill_all(std::vector<Tensor>& inputs, const CaseSpec& spec, Random& random) {
-  const std::int64_t all = count_all_inputs(spec.operation.op, spec.dtypes);
+  const std::int64_t all = count_all_inputs(*spec.model, spec.dtypes);
   const int bits = std::countr_zero(magnitude(all)) / static_cast<int>(inputs.size());
   std::vector<std::uint16_t> order;
   for (std::size_t k = 0; k < inputs.size(); ++k) {
@@ -96,14 +96,14 @@ void fill_cross(std::vector<Tensor>& inputs, const CaseSpec& spec, const FaultMo
 }
 
 // eye_diagonal must leave the rest alone, so that may be neither 0 nor 1.
-void mark_diagonal(Tensor& before, std::int64_t offset) {
+void mark_diagonal(Tensor& before, const Diagonal& diagonal) {
   const ElementType type(before.dtype());
   for (std::int64_t i = 0, count = before.element_count();
        type.dtype != DType::boolean && i < count; ++i) {
     const Bits value = type.load(before.data(), i);
     if (value == 0 || value == type.one()) type.store(before.data(), i, value + 2);
   }
-  for_each_on_diagonal(before.shape(), offset, [&](std::int64_t position) {
+  diagonal.for_each([&](std::int64_t position) {
     type.store(before.data(), position, prefill_for(type, type.one()));
   });
 }
@@ -133,19 +133,21 @@ std::vector<Tensor> make_inputs(const CaseSpec& spec, const Options& options) {
   if (spec.data == CaseData::all) {
     fill_all(inputs, spec, random);
   } else if (spec.data == CaseData::cross && count_of(result) != 0) {
-    const FaultModel model = model_for(spec.operation, inputs, result.dtype, options.float64);
+    const FaultModel model = arithmetic_of(*spec.model, inputs, result.dtype, options.float64);
     draw_inputs(inputs, &model, mix, random.next(), Workers(options.threads, {}));
     fill_cross(inputs, spec, model, random);
   } else {
-    fill_inputs(spec.operation, inputs, result, {mix, random.next(), options.float64, false},
+    fill_inputs(*spec.model, inputs, result, {mix, random.next(), options.float64, false},
                 Workers(options.threads, {}));
   }
-  if (spec.operation.op == Operator::eye_diagonal) mark_diagonal(inputs[0], spec.operation.offset);
+  const std::optional<Diagonal> diagonal = spec.model->diagonal(result.shape);
+  if (diagonal && spec.model->keeps_output()) mark_diagonal(inputs[0], *diagonal);
   return inputs;
 }
 
-Tensor make_prefill(Operator op, const std::vector<Tensor>& inputs, const Tensor& golden) {
-  if (op != Operator::eye_diagonal) return prefill_for(golden);
+Tensor make_prefill(const OperatorModel& model, const std::vector<Tensor>& inputs,
+                    const Tensor& golden) {
+  if (!model.keeps_output()) return prefill_for(golden);
   Tensor prefill(golden.dtype(), golden.shape());
   exactops::copy(inputs[0], prefill);
   return prefill;

@@ -17,7 +17,8 @@ std::int64_t count_scalars(DType dtype);
 // Contiguous, whatever the case's layout.
 std::vector<Tensor> make_inputs(const CaseSpec& spec, const Options& options);
 
-// What the output holds beforehand. For eye_diagonal that is its input.
-Tensor make_prefill(Operator op, const std::vector<Tensor>& inputs, const Tensor& golden);
+// What the output holds beforehand. If the operator keeps some of it, that is its input.
+Tensor make_prefill(const OperatorModel& model, const std::vector<Tensor>& inputs,
+                    const Tensor& golden);
 
 }  // namespace exactops::verify

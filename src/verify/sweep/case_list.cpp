@@ -5,9 +5,7 @@
 #include <unordered_set>
 
 #include "core/parse.hpp"
-#include "verify/operations.hpp"
 #include "verify/sweep/case_data.hpp"
-#include "verify/sweep/shapes.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -24,18 +22,17 @@ std::int64_t elements_of(const CaseSpec& spec) { return count_of(spec.result_typ
 // The contiguous cases of one dtype path.
 class PathCases {
  public:
-  PathCases(const Operation& operation, const std::vector<DType>& dtypes,
-            const SweepOptions& options)
-      : info_(operator_info(operation.op)),
-        base_{.operation = operation, .dtypes = dtypes, .shapes = {}, .seed = options.seed} {
+  PathCases(const ModelPtr& model, const std::vector<DType>& dtypes, const SweepOptions& options)
+      : model_(*model),
+        base_{.model = model, .dtypes = dtypes, .shapes = {}, .seed = options.seed} {
     for (const std::vector<Shape>& shapes : options.shapes) add_given(merged(shapes));
     if (!options.shapes.empty()) return;
-    if (info_.elementwise) {
+    if (model_.is_elementwise) {
       add_elementwise();
-    } else if (info_.attribute == Attribute::sections) {
-      for (const Shape& shape : gather_shapes(operation.sections)) add_gather(shape, 2);
-    } else {
-      for (const Shape& shape : eye_shapes(operation.offset)) add({shape}, CaseData::ordinary);
+      return;
+    }
+    for (const std::vector<Shape>& shapes : model_.shapes_worth_trying()) {
+      add_with_attributes(shapes, 2);
     }
   }
 
@@ -51,23 +48,22 @@ class PathCases {
     }
   }
 
-  // With `count` different sections, unless the caller gave some.
-  void add_gather(const Shape& shape, std::size_t count) {
-    const bool varies = base_.operation.sections == Sections{};
-    const std::vector<Sections> all = sections_for(*(shape.end() - 1));
-    if (count_of({DType::int8, shape}) > 1 << 17) count = 1;
+  // With `count` different attributes, unless the caller gave some.
+  void add_with_attributes(const std::vector<Shape>& shapes, std::size_t count) {
+    if (model_.kernel_inputs == 0) return add(shapes, CaseData::ordinary);
+    const std::vector<ModelPtr> all = model_.attributes_worth_trying(shapes[0]);
+    if (shapes[0].element_count() > 1 << 17) count = 1;
     for (std::size_t i = 0; i < count; ++i) {
-      add({shape}, i % 2 == 0 ? CaseData::hard : CaseData::ordinary);
+      add(shapes, i % 2 == 0 ? CaseData::hard : CaseData::ordinary);
       // The first is always there, and the others take turns.
-      const std::size_t turn = i == 0 ? 0 : 1 + cases.size() % (all.size() - 1);
-      if (varies) cases.back().operation.sections = all[turn];
+      cases.back().model = all[i == 0 || all.size() == 1 ? 0 : 1 + cases.size() % (all.size() - 1)];
     }
   }
 
   void add_crosses(const std::vector<Shape>& shapes) {
     for (std::size_t k = 0; k < 2; ++k) {
       const Shape& shape = k == 0 ? shapes.front() : shapes.back();
-      if (count_of({DType::int8, shape}) != 1) continue;
+      if (shape.element_count() != 1) continue;
       return add(shapes, CaseData::cross,
                  count_scalars(k == 0 ? base_.dtypes.front() : base_.dtypes.back()));
     }
@@ -80,37 +76,35 @@ class PathCases {
     spec.shapes = shapes;
     validate(spec);
     const std::int64_t elements = elements_of(spec);
-    if (is_eye(info_.op)) return add(shapes, CaseData::ordinary);
-    if (!info_.elementwise) return add_gather(shapes[0], 6);
+    if (!model_.is_elementwise) return add_with_attributes(shapes, 6);
     add(shapes, CaseData::hard,
         elements == 0 ? 1 : std::clamp<std::int64_t>(4096 / elements, 1, 16));
     if (elements == 0 || elements > 1 << 22) return;
     add(shapes, CaseData::ordinary);
     add(shapes, CaseData::edges, std::clamp<std::int64_t>(8192 / elements, 2, 32));
-    if (info_.max_inputs() == 2) add_crosses(shapes);
-    const std::int64_t all = count_all_inputs(info_.op, base_.dtypes);
+    if (model_.kernel_inputs == 2) add_crosses(shapes);
+    const std::int64_t all = count_all_inputs(model_, base_.dtypes);
     if (all != 0 && elements >= all && shapes.size() == 1) add(shapes, CaseData::all);
   }
 
   void add_elementwise() {
-    for (const std::int64_t size : vector_sizes()) {
-      add({{size}}, CaseData::hard);
+    for (const std::vector<Shape>& shapes : model_.shapes_worth_trying()) {
+      const bool is_broadcast = shapes.size() > 1;
+      add(shapes, is_broadcast && cases.size() % 4 == 0 ? CaseData::ordinary : CaseData::hard);
+      if (is_broadcast || shapes[0].size() != 1) continue;
+      const std::int64_t size = shapes[0][0];
       if (size == 0 || size > 1 << 17) continue;
       if (size < 8 || size % 8 == 1) add({{size}}, CaseData::ordinary);
       // One below a power of two has the longest tail, which is often computed apart.
       if (size < 8 || (size % 8 == 7 && size < 1 << 13))
         add({{size}}, CaseData::edges, size < 128 ? 6 : 1);
     }
-    for (const Shape& shape : tensor_shapes()) add({shape}, CaseData::hard);
     add({{}}, CaseData::edges, 8);
-    const std::int64_t all = count_all_inputs(info_.op, base_.dtypes);
+    const std::int64_t all = count_all_inputs(model_, base_.dtypes);
     if (all != 0) add({{all}}, CaseData::all);
-    if (info_.max_inputs() == 2) add({{2 * 44 * 44}}, CaseData::cross);
-    if (info_.signature.shape_rule != ShapeRule::broadcast) return;
+    if (model_.kernel_inputs == 2) add({{2 * 44 * 44}}, CaseData::cross);
+    if (!model_.broadcasts) return;
 
-    for (const std::vector<Shape>& shapes : broadcast_shapes()) {
-      add(shapes, cases.size() % 4 == 0 ? CaseData::ordinary : CaseData::hard);
-    }
     for (const bool is_first : {false, true}) {
       const auto sided = [&](const Shape& small, const Shape& large) {
         return is_first ? std::vector{small, large} : std::vector{large, small};
@@ -131,7 +125,7 @@ class PathCases {
     }
   }
 
-  const OperatorInfo& info_;
+  const OperatorModel& model_;
   CaseSpec base_;
 };
 
@@ -152,15 +146,14 @@ void add_laid_out(const std::vector<CaseSpec>& contiguous, Layout layout, bool e
         (elements > 70000 || seen++ % (original.broadcasts() ? 7 : 2) != 0)) {
       continue;
     }
-    const bool takes_all =
-        every_way || (is_matrix && operator_info(original.operation.op).elementwise);
+    const bool takes_all = every_way || (is_matrix && original.model->is_elementwise);
     CaseSpec spec = original;
     spec.layout = layout;
     const std::size_t start = takes_all ? 0 : added;
     for (std::size_t i = 0; i < targets.size(); ++i) {
       spec.target = targets[(start + i) % targets.size()];
       // With one tensor to lay out, that one and all are the same.
-      const bool is_alone = spec.kernel_inputs() + (layout == Layout::expanded ? 0 : 1) == 1;
+      const bool is_alone = spec.model->kernel_inputs + (layout == Layout::expanded ? 0 : 1) == 1;
       spec.variant = (added + added / 4) % 12;
       if ((is_alone && spec.target) || !spec.has_its_layout()) continue;
       cases.push_back(spec);
@@ -190,43 +183,28 @@ Layouts parse_layouts(const std::vector<std::string>& names) {
   return layouts;
 }
 
-std::vector<CaseSpec> cases_of_ids(Operator op, const std::vector<std::string>& ids) {
+std::vector<CaseSpec> cases_of_ids(const ModelPtr& model, const std::vector<std::string>& ids) {
   std::vector<CaseSpec> cases;
   for (const std::string& id : ids) {
-    if (cases.emplace_back(parse_case_id(id)).operation.op == op) continue;
-    refuse(ErrorCode::argument, "sweep: the case '{}' is not one of {}", id,
-           operator_info(op).name);
+    if (cases.emplace_back(parse_case_id(id, model)).model->name == model->name) continue;
+    refuse(ErrorCode::argument, "sweep: the case '{}' is not one of {}", id, model->name);
   }
   return cases;
 }
 
 }  // namespace
 
-std::vector<std::vector<DType>> dtype_paths(Operator op) {
-  std::vector<std::vector<DType>> paths;
-  std::vector<std::vector<DType>> mixed;
-  for (const DType first : all_dtypes) {
-    for (const DType last : all_dtypes) {
-      if (!operator_info(op).signature.result_dtype(first, last)) continue;
-      (first == last ? paths : mixed).push_back(merged<DType>({first, last}));
-    }
-  }
-  paths.insert(paths.end(), mixed.begin(), mixed.end());
-  return paths;
-}
-
-std::vector<CaseSpec> list_cases(const Operation& operation, const SweepOptions& options) {
-  if (!options.ids.empty()) return cases_of_ids(operation.op, options.ids);
+std::vector<CaseSpec> list_cases(const ModelPtr& model, const SweepOptions& options) {
+  if (!options.ids.empty()) return cases_of_ids(model, options.ids);
   const Layouts layouts = parse_layouts(options.layouts);
-  validate_sections(operation.sections);
   std::vector<std::vector<DType>> paths(options.dtypes.begin(), options.dtypes.end());
-  if (paths.empty()) paths = dtype_paths(operation.op);
+  if (paths.empty()) paths = model->dtype_combinations();
 
   std::vector<CaseSpec> cases;
   for (const std::vector<DType>& dtypes : paths) {
     // A shape that every operator takes, so that a refusal speaks of the dtypes alone.
-    validate({.operation = operation, .dtypes = dtypes, .shapes = {{3, 1, 1}}});
-    const std::vector<CaseSpec> contiguous = PathCases(operation, merged(dtypes), options).cases;
+    validate({.model = model, .dtypes = dtypes, .shapes = {{3, 1, 1}}});
+    const std::vector<CaseSpec> contiguous = PathCases(model, merged(dtypes), options).cases;
     for (const Layout layout : layouts.selected) {
       if (layout == Layout::contiguous) {
         cases.insert(cases.end(), contiguous.begin(), contiguous.end());
@@ -243,7 +221,7 @@ std::vector<CaseSpec> list_cases(const Operation& operation, const SweepOptions&
     refuse(ErrorCode::argument,
            "sweep: the layout {} selects no case, since no tensor of {} can have it with these "
            "dtypes and shapes",
-           name_of(layout), operator_info(operation.op).name);
+           name_of(layout), model->name);
   }
   return cases;
 }

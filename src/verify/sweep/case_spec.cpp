@@ -4,23 +4,14 @@
 #include <array>
 
 #include "core/parse.hpp"
-#include "verify/operations.hpp"
-#include "verify/wording.hpp"
+#include "verify/base/wording.hpp"
 
 namespace exactops::verify {
 namespace {
 
 constexpr std::array<std::string_view, 5> data_names{"ordinary", "hard", "edges", "cross", "all"};
-constexpr std::array<std::string_view, 3> target_names{"0", "1", "out"};
+constexpr std::array<std::string_view, max_inputs + 1> target_names{"0", "1", "2", "3", "out"};
 constexpr std::int64_t most_elements = std::int64_t{1} << 33;
-
-template <class T>
-T number_after(std::string_view word, std::string_view piece) {
-  const auto number =
-      piece.starts_with(word) ? parse_number<T>(piece.substr(word.size())) : std::nullopt;
-  if (!number) refuse(ErrorCode::argument, "'{}' should be {} and a number", piece, word);
-  return *number;
-}
 
 void read_layout(std::string_view piece, CaseSpec& spec) {
   for (std::size_t tensor = 0; tensor < target_names.size(); ++tensor) {
@@ -42,7 +33,7 @@ void read_data(std::string_view piece, CaseSpec& spec) {
   spec.variant = number_after<std::uint32_t>(*name, piece);
 }
 
-CaseSpec read_id(std::string_view id) {
+CaseSpec read_id(std::string_view id, const ModelPtr& own) {
   const std::vector<std::string_view> pieces = split(id, ".");
   auto next = pieces.begin();
   const auto take = [&](std::string_view what) {
@@ -50,16 +41,12 @@ CaseSpec read_id(std::string_view id) {
     return *next++;
   };
   CaseSpec spec;
-  spec.operation.op = parse_operator(take("operator"));
+  const std::string_view op = take("operator");
+  spec.model = own && own->name == op ? own : model_of({parse_operator(op)});
   for (const auto name : split(take("dtypes"), "+")) spec.dtypes.push_back(parse_dtype(name));
   for (const auto shape : split(take("shapes"), "+")) spec.shapes.push_back(parse_shape(shape));
-  const Attribute attribute = operator_info(spec.operation.op).attribute;
-  if (attribute == Attribute::sections) {
-    std::string sections(take("sections"));
-    std::replace(sections.begin(), sections.end(), '-', ',');
-    spec.operation.sections = parse_sections(sections);
-  } else if (attribute == Attribute::offset) {
-    spec.operation.offset = number_after<std::int64_t>("offset", take("offset"));
+  if (!spec.model->attribute_name.empty()) {
+    spec.model = spec.model->with_attribute_id(take(spec.model->attribute_name));
   }
   read_layout(take("layout"), spec);
   read_data(take("data"), spec);
@@ -69,41 +56,45 @@ CaseSpec read_id(std::string_view id) {
   validate(spec);
   if (!spec.has_its_layout()) refuse(ErrorCode::layout, "these tensors cannot have that layout");
   const bool lacks_data =
-      (spec.data == CaseData::all && count_all_inputs(spec.operation.op, spec.dtypes) == 0) ||
-      (spec.data == CaseData::cross && spec.kernel_inputs() != 2);
+      (spec.data == CaseData::all && count_all_inputs(*spec.model, spec.dtypes) == 0) ||
+      (spec.data == CaseData::cross && spec.model->kernel_inputs != 2);
   if (lacks_data) refuse(ErrorCode::argument, "these inputs cannot have that data");
   return spec;
 }
 
 }  // namespace
 
-std::vector<TensorType> CaseSpec::input_types() const {
-  return verify::input_types(operation.op, dtypes, shapes);
-}
+std::vector<TensorType> CaseSpec::input_types() const { return model->input_types(dtypes, shapes); }
 
 TensorType CaseSpec::result_type() const {
   const std::vector<TensorType> inputs = input_types();
-  return verify::result_type(operation, inputs, {dtypes[0], shapes[0]});
+  return model->result_type(inputs, {dtypes[0], shapes[0]});
 }
 
-std::size_t CaseSpec::kernel_inputs() const { return operator_info(operation.op).min_inputs(); }
+bool CaseSpec::broadcasts() const {
+  return std::count(shapes.begin(), shapes.end(), shapes[0]) != std::ssize(shapes);
+}
 
 std::optional<Placement> CaseSpec::placement(std::size_t tensor) const {
-  const bool exists = tensor == output ? layout != Layout::expanded : tensor < kernel_inputs();
+  const bool exists = tensor == output ? layout != Layout::expanded : tensor < model->kernel_inputs;
   if (!exists || target.value_or(tensor) != tensor) return std::nullopt;
-  const Shape shape = tensor == output ? result_type().shape
-                      : tensor == 0    ? shapes.front()
-                                       : shapes.back();
+  const Shape shape =
+      tensor == output ? result_type().shape : shapes[std::min(tensor, shapes.size() - 1)];
   // In half of the variants, the tensors are laid out alike.
-  return place(layout, shape, variant / 2 + variant % 2 * tensor);
+  return place(layout, shape, variant / 2 + variant % 2 * (tensor == output ? 2 : tensor));
 }
 
 bool CaseSpec::has_its_layout() const {
   if (layout == Layout::contiguous) return !target;
-  if (layout != Layout::in_place) return placement(0) || placement(1) || placement(output);
+  if (layout != Layout::in_place) {
+    for (std::size_t tensor = 0; tensor <= output; ++tensor) {
+      if (placement(tensor)) return true;
+    }
+    return false;
+  }
   const TensorType result = result_type();
-  return target && *target < kernel_inputs() && count_of(result) != 0 &&
-         (operation.op == Operator::interleaved_mrope || input_types()[*target] == result);
+  return target && *target < model->kernel_inputs && count_of(result) != 0 &&
+         (!model->plane_names.empty() || input_types()[*target] == result);
 }
 
 std::string CaseSpec::dtypes_text() const {
@@ -112,25 +103,21 @@ std::string CaseSpec::dtypes_text() const {
 }
 
 std::string CaseSpec::id() const {
-  const OperatorInfo& info = operator_info(operation.op);
   const auto sizes = [](const Shape& shape) {
     return shape.empty() ? "scalar" : join(shape, std::identity(), "x");
   };
-  std::string id = fmt::format("{}.{}.{}", info.name, dtypes_text(), join(shapes, sizes, "+"));
-  if (info.attribute == Attribute::sections)
-    id += fmt::format(".{}", join(operation.sections, std::identity(), "-"));
-  if (info.attribute == Attribute::offset) id += fmt::format(".offset{}", operation.offset);
+  std::string id = fmt::format("{}.{}.{}", model->name, dtypes_text(), join(shapes, sizes, "+"));
+  if (!model->attribute_name.empty()) id += "." + model->attribute_id();
   id += fmt::format(".{}", name_of(layout));
   if (target) id += fmt::format("-{}", target_names[*target]);
   id += fmt::format(".{}{}", data_names[static_cast<std::size_t>(data)], variant);
   return seed == 0 ? id : fmt::format("{}.seed{}", id, seed);
 }
 
-std::int64_t count_all_inputs(Operator op, const std::vector<DType>& dtypes) {
-  const OperatorInfo& info = operator_info(op);
-  if (!info.elementwise) return 0;
+std::int64_t count_all_inputs(const OperatorModel& model, const std::vector<DType>& dtypes) {
+  if (!model.is_elementwise) return 0;
   const std::int64_t each = dtypes[0] == DType::boolean ? 1 : 8 * size_of(dtypes[0]);
-  const std::int64_t bits = each * static_cast<std::int64_t>(info.max_inputs());
+  const std::int64_t bits = each * static_cast<std::int64_t>(model.kernel_inputs);
   return bits <= 16 ? std::int64_t{1} << bits : 0;
 }
 
@@ -143,9 +130,9 @@ void validate(const CaseSpec& spec) {
   }
 }
 
-CaseSpec parse_case_id(std::string_view id) {
+CaseSpec parse_case_id(std::string_view id, const ModelPtr& own) {
   try {
-    return read_id(trim(id));
+    return read_id(trim(id), own);
   } catch (const Error& error) {
     refuse(error.code(), "'{}' is not a case's id, such as mul.float16.513.contiguous.hard0: {}",
            id, error.what());

@@ -10,6 +10,7 @@
 #include <exactops/verify/operation.hpp>
 
 #include "core/tensor_type.hpp"
+#include "verify/operators/model.hpp"
 #include "verify/sweep/layout.hpp"
 
 namespace exactops::verify {
@@ -24,13 +25,11 @@ enum class CaseData : std::uint8_t {
 
 struct CaseSpec {
   // A tensor is numbered as an input, or is the output.
-  static constexpr std::size_t output = 2;
+  static constexpr std::size_t output = max_inputs;
 
   [[nodiscard]] std::vector<TensorType> input_types() const;
   [[nodiscard]] TensorType result_type() const;
-  // How many inputs the kernel is given. eye_diagonal's is its output's contents.
-  [[nodiscard]] std::size_t kernel_inputs() const;
-  [[nodiscard]] bool broadcasts() const { return shapes.front() != shapes.back(); }
+  [[nodiscard]] bool broadcasts() const;
   // Nothing, for a contiguous tensor.
   [[nodiscard]] std::optional<Placement> placement(std::size_t tensor) const;
   // Whether the layout makes any difference to these tensors, and is possible.
@@ -39,7 +38,7 @@ struct CaseSpec {
   [[nodiscard]] std::string dtypes_text() const;
   [[nodiscard]] std::string id() const;
 
-  Operation operation;
+  ModelPtr model;
   // One for each input, or one for all. An eye's are its output's.
   std::vector<DType> dtypes;
   std::vector<Shape> shapes;
@@ -53,11 +52,13 @@ struct CaseSpec {
 };
 
 // How many inputs or pairs CaseData::all has on these dtypes, or 0 if they are too many.
-std::int64_t count_all_inputs(Operator op, const std::vector<DType>& dtypes);
+std::int64_t count_all_inputs(const OperatorModel& model, const std::vector<DType>& dtypes);
 
 // Refuses the types that the operator refuses, and tensors too large for a sweep.
 void validate(const CaseSpec& spec);
 
-CaseSpec parse_case_id(std::string_view id);
+// An id that names `own`, if that is given, is a case of that model. Any other must name one of the
+// library's operators.
+CaseSpec parse_case_id(std::string_view id, const ModelPtr& own = nullptr);
 
 }  // namespace exactops::verify

@@ -6,8 +6,8 @@
 #include <exactops/exactops.hpp>
 
 #include "core/sizes.hpp"
-#include "verify/guard.hpp"
-#include "verify/wording.hpp"
+#include "verify/base/wording.hpp"
+#include "verify/sweep/guard.hpp"
 
 namespace exactops::verify {
 namespace {

@@ -1,7 +1,6 @@
 #include "verify/sweep/shrink.hpp"
 
-#include "verify/operations.hpp"
-#include "verify/wording.hpp"
+#include "verify/base/wording.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -33,7 +32,7 @@ Shrunk shrink(const CaseSpec& failing, const std::function<bool(const CaseSpec&)
   CaseSpec& spec = shrunk.spec;
   const Shape shape = failing.result_type().shape;
   // Such data needs its size.
-  if (spec.data == CaseData::all || count_of({DType::int8, shape}) == 0) return shrunk;
+  if (spec.data == CaseData::all || shape.element_count() == 0) return shrunk;
   for (std::size_t back = shape.size(); back > 0; --back) {
     std::int64_t good = 0;
     std::int64_t bad = shape[shape.size() - back];
@@ -51,7 +50,7 @@ Shrunk shrink(const CaseSpec& failing, const std::function<bool(const CaseSpec&)
       if (!other.has_its_layout() || fails(other) != is_failing) return false;
     }
     // A few elements may pass merely for lack of the values that fail.
-    if (is_failing || !operator_info(other.operation.op).elementwise) return true;
+    if (is_failing || !other.model->is_elementwise) return true;
     other.data = CaseData::edges;
     for (int i = 0; i < 16; ++i, ++other.seed) {
       if (fails(other)) return false;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "verify/examination.hpp"
-#include "verify/prefill.hpp"
+#include "verify/diagnose/examination.hpp"
+#include "verify/generate/prefill.hpp"
 
 namespace exactops::verify {
 namespace {

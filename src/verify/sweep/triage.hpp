@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "verify/report/result.hpp"
+#include "verify/diagnose/result.hpp"
 #include "verify/sweep/case_spec.hpp"
 
 namespace exactops::verify {

@@ -5,8 +5,7 @@
 #include <vector>
 
 #include "core/progress.hpp"
-#include "verify/examination.hpp"
-#include "verify/operations.hpp"
+#include "verify/diagnose/examination.hpp"
 #include "verify/sweep/case_data.hpp"
 #include "verify/sweep/guarded_buffer.hpp"
 
@@ -31,7 +30,7 @@ class Trial {
  public:
   Trial(const CaseSpec& spec, const Options& options) : spec_(spec), type_(spec.result_type()) {
     std::vector<Tensor> inputs = make_inputs(spec, options);
-    for (std::size_t k = 0; k < spec.kernel_inputs(); ++k) {
+    for (std::size_t k = 0; k < spec.model->kernel_inputs; ++k) {
       add_buffer(inputs[k], k);
       inputs[k] = Tensor(type_.dtype, {0});
       original_inputs_.push_back(buffers_[k].original_view());
@@ -39,10 +38,10 @@ class Trial {
     if (spec.layout == Layout::in_place) return;
     Tensor golden(type_.dtype, type_.shape);
     // The layout may have changed the inputs' values.
-    if (spec.operation.op != Operator::eye_diagonal) {
-      verify::apply(spec.operation, original_inputs_, golden, options);
+    if (!spec.model->keeps_output()) {
+      spec.model->apply(original_inputs_, golden, options);
     }
-    add_buffer(make_prefill(spec.operation.op, inputs, golden), CaseSpec::output);
+    add_buffer(make_prefill(*spec.model, inputs, golden), CaseSpec::output);
   }
 
   Result run(const Kernel& kernel, const CheckOptions& options, Triage* triage) const {
@@ -50,25 +49,24 @@ class Trial {
         spec_.layout == Layout::in_place ? spec_.target.value_or(0) : buffers_.size() - 1;
     const GuardedBuffer& buffer = buffers_[written];
     const View output = output_in(buffer.view());
-    SweepCase given{spec_.id(), spec_.operation, {}, output, {}, buffer.bytes()};
-    for (std::size_t k = 0; k < spec_.kernel_inputs(); ++k) {
+    SweepCase given{spec_.id(), spec_.model->operation, {}, output, {}, buffer.bytes()};
+    for (std::size_t k = 0; k < spec_.model->kernel_inputs; ++k) {
       given.inputs.push_back(buffers_[k].view());
       given.input_buffers.push_back(buffers_[k].bytes());
     }
     if (std::string error = call(kernel, given); !error.empty()) {
-      return no_output(spec_.operation.op, type_, options.accept, std::move(error));
+      return no_output(*spec_.model, type_, options.accept, std::move(error));
     }
 
     CheckOptions with_prefill = options;
     with_prefill.prefill = output_in(buffer.original_view());
-    Comparison comparison =
-        make_comparison(spec_.operation, original_inputs_, output, with_prefill);
+    Comparison comparison = make_comparison(spec_.model, original_inputs_, output, with_prefill);
     comparison.buffers.emplace_back(buffer.bytes());
     std::vector<Finding> damage;
     for (std::size_t k = 0; k < buffers_.size(); ++k) {
       comparison.buffers.emplace_back(buffers_[k].original_bytes());
       const bool is_output = k == written && buffer.view().shape() == type_.shape;
-      buffers_[k].find_damage(is_output ? "the output" : comparison.input_name(k),
+      buffers_[k].find_damage(is_output ? "the output" : spec_.model->input_names[k],
                               k == written ? &output : nullptr, damage);
     }
     return judge(spec_, comparison, options, std::move(damage), triage);

@@ -1,7 +1,7 @@
 #include "catalogue.hpp"
 
 #include "core/text.hpp"
-#include "verify/operations.hpp"
+#include "verify/operators/operations.hpp"
 
 namespace exactops::testing {
 namespace {

@@ -30,7 +30,7 @@ class ElementwiseKernel {
         build_(build),
         shape_(given.output.shape()),
         elements_(given.output.element_count()),
-        columns_(shape_.empty() ? 1 : *(shape_.end() - 1)),
+        columns_(shape_.empty() ? 1 : shape_.back()),
         output_(given.output),
         body_(arithmetic("body")),
         tail_(arithmetic("tail")) {}
@@ -151,7 +151,7 @@ class ElementwiseKernel {
 
   [[nodiscard]] Offsets walk(std::int64_t start, std::int64_t count, const Strides& strides) const {
     Offsets offsets;
-    const std::int64_t step = strides.empty() ? 1 : *(strides.end() - 1);
+    const std::int64_t step = strides.empty() ? 1 : strides.back();
     for (std::int64_t position = start, column = start % columns_; position < start + count;
          ++position) {
       const bool is_next = position >= elements_ || (column != 0 && position != start);

@@ -21,7 +21,7 @@ void run_eye(const verify::SweepCase& given, const Build& build) {
   for (std::int64_t position = 0; clears && position < cleared; ++position) store(position, 0);
 
   const std::int64_t rows = *(shape.end() - 2);
-  const std::int64_t columns = *(shape.end() - 1);
+  const std::int64_t columns = shape.back();
   const std::int64_t offset =
       build.has("negates-the-offset") ? -given.operation.offset : given.operation.offset;
   std::int64_t length = std::min(rows + std::min<std::int64_t>(offset, 0),

@@ -33,7 +33,7 @@ std::vector<std::int64_t> planes_of_columns(Sections sections, std::int64_t colu
 void run_gather(const verify::SweepCase& given, const Build& build) {
   const Shape& shape = given.output.shape();
   if (given.output.element_count() == 0) return;
-  const std::int64_t columns = *(shape.end() - 1);
+  const std::int64_t columns = shape.back();
   const std::int64_t rows = given.output.element_count() / columns;
   const Memory input(given.inputs[0]);
   const Memory output(given.output);
@@ -56,9 +56,9 @@ void run_gather(const verify::SweepCase& given, const Build& build) {
     const std::int64_t to = offset_of(row * columns, shape, given.output.strides());
     for (std::int64_t column = 0; column < stored; ++column) {
       std::uint64_t bits = input.load(from + planes[static_cast<std::size_t>(column)] * strides[0] +
-                                      column * *(strides.end() - 1));
+                                      column * strides.back());
       if (quiets_nans && (bits & 0x7FFF) > 0x7C00) bits |= 0x200;
-      output.store(to + column * *(given.output.strides().end() - 1), bits);
+      output.store(to + column * given.output.strides().back(), bits);
     }
   }
 }

@@ -1,0 +1,50 @@
+// Numbers as reports and ids write them.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/parse.hpp"
+#include "core/sizes.hpp"
+#include "core/text.hpp"
+
+namespace exactops::verify {
+
+// "65,536"
+inline std::string grouped(std::int64_t value) {
+  return fmt::format("{}{}", value < 0 ? "-" : "", fmt::group_digits(magnitude(value)));
+}
+
+// "1 run", "1,264 runs"
+inline std::string counted(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
+}
+
+// "65,536 = 2^16", for a power of two at which an index type may end.
+inline std::string landmark(std::int64_t value) {
+  const bool is_limit = value >= 1 << 15 && std::has_single_bit(magnitude(value));
+  return is_limit ? fmt::format("{} = 2^{}", grouped(value), std::countr_zero(magnitude(value)))
+                  : grouped(value);
+}
+
+// The first few and the last of many: "1, 2, 3, ... 9".
+template <class Range, class ToText>
+std::string abridged(const Range& items, ToText to_text, std::size_t most = 4) {
+  if (items.size() <= most + 1) return join(items, to_text);
+  return fmt::format("{}, ... {}", join(std::span(items).first(most - 1), to_text),
+                     to_text(items.back()));
+}
+
+// Reads a piece of an id such as "seed7".
+template <class T>
+T number_after(std::string_view word, std::string_view piece) {
+  const auto number =
+      piece.starts_with(word) ? parse_number<T>(piece.substr(word.size())) : std::nullopt;
+  if (!number) refuse(ErrorCode::argument, "'{}' should be {} and a number", piece, word);
+  return *number;
+}
+
+}  // namespace exactops::verify

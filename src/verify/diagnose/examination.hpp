@@ -1,0 +1,44 @@
+// The steps of a check, from a verdict to all that can be said of it.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "core/float_state.hpp"
+#include "verify/diagnose/evidence.hpp"
+#include "verify/diagnose/result.hpp"
+
+namespace exactops::verify {
+
+class Examination {
+ public:
+  // Gives the verdict. `damage` is what the kernel did outside the output's elements.
+  Examination(const Comparison& comparison, std::string_view accept, const CauseSet& allowed,
+              const Workers& workers, std::vector<Finding> damage = {});
+
+  // Each adds to the result.
+  void explain();
+  void try_zeros();
+
+  Result result;
+
+ private:
+  void suggest_rules(const Evidence& evidence);
+
+  DefaultFloatState float_state_;
+  const Comparison& comparison_;
+  const Workers& workers_;
+  Tolerance tolerance_;
+  Comparator comparator_;
+  Statistics statistics_;
+};
+
+// Refuses arguments that do not go together.
+Comparison make_comparison(const ModelPtr& model, const std::vector<ConstView>& inputs,
+                           const ConstView& actual, const CheckOptions& options);
+
+// As check, with all of the steps.
+Result examine(const Comparison& comparison, const CheckOptions& options,
+               std::vector<Finding> damage = {});
+
+}  // namespace exactops::verify

@@ -1,0 +1,73 @@
+// All that a check has found. It refers to no tensor, and the renderers need nothing else.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <exactops/verify/check.hpp>
+
+#include "core/tensor_type.hpp"
+#include "verify/compare/statistics.hpp"
+#include "verify/diagnose/diagnosis.hpp"
+
+namespace exactops::verify {
+
+struct Result {
+  struct Operand {
+    std::string name;
+    DType dtype;
+  };
+
+  // The operator's, or "compare".
+  std::string name;
+  bool has_operator = false;
+  bool copies_bits = false;
+  TensorType output;
+  std::vector<Operand> operands;
+  // As in "ulp:2, allowing flush-subnormals".
+  std::string rule;
+  CauseSet allowed;
+  bool passed = false;
+  // The figures behind the verdict.
+  std::string figures;
+  Tally mismatches;
+  Tally rejected;
+  // Bytes outside the output's elements that the kernel changed. Any fails it.
+  std::vector<Finding> damage;
+
+  // Why there was no output to compare, if there was none.
+  std::string error;
+
+  // The rest is left out of a verdict alone.
+  std::optional<Diagnosis> diagnosis;
+  // What the wrong values have in common.
+  std::vector<std::string> shared_traits;
+  // Flags under which a failed output would pass, the tightest first.
+  std::vector<std::string> passes_with;
+  std::vector<std::string> warnings;
+
+  // With the advice that rests on it.
+  void forget_diagnosis();
+
+  // The elements that a report is about.
+  [[nodiscard]] const Tally& wrong() const { return rejected.count != 0 ? rejected : mismatches; }
+  [[nodiscard]] std::int64_t columns() const {
+    return output.shape.empty() ? 1 : output.shape.back();
+  }
+  [[nodiscard]] std::string pattern(const Tally& tally) const;
+  // The diagnosis's, and then the damage.
+  [[nodiscard]] std::vector<Finding> findings() const;
+  // Whether the finding's cause was allowed, and so is not why the output failed.
+  [[nodiscard]] bool excuses(const Finding& finding) const;
+  [[nodiscard]] std::vector<std::string> cause_ids() const;
+  [[nodiscard]] std::vector<std::vector<std::string>> alternative_ids() const;
+};
+
+// A failure, for a kernel that gave nothing to compare.
+Result no_output(const OperatorModel& model, const TensorType& type, std::string_view rule,
+                 std::string error);
+
+}  // namespace exactops::verify

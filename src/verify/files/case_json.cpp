@@ -1,0 +1,248 @@
+#include "verify/files/case_json.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <set>
+
+#include <nlohmann/json.hpp>
+
+#include "core/parse.hpp"
+#include "verify/operators/model.hpp"
+
+namespace exactops::verify {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int format_version = 1;
+constexpr int most_depth = 16;
+constexpr std::size_t most_keys = 64;
+
+Json parse(std::string_view text) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    refuse(ErrorCode::argument, "it is saved as UTF-16; save it as UTF-8");
+  }
+  // The parser would take it for the end of the text.
+  if (text.find('\0') != std::string_view::npos) {
+    refuse(ErrorCode::argument, "it holds a zero byte, so it is damaged, or not UTF-8 text");
+  }
+  std::vector<std::set<std::string>> keys;
+  const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
+    if (depth > most_depth) refuse(ErrorCode::argument, "it is nested over {} deep", most_depth);
+    if (event == Json::parse_event_t::object_start) keys.emplace_back();
+    if (event == Json::parse_event_t::object_end) keys.pop_back();
+    if (event != Json::parse_event_t::key) return true;
+    if (!keys.back().insert(parsed.get<std::string>()).second) {
+      refuse(ErrorCode::argument, "the key {} is there twice", parsed.dump());
+    }
+    if (keys.back().size() > most_keys)
+      refuse(ErrorCode::argument, "an object has over {} keys", most_keys);
+    return true;
+  };
+  try {
+    return Json::parse(text, watch, true, true);
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what();
+    refuse(ErrorCode::argument, "it is not valid JSON:{:.200}",
+           message.substr(message.find(']') + 1));
+  }
+}
+
+// A value, with the name by which a refusal calls it.
+class Field {
+ public:
+  Field(const Json& json, std::string name) : json_(json), name_(std::move(name)) {}
+
+  [[nodiscard]] bool has(const std::string& key) const { return json_.contains(key); }
+
+  Field operator[](const std::string& key) const {
+    require(json_.is_object(), "an object");
+    const std::string name = name_.empty() ? key : fmt::format("{}.{}", name_, key);
+    if (!has(key)) refuse(ErrorCode::argument, "the key '{}' is missing", name);
+    return {json_.at(key), name};
+  }
+
+  // A misspelt key would otherwise be left out in silence.
+  void allow_only(const std::vector<std::string_view>& keys) const {
+    require(json_.is_object(), "an object");
+    for (const auto& entry : json_.items()) {
+      if (std::find(keys.begin(), keys.end(), entry.key()) != keys.end()) continue;
+      refuse(ErrorCode::argument, "{} has the unknown key {:.60}; accepted are {}", subject(),
+             Json(entry.key()).dump(), keys.empty() ? "none" : join(keys));
+    }
+  }
+
+  [[nodiscard]] std::vector<Field> items() const {
+    require(json_.is_array(), "a list");
+    std::vector<Field> fields;
+    for (const Json& item : json_)
+      fields.emplace_back(item, fmt::format("{}[{}]", name_, fields.size()));
+    return fields;
+  }
+
+  [[nodiscard]] std::string text() const {
+    require(json_.is_string(), "text in quotes");
+    std::string value = json_.get<std::string>();
+    const auto is_control = [](char c) { return static_cast<unsigned char>(c) < ' '; };
+    require(!value.empty() && value.size() <= 4096 &&
+                std::none_of(value.begin(), value.end(), is_control),
+            "one line of text");
+    return value;
+  }
+
+  template <class T>
+  [[nodiscard]] T number() const {
+    const auto value = json_.is_number_integer() ? parse_number<T>(json_.dump()) : std::nullopt;
+    require(value.has_value(),
+            fmt::format("a whole number from {} to {}", std::numeric_limits<T>::min(),
+                        std::numeric_limits<T>::max()));
+    return value.value_or(0);
+  }
+
+  [[nodiscard]] std::vector<std::int64_t> numbers() const {
+    std::vector<std::int64_t> values;
+    for (const Field& item : items()) values.push_back(item.number<std::int64_t>());
+    return values;
+  }
+
+  [[nodiscard]] bool is_first_of(std::string_view first, std::string_view second) const {
+    const std::string key = name_key(text());
+    require(key == first || key == second, fmt::format("{} or {}", first, second));
+    return key == first;
+  }
+
+  void require(bool holds, std::string_view what) const {
+    if (!holds)
+      refuse(ErrorCode::argument, "{} is {:.60}; it must be {}", subject(), json_.dump(), what);
+  }
+
+ private:
+  [[nodiscard]] std::string subject() const {
+    return name_.empty() ? "it" : fmt::format("'{}'", name_);
+  }
+
+  const Json& json_;
+  std::string name_;
+};
+
+void require_known_version(const Field& root) {
+  const Field version = root["format_version"];
+  version.require(version.number<std::int64_t>() == format_version,
+                  "1; a later one needs a later exactops");
+}
+
+bool has_float64_rule(const CaseJson& description) {
+  return operator_info(description.operation.op).attribute == Attribute::float64_rule &&
+         description.result.dtype == DType::float64;
+}
+
+void read_attributes(const Field& attributes, CaseJson& description) {
+  const Attribute attribute = operator_info(description.operation.op).attribute;
+  if (attribute == Attribute::offset) {
+    attributes.allow_only({"offset"});
+    description.operation.offset = attributes["offset"].number<std::int64_t>();
+  } else if (attribute == Attribute::sections) {
+    attributes.allow_only({"sections"});
+    const std::vector<std::int64_t> sections = attributes["sections"].numbers();
+    attributes["sections"].require(sections.size() == 3, "three whole numbers");
+    std::copy(sections.begin(), sections.end(), description.operation.sections.begin());
+  } else if (has_float64_rule(description)) {
+    attributes.allow_only({"float64"});
+    if (attributes["float64"].is_first_of("ieee", "kernel"))
+      description.float64 = Float64Rule::ieee;
+  } else {
+    attributes.allow_only({});
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> CaseJson::files() const {
+  std::vector<std::string> names = inputs;
+  names.push_back(golden);
+  if (prefill) names.push_back(prefill->file);
+  return names;
+}
+
+std::string to_text(const CaseJson& description) {
+  const auto sizes = [](const Shape& shape) { return std::vector(shape.begin(), shape.end()); };
+  const OperatorInfo& info = operator_info(description.operation.op);
+  Json attributes = Json::object();
+  if (info.attribute == Attribute::offset) attributes["offset"] = description.operation.offset;
+  if (info.attribute == Attribute::sections)
+    attributes["sections"] = description.operation.sections;
+  if (has_float64_rule(description)) {
+    attributes["float64"] = description.float64 == Float64Rule::ieee ? "ieee" : "kernel";
+  }
+  Json json{{"format_version", format_version},
+            {"operator", info.name},
+            {"inputs", description.inputs},
+            {"dtypes", Json::array()},
+            {"shapes", Json::array()},
+            {"attributes", attributes},
+            {"golden",
+             {{"file", description.golden},
+              {"dtype", name_of(description.result.dtype)},
+              {"shape", sizes(description.result.shape)}}},
+            {"seed", description.seed},
+            {"data", description.data == Data::hard ? "hard" : "ordinary"}};
+  for (const DType dtype : description.dtypes) json["dtypes"].push_back(name_of(dtype));
+  for (const Shape& shape : description.shapes) json["shapes"].push_back(sizes(shape));
+  if (const auto& prefill = description.prefill) {
+    json["prefill"] = {{"file", prefill->file}, {"guard", prefill->guard}};
+  }
+  if (!description.id.empty()) json["id"] = description.id;
+  return json.dump(2) + "\n";
+}
+
+CaseJson parse_case_json(std::string_view text) {
+  const Json json = parse(text);
+  const Field root(json, "");
+  require_known_version(root);
+  root.allow_only({"format_version", "operator", "inputs", "dtypes", "shapes", "attributes",
+                   "golden", "seed", "data", "prefill", "id"});
+  CaseJson description{{parse_operator(root["operator"].text())}};
+  for (const Field& item : root["inputs"].items()) description.inputs.push_back(item.text());
+  for (const Field& item : root["dtypes"].items())
+    description.dtypes.push_back(parse_dtype(item.text()));
+  for (const Field& item : root["shapes"].items()) description.shapes.emplace_back(item.numbers());
+  const Field golden = root["golden"];
+  golden.allow_only({"file", "dtype", "shape"});
+  description.golden = golden["file"].text();
+  description.result = {parse_dtype(golden["dtype"].text()), golden["shape"].numbers()};
+  read_attributes(root["attributes"], description);
+  if (root.has("seed")) description.seed = root["seed"].number<std::uint64_t>();
+  if (root.has("data") && root["data"].is_first_of("ordinary", "hard"))
+    description.data = Data::ordinary;
+  if (root.has("id")) description.id = root["id"].text();
+  if (root.has("prefill")) {
+    const Field prefill = root["prefill"];
+    prefill.allow_only({"file", "guard"});
+    description.prefill = {prefill["file"].text(), prefill["guard"].number<std::uint32_t>()};
+  }
+
+  const ModelPtr model = model_of(description.operation);
+  const std::vector<TensorType> types = model->input_types(description.dtypes, description.shapes);
+  root["inputs"].require(description.inputs.size() == types.size(),
+                         fmt::format("{} file names", types.size()));
+  require_type("'golden'", description.result,
+               model->result_type(types, {description.dtypes[0], description.shapes[0]}));
+  return description;
+}
+
+std::string suite_text(const std::vector<std::string>& directories) {
+  return Json{{"format_version", format_version}, {"cases", directories}}.dump(2) + "\n";
+}
+
+std::vector<std::string> parse_suite_json(std::string_view text) {
+  const Json json = parse(text);
+  const Field root(json, "");
+  require_known_version(root);
+  root.allow_only({"format_version", "cases"});
+  std::vector<std::string> directories;
+  for (const Field& item : root["cases"].items()) directories.push_back(item.text());
+  root["cases"].require(!directories.empty(), "a list of one or more directories");
+  return directories;
+}
+
+}  // namespace exactops::verify
