@@ -9,6 +9,7 @@
 #include <exactops/export.hpp>
 #include <exactops/options.hpp>
 #include <exactops/verify/operation.hpp>
+#include <exactops/verify/released_members.hpp>
 #include <exactops/view.hpp>
 
 namespace exactops::verify {
@@ -22,6 +23,10 @@ struct CompareOptions {
   std::optional<ConstView> prefill{};
   // Leaves out the search for causes, the text and the JSON.
   bool verdict_only = false;
+  // As the command's --allow.
+  std::vector<std::string> allow{};
+  // `expected` may be a wider float than `actual`. It is rounded once, to nearest even.
+  bool round_expected = false;
 };
 
 struct CheckOptions {
@@ -83,3 +88,9 @@ EXACTOPS_API Report compare(const ConstView& expected, const ConstView& actual,
                             const CompareOptions& options = {});
 
 }  // namespace exactops::verify
+
+template <>
+inline constexpr auto exactops::detail::released_members<exactops::verify::CompareOptions> = [] {
+  using S = exactops::verify::CompareOptions;
+  return std::tuple(&S::accept, &S::threads, &S::progress, &S::prefill, &S::verdict_only);
+}();

@@ -124,7 +124,9 @@ void scan(std::string_view stage, const Comparison& comparison, const Workers& w
     reader.move_to(chunk);
     return work(reader);
   };
-  workers.run(stage, comparison.chunks.count(), work_on_chunk, merge);
+  const Workers alone = workers.alone();
+  const Workers& team = comparison.model->needs_calling_thread ? alone : workers;
+  team.run(stage, comparison.chunks.count(), work_on_chunk, merge);
 }
 
 }  // namespace exactops::verify

@@ -166,6 +166,16 @@ FaultModel::FaultModel(const Operation& of, const std::vector<DType>& inputs, DT
   });
 }
 
+FaultModel::FaultModel(Custom custom, const std::vector<DType>& inputs, DType result_dtype)
+    : input_types(inputs.begin(), inputs.end()),
+      result(result_dtype),
+      rule(Float64Rule::ieee),
+      columns(1),
+      custom_(std::move(custom)),
+      compute_([](const FaultModel& model, const Sample& sample, FaultSwitches& switches) {
+        return model.custom_(sample, switches);
+      }) {}
+
 // Each level adds one of the faults that the level above asked about, and leaves out for good those
 // that it has already tried.
 bool FaultModel::search(const Sample& sample, FaultSwitches switches, bool keeps_nan_bits,

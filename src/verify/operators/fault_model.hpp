@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <tuple>
 #include <vector>
 
@@ -19,6 +20,9 @@ class FaultModel {
   // `inputs` has a dtype for each of a Sample's.
   FaultModel(const Operation& of, const std::vector<DType>& inputs, DType result_dtype,
              Float64Rule float64_rule, std::int64_t row_length);
+  // For an operator that the library lacks.
+  using Custom = std::function<Bits(const Sample&, FaultSwitches&)>;
+  FaultModel(Custom custom, const std::vector<DType>& inputs, DType result_dtype);
 
   Bits operator()(const Sample& sample, FaultSwitches& switches) const {
     return compute_(*this, sample, switches);
@@ -56,6 +60,7 @@ class FaultModel {
   bool search(const Sample& sample, FaultSwitches switches, bool keeps_nan_bits,
               Faults& found) const;
 
+  Custom custom_;
   Compute compute_ = nullptr;
   // The same steps, with the result left in float32.
   Compute before_cast_ = nullptr;

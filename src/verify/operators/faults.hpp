@@ -33,6 +33,11 @@ enum class Fault : std::uint8_t {
   narrow_to_first_dtype,
   narrow_to_second_dtype,
   narrow_mixed_result,  // to the dtype that the operands were cast to
+  // Of a reference's inputs, only this one is narrowed.
+  only_input_0,
+  only_input_1,
+  only_input_2,
+  only_input_3,
   narrow_result_to_first_dtype,
   narrow_result_to_second_dtype,
   recover_infinities,

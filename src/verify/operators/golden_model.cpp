@@ -51,6 +51,9 @@ class GoldenModel final : public OperatorModel {
 
 }  // namespace
 
-ModelPtr model_of_golden(const ConstView& golden) { return std::make_shared<GoldenModel>(golden); }
+ModelPtr model_of_golden(const ConstView& golden, std::optional<DType> /*rounded_to*/,
+                         const GoldenOrigin& /*origin*/) {
+  return std::make_shared<GoldenModel>(golden);
+}
 
 }  // namespace exactops::verify

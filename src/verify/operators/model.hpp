@@ -27,8 +27,17 @@ using ModelPtr = std::shared_ptr<const OperatorModel>;
 // One of the library's operators. Refuses attributes that the operator refuses.
 ModelPtr model_of(const Operation& operation);
 
+// The user's operator that gave a stored golden. With no name, there is none.
+struct GoldenOrigin {
+  std::string name;
+  std::vector<std::string> input_names;
+  bool is_elementwise = false;
+};
+
 // An expected output that is given and not computed. The view's memory must outlive the model.
-ModelPtr model_of_golden(const ConstView& golden);
+// If `rounded_to` is a narrower float than the view's, the output is the view, rounded once.
+ModelPtr model_of_golden(const ConstView& golden, std::optional<DType> rounded_to = {},
+                         const GoldenOrigin& origin = {});
 
 // An operator together with its attributes. A model never changes once it is made.
 class OperatorModel : public std::enable_shared_from_this<OperatorModel> {
@@ -51,6 +60,8 @@ class OperatorModel : public std::enable_shared_from_this<OperatorModel> {
   std::size_t kernel_inputs = 0;
   // False for a golden with no operator behind it, as compare has.
   bool has_operator = true;
+  // The operator is the user's own, so `operation` means nothing and the name may be any.
+  bool is_reference = false;
   // Each result depends only on the input elements at its own position.
   bool is_elementwise = false;
   // The inputs' shapes may differ.
@@ -77,6 +88,12 @@ class OperatorModel : public std::enable_shared_from_this<OperatorModel> {
 
   // ---- The expected output
 
+  // The model that a Comparison of these inputs needs. A user's reference is called here, on this
+  // thread, and the returned model stores its result. The library's models return themselves.
+  [[nodiscard]] virtual ModelPtr for_inputs(const std::vector<ConstView>& /*inputs*/,
+                                            const Options& /*options*/) const {
+    return shared_from_this();
+  }
   virtual void apply(const std::vector<ConstView>& inputs, const View& out,
                      const Options& options) const = 0;
   // One chunk of the expected output in row-major order, from the whole `operands`. It is either
@@ -86,6 +103,8 @@ class OperatorModel : public std::enable_shared_from_this<OperatorModel> {
                                                   const Options& options) const = 0;
   // The whole expected output, if the model stores it.
   [[nodiscard]] virtual std::optional<ConstView> golden() const { return std::nullopt; }
+  // The same before its rounding, if the model stores that too.
+  [[nodiscard]] virtual std::optional<ConstView> wide_golden() const { return std::nullopt; }
 
   // ---- Where a result comes from
 
@@ -143,6 +162,11 @@ class OperatorModel : public std::enable_shared_from_this<OperatorModel> {
   [[nodiscard]] virtual std::string attribute_value() const { return ""; }
 
   // ---- Causes
+
+  // The faults that fault_model can make. A cause that needs another cannot be allowed.
+  Faults modelled_faults = ~Faults{0};
+  // The fault model may call the user's code, so only the calling thread may use it.
+  bool needs_calling_thread = false;
 
   // What a faulty kernel computes from one element of each operand. `columns` is the length of the
   // output's rows. Nothing, if the arithmetic is not known.
