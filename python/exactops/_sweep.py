@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from . import _core
 from ._kernels import describe_exception, kernel_caller
@@ -42,6 +42,15 @@ def sweep(
     shapes: Iterable[Shape | Sequence[Shape]] | None = None,
     layouts: Names = "contiguous",
     ids: Names | None = None,
+    effort: Literal["smoke", "standard", "deep"] = "standard",
+    ranks: Iterable[int] | int | None = None,
+    multiple_of: int = 1,
+    operands: Names | None = None,
+    max_elements: int | None = None,
+    data: Literal["hard", "finite", "ordinary"] = "hard",
+    max_failures: int | None = None,
+    isolate: bool = False,
+    timeout: float | None = None,
     accept: str = "exact",
     allow: Names = (),
     seed: int = 0,
@@ -125,6 +134,6 @@ def cases(op: str, **options: object) -> list[SweepCase]:
     arguments.apply_defaults()
     ids = _core.sweep_ids(arguments.arguments)
     # An id has its own dtypes, shapes, layout and seed.
-    selecting = ("dtypes", "shapes", "layouts", "ids", "seed")
+    selecting = ("dtypes", "shapes", "layouts", "ids", "seed", "effort")
     others = {name: value for name, value in options.items() if name not in selecting}
     return [SweepCase(op, case_id, others) for case_id in ids]

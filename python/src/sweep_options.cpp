@@ -1,7 +1,8 @@
 #include "sweep_options.hpp"
 
-#include <algorithm>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "arguments.hpp"
@@ -51,34 +52,79 @@ std::vector<std::string> layout_entries(nb::handle value, bool has_negative_stri
   std::vector<std::string> names = to_names(value, "layouts");
   require_entries(names.size(), value, "layouts");
   if (has_negative_strides) return names;
-  const auto has = [&](std::string_view key) {
-    return std::any_of(names.begin(), names.end(),
-                       [&](const std::string& name) { return name_key(name) == key; });
-  };
-  if (has("reversed")) refuse_value("layouts", value, "PyTorch has no reversed layout");
-  if (has("all")) {
-    std::erase_if(names, [](const std::string& name) { return name_key(name) == "all"; });
-    for (const std::string_view name : verify::layout_names) {
-      if (name != "reversed") names.emplace_back(name);
-    }
+  for (std::string& name : names) {
+    if (name_key(name) == "reversed")
+      refuse_value("layouts", value, "PyTorch has no reversed layout");
+    if (name_key(name) == "all") name = verify::all_but_reversed;
   }
   return names;
+}
+
+// None gives an empty list.
+std::vector<std::string> names_or_none(nb::handle value, std::string_view name) {
+  std::vector<std::string> names = to_names(value, name);
+  if (!value.is_none()) require_entries(names.size(), value, name);
+  return names;
+}
+
+std::vector<int> rank_entries(nb::handle value) {
+  std::vector<int> ranks;
+  if (value.is_none()) return ranks;
+  const auto add = [&](nb::handle entry) {
+    const std::int64_t rank = to_integer(entry, "an entry of ranks");
+    if (!std::in_range<int>(rank))
+      refuse_value("an entry of ranks", entry, "no tensor has that rank");
+    ranks.push_back(static_cast<int>(rank));
+  };
+  if (is_collection(value)) {
+    for (const nb::handle entry : value) add(entry);
+  } else {
+    add(value);
+  }
+  require_entries(ranks.size(), value, "ranks");
+  return ranks;
+}
+
+std::optional<std::int64_t> integer_or_none(nb::handle value, std::string_view name) {
+  return value.is_none() ? std::nullopt : std::optional(to_integer(value, name));
+}
+
+bool to_flag(nb::handle value, std::string_view name) {
+  bool flag = false;
+  if (!nb::try_cast(value, flag)) refuse_value(name, value, "it must be True or False");
+  return flag;
+}
+
+std::optional<double> seconds_or_none(nb::handle value, std::string_view name) {
+  if (value.is_none()) return std::nullopt;
+  double seconds = 0;
+  if (nb::isinstance<nb::bool_>(value) || !nb::try_cast(value, seconds)) {
+    refuse_value(name, value, "it must be a number of seconds, or None");
+  }
+  return seconds;
 }
 
 }  // namespace
 
 verify::SweepOptions sweep_options_of(verify::Operator op, const Keywords& keywords) {
   const bool is_numpy = is_first_choice(keywords["framework"], "framework", "numpy", "torch");
-  verify::SweepOptions options{.dtypes = dtype_entries(op, keywords["dtypes"]),
-                               .shapes = shape_entries(keywords["shapes"]),
-                               .layouts = layout_entries(keywords["layouts"], is_numpy),
-                               .accept = to_text(keywords["accept"], "accept"),
-                               .allow = to_names(keywords["allow"], "allow"),
-                               .seed = to_seed(keywords["seed"]),
-                               .options = options_of(keywords),
-                               .ids = to_names(keywords["ids"], "ids")};
-  if (!keywords["ids"].is_none()) require_entries(options.ids.size(), keywords["ids"], "ids");
-  return options;
+  return {.dtypes = dtype_entries(op, keywords["dtypes"]),
+          .shapes = shape_entries(keywords["shapes"]),
+          .layouts = layout_entries(keywords["layouts"], is_numpy),
+          .accept = to_text(keywords["accept"], "accept"),
+          .allow = to_names(keywords["allow"], "allow"),
+          .seed = to_seed(keywords["seed"]),
+          .options = options_of(keywords),
+          .ids = names_or_none(keywords["ids"], "ids"),
+          .effort = to_text(keywords["effort"], "effort"),
+          .ranks = rank_entries(keywords["ranks"]),
+          .multiple_of = to_integer(keywords["multiple_of"], "multiple_of"),
+          .operands = names_or_none(keywords["operands"], "operands"),
+          .max_elements = integer_or_none(keywords["max_elements"], "max_elements"),
+          .data = to_text(keywords["data"], "data"),
+          .max_failures = integer_or_none(keywords["max_failures"], "max_failures"),
+          .isolate = to_flag(keywords["isolate"], "isolate"),
+          .timeout = seconds_or_none(keywords["timeout"], "timeout")};
 }
 
 }  // namespace exactops::python

@@ -133,7 +133,11 @@ class OperatorModel : public std::enable_shared_from_this<OperatorModel> {
 
   // ---- What is worth trying
 
-  // Each entry has one shape for each input, or one for all.
+  // The smallest output in which the operator does its work, as an eye needs room for its diagonal.
+  // No output has a lower rank.
+  Shape least_output;
+  // Each entry is an output's shape, or two shapes that broadcast to it. If there are none, the
+  // caller must give shapes.
   [[nodiscard]] virtual std::vector<std::vector<Shape>> shapes_worth_trying() const = 0;
   // The shape that the inputs have for this output, if none is broadcast.
   [[nodiscard]] virtual Shape input_shape_for(const Shape& output) const { return output; }

@@ -142,6 +142,9 @@ std::vector<Tensor> make_inputs(const CaseSpec& spec, const Options& options) {
   }
   const std::optional<Diagonal> diagonal = spec.model->diagonal(result.shape);
   if (diagonal && spec.model->keeps_output()) mark_diagonal(inputs[0], *diagonal);
+  for (std::size_t k = 1; spec.layout == Layout::aliased && k < inputs.size(); ++k) {
+    exactops::copy(inputs[0], inputs[k]);
+  }
   return inputs;
 }
 

@@ -153,7 +153,9 @@ void add_laid_out(const std::vector<CaseSpec>& contiguous, Layout layout, bool e
     for (std::size_t i = 0; i < targets.size(); ++i) {
       spec.target = targets[(start + i) % targets.size()];
       // With one tensor to lay out, that one and all are the same.
-      const bool is_alone = spec.model->kernel_inputs + (layout == Layout::expanded ? 0 : 1) == 1;
+      const bool is_alone = spec.model->kernel_inputs +
+                                (layout == Layout::expanded || layout == Layout::fenced ? 0 : 1) ==
+                            1;
       spec.variant = (added + added / 4) % 12;
       if ((is_alone && spec.target) || !spec.has_its_layout()) continue;
       cases.push_back(spec);
@@ -173,11 +175,14 @@ Layouts parse_layouts(const std::vector<std::string>& names) {
   if (names.empty()) refuse(ErrorCode::argument, "sweep: layouts is empty, which selects no case");
   Layouts layouts;
   for (const std::string& name : names) {
-    if (name_key(name) != "all") {
+    const bool has_reversed = name_key(name) == "all";
+    if (!has_reversed && name != all_but_reversed) {
       layouts.named.insert(parse_layout(name));
       continue;
     }
     for (const std::string_view each : layout_names) layouts.selected.insert(parse_layout(each));
+    layouts.selected.erase(Layout::far_rows);
+    if (!has_reversed) layouts.selected.erase(Layout::reversed);
   }
   layouts.selected.insert(layouts.named.begin(), layouts.named.end());
   return layouts;

@@ -9,9 +9,10 @@
 namespace exactops::verify {
 namespace {
 
-constexpr std::array<std::string_view, 5> data_names{"ordinary", "hard", "edges", "cross", "all"};
+constexpr std::array<std::string_view, 6> data_names{"ordinary", "hard", "edges",
+                                                     "cross",    "all",  "single"};
 constexpr std::array<std::string_view, max_inputs + 1> target_names{"0", "1", "2", "3", "out"};
-constexpr std::int64_t most_elements = std::int64_t{1} << 33;
+constexpr std::int64_t element_limit = std::int64_t{1} << 33;
 
 void read_layout(std::string_view piece, CaseSpec& spec) {
   for (std::size_t tensor = 0; tensor < target_names.size(); ++tensor) {
@@ -75,8 +76,15 @@ bool CaseSpec::broadcasts() const {
   return std::count(shapes.begin(), shapes.end(), shapes[0]) != std::ssize(shapes);
 }
 
+std::int64_t CaseSpec::most_elements() const {
+  std::int64_t most = count_of(result_type());
+  for (const Shape& shape : shapes) most = std::max(most, shape.element_count());
+  return most;
+}
+
 std::optional<Placement> CaseSpec::placement(std::size_t tensor) const {
-  const bool exists = tensor == output ? layout != Layout::expanded : tensor < model->kernel_inputs;
+  const bool exists = tensor == output ? layout != Layout::expanded && layout != Layout::fenced
+                                       : tensor < model->kernel_inputs;
   if (!exists || target.value_or(tensor) != tensor) return std::nullopt;
   const Shape shape =
       tensor == output ? result_type().shape : shapes[std::min(tensor, shapes.size() - 1)];
@@ -86,6 +94,11 @@ std::optional<Placement> CaseSpec::placement(std::size_t tensor) const {
 
 bool CaseSpec::has_its_layout() const {
   if (layout == Layout::contiguous) return !target;
+  if (layout == Layout::aliased) {
+    const std::vector<TensorType> inputs = input_types();
+    return !target && model->kernel_inputs > 1 && count_of(inputs[0]) != 0 &&
+           std::count(inputs.begin(), inputs.end(), inputs[0]) == std::ssize(inputs);
+  }
   if (layout != Layout::in_place) {
     for (std::size_t tensor = 0; tensor <= output; ++tensor) {
       if (placement(tensor)) return true;
@@ -124,9 +137,9 @@ std::int64_t count_all_inputs(const OperatorModel& model, const std::vector<DTyp
 void validate(const CaseSpec& spec) {
   const TensorType result = spec.result_type();
   for (const Shape& shape : {spec.shapes.front(), spec.shapes.back(), result.shape}) {
-    if (count_elements(DType::int8, shape).value_or(most_elements + 1) <= most_elements) continue;
+    if (count_elements(DType::int8, shape).value_or(element_limit + 1) <= element_limit) continue;
     refuse(ErrorCode::shape, "a sweep takes tensors of up to {} elements, and {} has more",
-           landmark(most_elements), bracketed(shape));
+           landmark(element_limit), bracketed(shape));
   }
 }
 

@@ -19,8 +19,9 @@ enum class CaseData : std::uint8_t {
   ordinary,
   hard,
   edges,
-  cross,  // each edge of one operand meets each of the other
-  all,    // every input, or every pair
+  cross,   // each edge of one operand meets each of the other
+  all,     // every input, or every pair
+  single,  // hard, for a shape that gets no other case: a broadcast operand shows all that it can
 };
 
 struct CaseSpec {
@@ -30,6 +31,8 @@ struct CaseSpec {
   [[nodiscard]] std::vector<TensorType> input_types() const;
   [[nodiscard]] TensorType result_type() const;
   [[nodiscard]] bool broadcasts() const;
+  // Of the largest tensor, which may be an input.
+  [[nodiscard]] std::int64_t most_elements() const;
   // Nothing, for a contiguous tensor.
   [[nodiscard]] std::optional<Placement> placement(std::size_t tensor) const;
   // Whether the layout makes any difference to these tensors, and is possible.
@@ -49,6 +52,8 @@ struct CaseSpec {
   // The one tensor that has the layout, if not all have it. In place, the input that is the output.
   std::optional<std::size_t> target{};
   std::uint64_t seed = 0;
+  // Values are replaced until no input or result is an infinity, a NaN or a subnormal.
+  bool is_finite = false;
 };
 
 // How many inputs or pairs CaseData::all has on these dtypes, or 0 if they are too many.

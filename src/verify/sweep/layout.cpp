@@ -7,6 +7,7 @@
 #include <exactops/view.hpp>
 
 #include "core/parse.hpp"
+#include "core/sizes.hpp"
 #include "core/text.hpp"
 
 namespace exactops::verify {
@@ -29,6 +30,23 @@ Axes row_major(const Shape& shape) {
   Axes order(shape.size());
   std::iota(order.begin(), order.end(), 0);
   return order;
+}
+
+// Each far row takes at least a page of memory.
+constexpr std::int64_t most_far_rows = 64;
+
+// The last index of `far_axis` lies 2^32 elements from the first, which overflows any 32-bit
+// offset. So 3 rows are 2^31 apart, and with more rows the stride fits in 32 bits while its
+// multiples do not.
+Placement with_far_rows(const Shape& shape, std::size_t far_axis) {
+  constexpr std::int64_t reach = std::int64_t{1} << 32;
+  constexpr std::int64_t alignment = 512;
+  Strides strides = strides_for(shape, row_major(shape), 1, [&](std::size_t axis) {
+    return axis == far_axis ? 1 : shape[axis];
+  });
+  strides[far_axis] = std::max(divide_up(reach / alignment, shape[far_axis] - 1) * alignment,
+                               shape.element_count() / shape[far_axis]);
+  return {strides};
 }
 
 }  // namespace
@@ -55,6 +73,11 @@ std::optional<Placement> place(Layout layout, const Shape& shape, std::uint64_t 
   Placement placement = dense_placement(shape);
   if (layout == Layout::offset) {
     placement.misalignment = std::array{1, 3, 2, 7, 5}[one_of(5)];
+    return placement;
+  }
+  if (layout == Layout::fenced) {
+    // Most stray reads run past the end.
+    placement.fence = one_of(3) == 2 ? Fence::before : Fence::after;
     return placement;
   }
   if (long_axes.empty()) return std::nullopt;
@@ -91,6 +114,12 @@ std::optional<Placement> place(Layout layout, const Shape& shape, std::uint64_t 
       placement.strides[repeated] = 0;
       return placement;
     }
+    case Layout::far_rows:
+      std::erase_if(long_axes, [&](std::size_t axis) {
+        return axis == order.back() || shape[axis] > most_far_rows;
+      });
+      if (long_axes.empty()) return std::nullopt;
+      return with_far_rows(shape, long_axes[one_of(long_axes.size())]);
     default: return std::nullopt;
   }
 }

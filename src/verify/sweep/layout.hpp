@@ -19,10 +19,20 @@ enum class Layout : std::uint8_t {
   reversed,
   expanded,
   in_place,
+  // One tensor is all of the inputs.
+  aliased,
+  // An input begins or ends at memory where a read is noticed.
+  fenced,
+  // A few rows lie so far apart that their offsets do not fit in 32 bits.
+  far_rows,
 };
 
-inline constexpr std::array<std::string_view, 8> layout_names{
-    "contiguous", "offset", "padded", "transposed", "strided", "reversed", "expanded", "in-place"};
+inline constexpr std::array<std::string_view, 11> layout_names{
+    "contiguous", "offset",   "padded",  "transposed", "strided", "reversed",
+    "expanded",   "in-place", "aliased", "fenced",     "far"};
+
+// In a list of layouts, this stands for `all` where strides cannot be negative, as in PyTorch.
+inline constexpr std::string_view all_but_reversed = "all-but-reversed";
 
 constexpr std::string_view name_of(Layout layout) {
   return layout_names[static_cast<std::size_t>(layout)];
@@ -31,10 +41,15 @@ constexpr std::string_view name_of(Layout layout) {
 // Refuses an unknown name.
 Layout parse_layout(std::string_view name);
 
+// The side of an input on which a stray read is noticed.
+enum class Fence : std::uint8_t { none, before, after };
+
 struct Placement {
   Strides strides;
   // Elements from an aligned address to the tensor's lowest one.
   std::int64_t misalignment = 0;
+  // A tensor with a fence has dense strides.
+  Fence fence = Fence::none;
 };
 
 Placement dense_placement(const Shape& shape);
