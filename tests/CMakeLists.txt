@@ -89,6 +89,16 @@ target_link_libraries(exactops_readme PRIVATE exactops::exactops)
 add_test(NAME readme COMMAND exactops_readme)
 set_tests_properties(readme PROPERTIES PASS_REGULAR_EXPRESSION "^${readme_output}")
 
+# Under an older standard a header says so, and the compiler stops there.
+if(NOT MSVC AND NOT CMAKE_CROSSCOMPILING)
+  foreach(header exactops dtype shape semantics/eye verify/sweep)
+    add_test(NAME under_cxx17.${header} COMMAND "${CMAKE_CXX_COMPILER}" -std=c++17 -fsyntax-only
+      "-I${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/include/exactops/${header}.hpp")
+    set_tests_properties(under_cxx17.${header} PROPERTIES
+      PASS_REGULAR_EXPRESSION "needs C..20 or later" FAIL_REGULAR_EXPRESSION "error:.*error:.*error:")
+  endforeach()
+endif()
+
 if(EXACTOPS_COMMAND)
   add_test(NAME selftest COMMAND exactops_command selftest)
 endif()

@@ -7,6 +7,8 @@
 #include <type_traits>
 #include <utility>
 
+#include <exactops/semantics/detail/standard.hpp>
+
 namespace exactops {
 namespace detail {
 

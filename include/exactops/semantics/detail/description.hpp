@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include <exactops/semantics/detail/standard.hpp>
+
 namespace exactops::detail {
 
 enum class ShapeRule : std::uint8_t {

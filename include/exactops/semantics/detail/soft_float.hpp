@@ -6,6 +6,8 @@
 #include <bit>
 #include <cstdint>
 
+#include <exactops/semantics/detail/standard.hpp>
+
 namespace exactops::detail {
 
 template <class Word, int ExponentBits, int FractionBits>
