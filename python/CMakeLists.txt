@@ -9,9 +9,10 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(exactops_python NB_SUPPRESS_WARNINGS NOMINSIZE NB_DOMAIN exactops
+nanobind_add_module(exactops_python STABLE_ABI NB_SUPPRESS_WARNINGS NOMINSIZE NB_DOMAIN exactops
   src/arguments.cpp
   src/arrays.cpp
+  src/gil.cpp
   src/module.cpp
   src/operators.cpp
   src/sweep.cpp

@@ -5,8 +5,10 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 
+#include "arrays.hpp"
 #include "core/parse.hpp"
 #include "core/text.hpp"
+#include "gil.hpp"
 #include "verify/operators/operations.hpp"
 
 namespace exactops::python {
@@ -87,7 +89,7 @@ bool is_first_choice(nb::handle value, std::string_view name, const char* first,
 
 DType to_dtype(nb::handle value) {
   if (is_text(value)) return parse_dtype(to_text(value, "dtype"));
-  const nb::object name = nb::module_::import_("exactops._tensors").attr("dtype_name")(value);
+  const nb::object name = call_python(tensors_function("dtype_name"), value);
   if (name.is_none()) {
     refuse_value("a dtype", value, "accepted are a name, and NumPy's or PyTorch's dtypes");
   }

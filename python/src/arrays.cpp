@@ -15,6 +15,7 @@
 #include <numpy/arrayobject.h>
 
 #include "core/text.hpp"
+#include "gil.hpp"
 
 namespace exactops::python {
 namespace {
@@ -25,11 +26,6 @@ static_assert(sizeof(npy_intp) == sizeof(std::int64_t), "the module needs a 64-b
 std::array<PyArray_Descr*, all_dtypes.size()> descriptors{};
 
 PyArrayObject* as_array(nb::handle array) { return reinterpret_cast<PyArrayObject*>(array.ptr()); }
-
-nb::object tensors_function(const char* name) {
-  static const nb::handle module = nb::module_::import_("exactops._tensors").release();
-  return module.attr(name);
-}
 
 std::optional<DType> find_dtype(const PyArray_Descr* descriptor) {
   // long and long long are two types to NumPy, even where they have one size.
@@ -142,7 +138,7 @@ nb::any from_dlpack(nb::handle capsule, std::string_view name) {
 }
 
 nb::object adapt(const char* function, nb::handle tensor, std::string_view name) {
-  nb::object array = tensors_function(function)(tensor, name);
+  nb::object array = call_python(tensors_function(function), tensor, name);
   if (!PyArray_Check(array.ptr())) throw nb::type_error("exactops._tensors gave no array");
   return array;
 }
@@ -155,6 +151,11 @@ nb::object output_array(nb::handle out, const TensorType& type) {
 
 }  // namespace
 
+nb::object tensors_function(const char* name) {
+  static const nb::handle module = nb::module_::import_("exactops._tensors").release();
+  return module.attr(name);
+}
+
 Operand::Operand(nb::handle tensor, std::string_view name)
     : array_(is_viewable(tensor) ? nb::borrow(tensor) : adapt("readable", tensor, name)),
       view_(view_of(array_, name)) {}
@@ -165,9 +166,12 @@ Output::Output(nb::handle out, const TensorType& type)
 nb::object Output::finish(nb::handle first) {
   if (out_.is_none()) {
     const bool is_numpy = !first.is_valid() || PyArray_CheckExact(first.ptr());
-    return is_numpy ? array_ : tensors_function("like")(first, array_);
+    // NumPy may lack complex32, and `like` then refuses it.
+    if (is_numpy && view_.dtype() != DType::complex32) return array_;
+    return call_python(tensors_function("like"), first.is_valid() ? first : nb::handle(array_),
+                       array_);
   }
-  if (!out_.is(array_)) tensors_function("write_back")(out_, array_);
+  if (!out_.is(array_)) call_python(tensors_function("write_back"), out_, array_);
   return nb::borrow(out_);
 }
 

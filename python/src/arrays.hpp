@@ -11,6 +11,9 @@
 
 namespace exactops::python {
 
+// A function of exactops._tensors.
+nb::object tensors_function(const char* name);
+
 // A caller's tensor, readable on this processor for as long as this object lives.
 class Operand {
  public:

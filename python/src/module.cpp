@@ -10,11 +10,14 @@
 #include <exactops/backend.hpp>
 #include <exactops/error.hpp>
 
+#include "gil.hpp"
+
 NB_MODULE(_core, module) {
   using namespace exactops;
   using namespace exactops::python;
 
   module.attr("version") = EXACTOPS_VERSION;
+  Py_AtExit(wait_for_daemon_threads);
   nb::register_exception_translator(
       [](const std::exception_ptr& thrown, void* python_type) {
         try {

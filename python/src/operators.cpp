@@ -8,6 +8,7 @@
 #include "arguments.hpp"
 #include "arrays.hpp"
 #include "core/inference.hpp"
+#include "gil.hpp"
 #include "verify/operators/operations.hpp"
 #include "work.hpp"
 
@@ -60,7 +61,7 @@ bool can_slice(std::span<const Operand> inputs, const Output& out, const TensorT
   const nb::object may_share_memory = nb::module_::import_("numpy").attr("may_share_memory");
   return std::all_of(inputs.begin(), inputs.end(), [&](const Operand& input) {
     return input.array().is(out.array()) ||
-           !nb::cast<bool>(may_share_memory(input.array(), out.array()));
+           !nb::cast<bool>(call_python(may_share_memory, input.array(), out.array()));
   });
 }
 
@@ -76,7 +77,7 @@ void run(std::span<const Operand> inputs, const Output& out, const TensorType& r
     LongWork work;
     return call_in_slices(call, first, last, out.view(), whole_axes, work);
   }
-  const nb::gil_scoped_release released;
+  const WithoutGil released;
   call(first, last, out.view());
 }
 

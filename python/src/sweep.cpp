@@ -78,7 +78,7 @@ void run_case(nb::handle call_kernel, const verify::SweepCase& each) {
   if (verify::operator_info(each.operation.op).attribute == verify::Attribute::sections) {
     attributes["sections"] = nb::tuple(nb::cast(each.operation.sections));
   }
-  const nb::object result = call_kernel(tensors, attributes);
+  const nb::object result = call_python(call_kernel, tensors, attributes);
   copies.copy_back();
   if (result.is_none()) return;
   const Operand returned(result, "the returned tensor");
@@ -95,12 +95,13 @@ SweepParts sweep(const Keywords& keywords, nb::handle call_kernel, nb::handle de
   verify::SweepOptions options = sweep_options_of(operation.op, keywords);
   std::exception_ptr interruption;
   const auto kernel = [&](const verify::SweepCase& each) {
-    const nb::gil_scoped_acquire acquired;
+    const WithGil acquired;
     try {
       run_case(call_kernel, each);
     } catch (const nb::python_error& error) {
       if (error.matches(PyExc_Exception)) {
-        throw std::runtime_error(nb::cast<std::string>(describe_exception(error.value())));
+        throw std::runtime_error(
+            nb::cast<std::string>(call_python(describe_exception, error.value())));
       }
       // KeyboardInterrupt, SystemExit and pytest.skip are no faults of the kernel.
       interruption = std::current_exception();

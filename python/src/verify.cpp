@@ -84,7 +84,7 @@ TextAndJson compare(const Keywords& keywords) {
 }
 
 std::pair<std::string, bool> selftest() {
-  const nb::gil_scoped_release released;
+  const WithoutGil released;
   verify::SelftestResult result = verify::selftest();
   return {std::move(result.text), result.passed};
 }

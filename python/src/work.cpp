@@ -8,7 +8,7 @@ void LongWork::check_signals() {
   const auto now = std::chrono::steady_clock::now();
   if (now - last_check_ < interval) return;
   last_check_ = now;
-  const nb::gil_scoped_acquire acquired;
+  const WithGil acquired;
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
 }
 

@@ -6,6 +6,7 @@
 #include <exactops/verify/operation.hpp>
 
 #include "cli/progress.hpp"
+#include "gil.hpp"
 #include "module.hpp"
 
 namespace exactops::python {
@@ -25,7 +26,7 @@ class LongWork {
   verify::Progress progress();
 
  private:
-  nb::gil_scoped_release released_;
+  WithoutGil released_;
   cli::ProgressLine line_;
   std::chrono::steady_clock::time_point last_check_ = std::chrono::steady_clock::now();
 };

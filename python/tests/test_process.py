@@ -5,7 +5,7 @@ import threading
 
 import numpy as np
 import pytest
-from support import output_of
+from support import output_of, python
 
 import exactops as eo
 
@@ -61,6 +61,44 @@ def test_ctrl_c_stops_a_long_call(call):
             print("stopped before the end:", out[-1] == 0)
     """
     assert output_of(source) == "stopped before the end: True"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "eo.inv(x)",
+        "eo.check('inv', [x], x)",
+        "eo.selftest()",
+        # These are within Python code that the module called, and the last is between two kernels.
+        "eo.inv(SlowProducer())",
+        "eo.sweep('inv', lambda x, out: time.sleep(0.01))",
+        "eo.sweep('inv', np.reciprocal, dtypes='float32', shapes=[(1 << 20,)])",
+    ],
+)
+def test_python_exits_while_a_daemon_thread_is_in_the_module(call):
+    source = f"""
+        import sys, threading, time, numpy as np, exactops as eo
+        x = np.ones(1 << 20, np.float32)
+        class SlowProducer:
+            def __dlpack__(self):
+                return x[:1].__dlpack__()
+            def __dlpack_device__(self):
+                time.sleep(0.01)
+                return (1, 0)
+        def work():
+            while True:
+                {call}
+        threading.Thread(target=work, daemon=True).start()
+        time.sleep(0.1)
+
+        # It keeps Python exiting for long enough that the thread asks for the GIL.
+        class SlowToGo:
+            def __del__(self, sleep=time.sleep):
+                sleep(0.3)
+        sys.modules["slow_to_go"] = SlowToGo()
+    """
+    result = python(source)
+    assert (result.returncode, result.stderr) == (0, "")
 
 
 def test_a_forked_worker_of_a_process_that_used_threads():
