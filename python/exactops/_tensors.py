@@ -70,12 +70,23 @@ def _from_dlpack(tensor: Tensor, name: str, writing: bool) -> Array:
     on_host = tensor.__dlpack_device__()[0] in _HOST_DEVICES
     if writing and not on_host:
         raise Error(f"{name} is on a device; only PyTorch's tensors can be written there")
-    to_host = {} if on_host else {"dl_device": (1, 0)}
+    request: dict[str, object] = {} if on_host else {"dl_device": (1, 0)}
+    if writing:
+        # Otherwise the producer is free to give a copy, and the result would be lost in it.
+        request["copy"] = False
     try:
-        capsule = tensor.__dlpack__(max_version=(1, 0), **to_host)
-    except TypeError:
-        # The protocol's way to tell a producer from before DLPack 1.0.
-        capsule = tensor.__dlpack__()
+        try:
+            capsule = tensor.__dlpack__(max_version=(1, 0), **request)
+        except TypeError:
+            # The protocol's way to tell a producer from before DLPack 1.0. Such a one never copies,
+            # so from a device we need its own copy: NumPy's protocol for that, or CuPy's `get`.
+            to_host = getattr(tensor, "get", None) or getattr(tensor, "__array__", None)
+            if to_host and not on_host:
+                return _viewable(to_host())
+            capsule = tensor.__dlpack__()
+    except BufferError as error:
+        purpose = "written in place" if writing else "read"
+        raise Error(f"{name} cannot be {purpose} through DLPack: {error}") from error
     return _viewable(_core.from_dlpack(capsule, name))
 
 

@@ -111,8 +111,26 @@ DType dlpack_dtype(const nb::dlpack::dtype& type, std::string_view name) {
   refuse(ErrorCode::dtype, "{} has dtype {}; accepted are {}", name, spelt, dtype_names());
 }
 
+// nanobind reads a tensor of any major version as one of version 1.
+void require_known_capsule(nb::handle capsule, std::string_view name) {
+  constexpr const char* versioned = "dltensor_versioned";
+  if (PyCapsule_IsValid(capsule.ptr(), "dltensor") != 0) return;
+  if (PyCapsule_IsValid(capsule.ptr(), versioned) == 0) {
+    refuse(ErrorCode::argument,
+           "{}.__dlpack__() gave {:.200}; it must give an unused DLPack capsule", name,
+           nb::repr(capsule).c_str());
+  }
+  // Every version's struct starts with this number.
+  const auto major = *static_cast<std::uint32_t*>(PyCapsule_GetPointer(capsule.ptr(), versioned));
+  if (major != 1) {
+    refuse(ErrorCode::argument, "{} is a tensor of DLPack {}; only major version 1 is accepted",
+           name, major);
+  }
+}
+
 // NumPy's own from_dlpack refuses bfloat16 and complex32.
 nb::any from_dlpack(nb::handle capsule, std::string_view name) {
+  require_known_capsule(capsule, name);
   // A tensor with the read-only flag cannot be cast to a writable one.
   nb::ndarray<> writable;
   const bool is_writable = nb::try_cast(capsule, writable, false);

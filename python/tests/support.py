@@ -3,12 +3,17 @@ import subprocess
 import sys
 import textwrap
 
+import ml_dtypes
 import numpy as np
 
 DTYPES = [
     *("bool", "int8", "uint8", "int16", "int32", "int64"),
     *("float16", "bfloat16", "float32", "float64", "complex32", "complex64"),
 ]
+NUMPY_DTYPES = [name for name in DTYPES if name != "complex32" or hasattr(ml_dtypes, name)]
+
+# A program that starts with this has no complex32 in NumPy, as with ml_dtypes before 0.6.
+WITHOUT_COMPLEX32 = "import ml_dtypes; vars(ml_dtypes).pop('complex32', None)"
 
 
 def from_bits(bits, dtype):

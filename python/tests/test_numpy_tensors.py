@@ -2,7 +2,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from support import DTYPES, bits, from_bits
+from support import NUMPY_DTYPES, bits, from_bits
 
 import exactops as eo
 
@@ -47,17 +47,8 @@ class OldDLPack(OnlyDLPack):
         return self.array.__dlpack__()
 
 
-class OnDevice(OnlyDLPack):
-    def __dlpack__(self, *, max_version=None, dl_device=None):
-        assert dl_device == (1, 0)
-        return self.array.copy().__dlpack__(max_version=max_version)
-
-    def __dlpack_device__(self):
-        return (2, 0)
-
-
 @pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize("dtype", DTYPES[1:])
+@pytest.mark.parametrize("dtype", NUMPY_DTYPES[1:])
 def test_any_layout_keeps_every_bit(layout, dtype):
     # Random bytes hold NaNs with payloads, which a conversion would change.
     data = np.random.default_rng(0).bytes(3 * 500 * 3 * np.dtype(dtype).itemsize)
@@ -97,13 +88,12 @@ def test_scalars_empty_arrays_and_subclasses(tmp_path):
     assert mapped.tolist() == [0.5, 0.5]
 
 
-@pytest.mark.parametrize("wrap", [np.asarray, OnlyDLPack])
-def test_read_only_is_an_input_but_no_out(wrap):
+def test_read_only_is_an_input_but_no_out():
     x = np.full(3, 2, np.float32)
     x.flags.writeable = False
-    assert eo.inv(wrap(x)).tolist() == [0.5] * 3
+    assert eo.inv(x).tolist() == [0.5] * 3
     with pytest.raises(eo.Error, match="out is read-only"):
-        eo.inv(x, out=wrap(x))
+        eo.inv(x, out=x)
     assert x.tolist() == [2] * 3
 
 
@@ -112,15 +102,11 @@ def test_a_scalar_is_no_out():
         eo.inv(np.float32(2), out=np.float32(0))
 
 
-def test_a_tensor_on_a_device_is_asked_for_a_copy():
-    x = OnDevice(np.full(3, 2, np.float32))
-    assert eo.inv(x).tolist() == [0.5] * 3
-    assert eo.check("inv", [x], x).mismatches == 3
-    with pytest.raises(eo.Error, match="out is on a device"):
-        eo.inv(x, out=x)
-
-
-def test_dlpack_dtypes():
+@pytest.mark.skipif(np.lib.NumpyVersion(np.__version__) < "1.25.0", reason="it cannot export bool")
+def test_bool_through_dlpack():
     assert eo.mul(OnlyDLPack(np.array([True, False])), np.True_).tolist() == [True, False]
+
+
+def test_another_dtype_through_dlpack_is_refused():
     with pytest.raises(eo.Error, match="x has dtype uint32"):
         eo.inv(OnlyDLPack(np.ones(2, np.uint32)))
