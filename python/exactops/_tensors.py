@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from . import _core
+from . import _core, _dtypes
 from ._errors import Error, NotATensor
 from ._types import Array, DType, Tensor
 
@@ -152,7 +152,14 @@ def write_back(out: Tensor, array: Array) -> None:
 
 @functools.cache
 def torch_dtype(dtype: DType) -> DType:
-    return getattr(sys.modules["torch"], dtype.name)
+    return getattr(sys.modules["torch"], _dtypes.name_of(dtype))
+
+
+def to_numpy(array: Array) -> Array:
+    """The array itself, unless NumPy lacks its dtype."""
+    if array.dtype.names:
+        _dtypes.require_complex32()
+    return array
 
 
 def to_torch(array: Array) -> Tensor:
@@ -169,11 +176,11 @@ def like(first: Tensor, array: Array) -> Tensor:
         jax = sys.modules["jax"]
         # Where JAX would narrow the dtype, the result stays NumPy's.
         if (
-            array.dtype.name != "complex32"
+            _dtypes.name_of(array.dtype) != "complex32"
             and jax.dtypes.canonicalize_dtype(array.dtype) == array.dtype
         ):
             return jax.device_put(array, min(first.devices(), key=lambda device: device.id))
-    return array
+    return to_numpy(array)
 
 
 def converter(framework: str, device: object) -> Callable[[Array], Tensor]:
@@ -181,7 +188,7 @@ def converter(framework: str, device: object) -> Callable[[Array], Tensor]:
     if framework == "numpy":
         if device is not None and str(device) != "cpu":
             raise Error(f"device is {device!r}, which needs framework='torch'")
-        return lambda array: array
+        return to_numpy
     if framework != "torch":
         raise Error(f"framework is {framework!r}; accepted are numpy and torch")
     torch = importlib.import_module("torch")

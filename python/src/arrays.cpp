@@ -10,8 +10,9 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/string_view.h>
 
-#define NPY_NO_DEPRECATED_API NPY_2_0_API_VERSION
-#define NPY_TARGET_VERSION NPY_2_0_API_VERSION
+// Built with NumPy 2's headers, the module runs with NumPy 1.23 and later.
+#define NPY_NO_DEPRECATED_API NPY_1_23_API_VERSION
+#define NPY_TARGET_VERSION NPY_1_23_API_VERSION
 #include <numpy/arrayobject.h>
 
 #include "core/text.hpp"
@@ -32,7 +33,9 @@ std::optional<DType> find_dtype(const PyArray_Descr* descriptor) {
   const bool is_int64 = PyDataType_ISSIGNED(descriptor) && PyDataType_ELSIZE(descriptor) == 8;
   if (is_int64) return DType::int64;
   for (std::size_t i = 0; i < descriptors.size(); ++i) {
-    if (descriptors[i]->type_num == descriptor->type_num) return all_dtypes[i];
+    if (descriptors[i]->type_num != descriptor->type_num) continue;
+    // All records share one number, and only the stand-in for complex32 is ours.
+    if (descriptor->type_num != NPY_VOID || descriptor == descriptors[i]) return all_dtypes[i];
   }
   return std::nullopt;
 }
@@ -206,9 +209,7 @@ nb::any to_array(Tensor tensor) {
 
 void bind_arrays(nb::module_& module) {
   if (PyArray_ImportNumPyAPI() != 0) throw nb::python_error();
-  // It registers the names bfloat16 and complex32.
-  nb::module_::import_("ml_dtypes");
-  const nb::object numpy_dtype = nb::module_::import_("numpy").attr("dtype");
+  const nb::object numpy_dtype = nb::module_::import_("exactops._dtypes").attr("numpy_dtype");
   for (std::size_t i = 0; i < descriptors.size(); ++i) {
     descriptors[i] =
         reinterpret_cast<PyArray_Descr*>(numpy_dtype(name_of(all_dtypes[i])).release().ptr());

@@ -8,6 +8,8 @@
 #include "arguments.hpp"
 #include "core/parse.hpp"
 #include "core/text.hpp"
+#include "gil.hpp"
+#include "verify/operators/model.hpp"
 #include "verify/sweep/layout.hpp"
 
 namespace exactops::python {
@@ -104,27 +106,50 @@ std::optional<double> seconds_or_none(nb::handle value, std::string_view name) {
   return seconds;
 }
 
+// With an old ml_dtypes NumPy has no complex32, so it is refused by name, and otherwise left out.
+void keep_to_numpy_dtypes(verify::Operator op, verify::SweepOptions& options) {
+  const nb::module_ dtypes = nb::module_::import_("exactops._dtypes");
+  if (nb::cast<bool>(dtypes.attr("HAS_COMPLEX32"))) return;
+  const auto is_complex32 = [](const std::vector<DType>& entry) {
+    return std::count(entry.begin(), entry.end(), DType::complex32) != 0;
+  };
+  const auto spells_it = [](const std::string& id) {
+    return id.find("complex32") != std::string::npos;
+  };
+  if (std::any_of(options.dtypes.begin(), options.dtypes.end(), is_complex32) ||
+      std::any_of(options.ids.begin(), options.ids.end(), spells_it)) {
+    call_python(dtypes.attr("require_complex32"));
+  }
+  if (!options.dtypes.empty()) return;
+  for (const std::vector<DType>& entry : verify::model_of({op})->dtype_combinations()) {
+    if (!is_complex32(entry)) options.dtypes.emplace_back(entry);
+  }
+}
+
 }  // namespace
 
 verify::SweepOptions sweep_options_of(verify::Operator op, const Keywords& keywords) {
   const bool is_numpy = is_first_choice(keywords["framework"], "framework", "numpy", "torch");
-  return {.dtypes = dtype_entries(op, keywords["dtypes"]),
-          .shapes = shape_entries(keywords["shapes"]),
-          .layouts = layout_entries(keywords["layouts"], is_numpy),
-          .accept = to_text(keywords["accept"], "accept"),
-          .allow = to_names(keywords["allow"], "allow"),
-          .seed = to_seed(keywords["seed"]),
-          .options = options_of(keywords),
-          .ids = names_or_none(keywords["ids"], "ids"),
-          .effort = to_text(keywords["effort"], "effort"),
-          .ranks = rank_entries(keywords["ranks"]),
-          .multiple_of = to_integer(keywords["multiple_of"], "multiple_of"),
-          .operands = names_or_none(keywords["operands"], "operands"),
-          .max_elements = integer_or_none(keywords["max_elements"], "max_elements"),
-          .data = to_text(keywords["data"], "data"),
-          .max_failures = integer_or_none(keywords["max_failures"], "max_failures"),
-          .isolate = to_flag(keywords["isolate"], "isolate"),
-          .timeout = seconds_or_none(keywords["timeout"], "timeout")};
+  verify::SweepOptions options{
+      .dtypes = dtype_entries(op, keywords["dtypes"]),
+      .shapes = shape_entries(keywords["shapes"]),
+      .layouts = layout_entries(keywords["layouts"], is_numpy),
+      .accept = to_text(keywords["accept"], "accept"),
+      .allow = to_names(keywords["allow"], "allow"),
+      .seed = to_seed(keywords["seed"]),
+      .options = options_of(keywords),
+      .ids = names_or_none(keywords["ids"], "ids"),
+      .effort = to_text(keywords["effort"], "effort"),
+      .ranks = rank_entries(keywords["ranks"]),
+      .multiple_of = to_integer(keywords["multiple_of"], "multiple_of"),
+      .operands = names_or_none(keywords["operands"], "operands"),
+      .max_elements = integer_or_none(keywords["max_elements"], "max_elements"),
+      .data = to_text(keywords["data"], "data"),
+      .max_failures = integer_or_none(keywords["max_failures"], "max_failures"),
+      .isolate = to_flag(keywords["isolate"], "isolate"),
+      .timeout = seconds_or_none(keywords["timeout"], "timeout")};
+  if (is_numpy) keep_to_numpy_dtypes(op, options);
+  return options;
 }
 
 }  // namespace exactops::python

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from support import DTYPES, bits, from_bits
+from support import NUMPY_DTYPES, bits, from_bits
 
 import exactops as eo
 
@@ -20,7 +20,7 @@ def test_each_operator_gives_its_rule(backend):
     assert eo.eye_diagonal(np.full((2, 2), 5), 1, backend=backend).tolist() == [[5, 1], [5, 5]]
 
 
-@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("dtype", NUMPY_DTYPES)
 def test_every_dtype_goes_in_and_comes_back(dtype):
     result = eo.mul(np.array([0, 1, 3]).astype(dtype), np.ones((), dtype))
     assert result.dtype == np.dtype(dtype)
@@ -85,6 +85,7 @@ ONES = np.ones(3, np.float32)
         (lambda: eo.mul(ONES, np.float64(2)), "b has dtype float64"),
         (lambda: eo.inv(np.ones(3, np.uint16)), "x has dtype uint16"),
         (lambda: eo.inv(np.array(["abc", "d"])), "x has dtype <U3"),
+        (lambda: eo.inv(np.ones(2, "f2,f2")), r"x has dtype \[\('f0'"),
         (lambda: eo.inv(np.array([1.0, None])), "x has dtype object"),
         (lambda: eo.inv(np.ones((1,) * 17, np.float32)), "rank 17"),
         (lambda: eo.mul(ONES, ONES[:2]), "do not broadcast"),

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import torch
-from support import DTYPES, bits, output_of
+from support import DTYPES, WITHOUT_COMPLEX32, bits, output_of
 
 import exactops as eo
 
@@ -15,6 +15,20 @@ def test_torch_dtypes(name):
     result = eo.mul(x, eo.eye((1, 1), dtype))
     assert isinstance(result, torch.Tensor)
     assert (result.dtype, result.tolist()) == (dtype, x.tolist())
+
+
+def test_complex32_needs_no_dtype_of_numpy():
+    source = f"""
+        {WITHOUT_COMPLEX32}
+        import torch, exactops as eo
+        a, b = torch.tensor([1 + 2j, 3 + 4j]).to(torch.complex32)
+        out = torch.zeros(2, dtype=torch.complex32)[1:].conj()
+        options = dict(dtypes="complex32", shapes=[(3, 40)], layouts="all", framework="torch")
+        assert eo.sweep("mul", eo.mul, **options)
+        assert not eo.sweep("mul", lambda a, b, out: eo.mul(a, a), **options)
+        print(eo.mul(a, b).dtype, eo.mul(a, b).item(), eo.mul(a[None], b, out=out).item())
+    """
+    assert output_of(source) == "torch.complex32 (-5+10j) (-5+10j)"
 
 
 def test_the_first_input_decides_the_framework():
@@ -109,6 +123,21 @@ def test_torch_is_a_kernel_as_it_stands():
 def test_a_layout_that_torch_lacks_is_refused():
     with pytest.raises(eo.Error, match="PyTorch has no reversed layout"):
         eo.sweep("mul", torch.mul, layouts=["padded", "reversed"], **FEW)
+
+
+def test_a_gather_that_overwrites_plane_0_is_given_a_clone():
+    def in_place(x, sections):
+        for plane in (1, 2):
+            columns = slice(plane, 3 * sections[plane], 3)
+            x[0, ..., columns] = x[plane, ..., columns]
+        return x[0]
+
+    def sweep(kernel):
+        options = {"dtypes": "float32", "shapes": [(3, 2, 5, 64)], "sections": (24, 20, 20)}
+        return eo.sweep("interleaved_mrope", kernel, framework="torch", **options)
+
+    assert sweep(lambda x, out, sections: in_place(x, sections)).causes == ["input-modified"]
+    assert sweep(lambda x, out, sections: in_place(x.clone(), sections))
 
 
 def test_a_stray_write_on_a_device_comes_back(monkeypatch):
