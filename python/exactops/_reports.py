@@ -68,6 +68,15 @@ class Report(Verdict):
     alternatives: list[list[str]]
     advice: list[str]
     findings: list[Any]
+    shared: list[str]
+    description: list[str]
+    one_sided: bool
+    passes_with: list[str]
+
+    def __init__(self, text: str, json_text: str) -> None:
+        # The JSON of `compare` has these keys only if a cause was found.
+        self.causes, self.alternatives, self.advice, self.findings = [], [], [], []
+        super().__init__(text, json_text)
 
 
 def as_assertion(
@@ -84,7 +93,7 @@ def as_assertion(
                 warnings.warn(warning, stacklevel=2)
             return
         try:
-            raise AssertionError("\n" + report.text.rstrip())
+            raise AssertionError(report.text.rstrip())
         except AssertionError as error:
             # A bare raise adds no frame, so the traceback ends at the caller's line.
             error.__traceback__ = None

@@ -54,7 +54,7 @@ TEST(Report, KeepsAValueWithItsBitsAndDoesNotRepeatItself) {
   const std::string text = compare(expected, make(DType::float64, {0x8002800000000000})).text;
   EXPECT_NE(text.find("actual -3.4766779039175e-309 (8002800000000000)"), std::string::npos)
       << text;
-  expect_holds(text, {"worst the same one"});
+  EXPECT_EQ(text.find("worst"), std::string::npos) << text;
 }
 
 TEST(Report, FitsOneScreen) {

@@ -32,7 +32,7 @@ TEST(Unwritten, IsCertainWithAPrefill) {
 
 TEST(Misplaced, GivesTheOperandTheRunsAndTheDistance) {
   expect_named(run(inv, DType::float32, {{4096}}, {{"rereads-its-first-tile"}, 1, 1024}).report,
-               {"misplaced"}, {"1,024, 2,048, 3,072 elements earlier, always from 0 on"});
+               {"misplaced"}, {"1024, 2048, 3072 elements earlier, always from 0 on"});
   expect_named(run(mul, DType::float16, {{4096}}, {{"computes-on-a-stale-buffer"}, 2, 256}).report,
                {"misplaced"}, {"b came from 256 elements earlier", "2 runs of 1,792 elements"});
   expect_named(run(atan_grad, DType::float32, {{40, 37}}, {{"aligns-each-row-down"}}).report,

@@ -30,12 +30,26 @@ inline std::string landmark(std::int64_t value) {
                   : grouped(value);
 }
 
-// The first few and the last of many: "1, 2, 3, ... 9".
+// The first few and the last of many numbers: "40, 1000, 2560, ... 65536". Commas part the items,
+// so any that group an item's digits are dropped.
 template <class Range, class ToText>
 std::string abridged(const Range& items, ToText to_text, std::size_t most = 4) {
-  if (items.size() <= most + 1) return join(items, to_text);
-  return fmt::format("{}, ... {}", join(std::span(items).first(most - 1), to_text),
-                     to_text(items.back()));
+  const auto plain = [&](const auto& item) {
+    std::string text(to_text(item));
+    if (items.size() > 1) std::erase(text, ',');
+    return text;
+  };
+  if (items.size() <= most + 1) return join(items, plain);
+  return fmt::format("{}, ... {}", join(std::span(items).first(most - 1), plain),
+                     plain(items.back()));
+}
+
+// "a", "a or b", "a, b or c"
+template <class Range>
+std::string listed(const Range& items, std::string_view conjunction) {
+  if (items.size() < 2) return join(items);
+  return fmt::format("{} {} {}", join(std::span(items).first(items.size() - 1)), conjunction,
+                     items.back());
 }
 
 // Reads a piece of an id such as "seed7".

@@ -56,8 +56,13 @@ Comparator::Comparator(const Comparison& comparison, Tolerance tolerance, const 
 bool Comparator::is_allowed(const Sample& sample, Score& score) const {
   // An allowed cause may give a NaN, but never the one that marks an element as unwritten.
   const bool by_bits = keeps_nan_bits_ || sample.actual == unwritten_marker(type_);
-  return allowed_ != 0 &&
-         comparison_.faults->can_give(sample, allowed_, by_bits, score.recent_faults);
+  if (allowed_ == 0 ||
+      !comparison_.faults->can_give(sample, allowed_, by_bits, score.recent_faults)) {
+    return false;
+  }
+  // A fault that leaves an element alone excuses only the value that was there, if that is known.
+  return (score.recent_faults & faults_that_skip_elements) == 0 || !comparison_.prefill ||
+         sample.actual == comparison_.prefill_at(sample.index);
 }
 
 bool Comparator::add_cann_error(const Sample& sample, Score& score) const {

@@ -1,4 +1,4 @@
-// The rules of --accept and --allow: which results pass.
+// Decides which results pass under a tolerance (--accept) and allowed causes (--allow).
 #pragma once
 
 #include <array>
@@ -13,7 +13,7 @@
 
 namespace exactops::verify {
 
-// What a rule has seen so far.
+// The running figures from which a rule gives its verdict.
 struct Score {
   // Elements that fail the output by themselves.
   std::int64_t rejected = 0;
@@ -58,7 +58,7 @@ class Comparator {
   [[nodiscard]] Score start_chunk(const ChunkReader& reader) const;
   // Scores a mismatch, and returns whether the rule accepts it.
   bool add(const Sample& sample, const Distance& apart, Score& score) const;
-  // For any element, by itself.
+  // Whether one element passes by itself. It need not be a mismatch.
   [[nodiscard]] bool accepts(const Sample& sample) const;
 
   // Whether the output has failed, whatever its other elements are.

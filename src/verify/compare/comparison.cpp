@@ -5,6 +5,7 @@
 #include <span>
 
 #include "core/sizes.hpp"
+#include "verify/compare/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -13,6 +14,20 @@ namespace {
 constexpr std::size_t expected_slot = max_inputs;
 constexpr std::size_t actual_slot = max_inputs + 1;
 constexpr std::size_t prefill_slot = max_inputs + 2;
+
+// About `wanted` of the positions below `count`, in order. Their spacing is uneven, so that they do
+// not keep to some columns.
+template <class Position>
+std::vector<Position> spread_over(std::int64_t count, std::int64_t wanted) {
+  constexpr std::int64_t any_prime = 7919;
+  const std::int64_t step = std::max<std::int64_t>(divide_up(count, wanted), 1);
+  std::vector<Position> positions;
+  for (std::int64_t i = 0; i * step < count; ++i) {
+    const std::int64_t jitter = i * i * any_prime % step;
+    positions.push_back(static_cast<Position>(std::min(i * step + jitter, count - 1)));
+  }
+  return positions;
+}
 
 }  // namespace
 
@@ -73,13 +88,14 @@ Sample Comparison::sample_at(std::int64_t position) const {
   return sample;
 }
 
+Bits Comparison::prefill_at(std::int64_t position) const {
+  return load_at(*prefill, unravel(position, prefill->shape()));
+}
+
 std::vector<Sample> Comparison::background() const {
-  const std::int64_t step = std::max<std::int64_t>(divide_up(elements, 1024), 1);
   std::vector<Sample> samples;
-  for (std::int64_t start = 0; start < elements; start += step) {
-    // Uneven, so that it does not keep to some columns.
-    const std::int64_t jitter = std::ssize(samples) * std::ssize(samples) * 7919 % step;
-    samples.push_back(sample_at(std::min(start + jitter, elements - 1)));
+  for (const std::int64_t position : spread_over<std::int64_t>(elements, threshold::sample_size)) {
+    samples.push_back(sample_at(position));
   }
   return samples;
 }
@@ -95,6 +111,11 @@ std::byte* ChunkReader::scratch(std::size_t slot) {
 
 const std::byte* ChunkReader::fetch(const ConstView& tensor, std::size_t slot) {
   return in_order(slice(tensor, chunk_), scratch(slot));
+}
+
+Places ChunkReader::background_places() const {
+  const std::int64_t share = divide_up(threshold::sample_size, comparison_.chunks.count());
+  return spread_over<std::int32_t>(size(), std::max(share, threshold::enough_elements));
 }
 
 Places ChunkReader::places_unlike_expected(const std::byte* values) const {

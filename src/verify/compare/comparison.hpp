@@ -20,7 +20,8 @@
 
 namespace exactops::verify {
 
-// Small enough for the cache, and a multiple of 3, so that a chunk keeps the gather's phase.
+// Small enough for the cache. It is a multiple of 3, so that each chunk of the gather starts at a
+// column of plane 0.
 inline constexpr std::int64_t chunk_capacity = 3 << 13;
 
 class Comparison {
@@ -39,12 +40,14 @@ class Comparison {
   // The tensors from which a kernel that misplaces data takes it: the inputs, or else the golden.
   [[nodiscard]] std::vector<ConstView> sources() const;
   [[nodiscard]] std::string_view source_name(std::size_t k) const;
-  // The same comparison, of other sources with another output.
+  // A comparison for the same operator, with `views` in place of sources() and another output.
   [[nodiscard]] Comparison with_sources(const std::vector<ConstView>& views,
                                         const ConstView& output) const;
 
-  // Far slower than a ChunkReader, for each element.
+  // One element. To visit many, use a ChunkReader, which is far faster.
   [[nodiscard]] Sample sample_at(std::int64_t position) const;
+  // What an element held beforehand. There must be a prefill.
+  [[nodiscard]] Bits prefill_at(std::int64_t position) const;
   // About a thousand elements from all over the output, right or wrong, in order.
   [[nodiscard]] std::vector<Sample> background() const;
 
@@ -84,9 +87,12 @@ class ChunkReader {
   [[nodiscard]] std::int64_t size() const { return chunk_.elements; }
   [[nodiscard]] const std::byte* expected() const { return expected_; }
   [[nodiscard]] const std::byte* actual() const { return actual_; }
-  // The comparison must have one. It is fetched at each call, since few passes need it.
+  [[nodiscard]] const std::byte* operand(std::size_t k) const { return operands_[k]; }
+  // The comparison must have a prefill. It is fetched at each call, since few passes need it.
   [[nodiscard]] const std::byte* fetch_prefill();
 
+  // This chunk's part of a sample of all elements, right or wrong.
+  [[nodiscard]] Places background_places() const;
   // Where a chunk's worth of values differs from the expected ones in any bit.
   [[nodiscard]] Places places_unlike_expected(const std::byte* values) const;
 

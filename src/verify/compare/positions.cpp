@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "verify/compare/thresholds.hpp"
+
 namespace exactops::verify {
 namespace {
 
@@ -13,9 +15,11 @@ std::string every(std::int64_t step, std::string_view noun) {
   return fmt::format("one {} in every {}", noun, step);
 }
 
-// A slice's length is a power of two, as a tile's mostly is.
+// The log2 of the length of one slice of the map. Tiles are mostly a power of two long as well.
 int slice_shift(std::int64_t length) {
-  return std::max(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(length - 1))) - 6, 0);
+  constexpr int cell_bits = std::countr_zero(std::tuple_size_v<MapCells>);
+  const auto length_bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(length - 1)));
+  return std::max(length_bits - cell_bits, 0);
 }
 
 }  // namespace
@@ -50,7 +54,7 @@ std::string draw_map(const MapCells& cells, std::int64_t length, std::int64_t de
   for (std::int64_t start = 0; start < length; start += slice) {
     const std::int64_t all = std::min(slice, length - start) * depth;
     const std::int64_t wrong = cells[map.size()];
-    map += wrong == 0 ? '.' : wrong < all - all / 4 ? 'x' : '#';
+    map += wrong == 0 ? '.' : threshold::mostly_wrong.is_reached(wrong, all) ? '#' : 'x';
   }
   return map;
 }
@@ -58,14 +62,14 @@ std::string draw_map(const MapCells& cells, std::int64_t length, std::int64_t de
 std::string describe_pattern(const Positions& positions, std::int64_t mismatches,
                              std::int64_t elements, std::int64_t columns) {
   std::string best;
-  // Of the regions that hold every mismatch, the smallest wins. Past half, none says much.
-  double best_share = 0.51;
-  // `fitted` is how many of the mismatches merely fix the region's place.
+  // Of the regions that hold every mismatch, the smallest wins.
+  double best_share = threshold::largest_region_share;
+  // It takes `fitted` of the mismatches to place the region, so those are no evidence for it.
   const auto consider = [&](std::int64_t part, std::int64_t whole, std::int64_t fitted,
                             std::string text) {
     const double share = static_cast<double>(part) / static_cast<double>(whole);
-    if (share >= best_share || std::pow(share, static_cast<double>(mismatches - fitted)) > 0.01)
-      return;
+    const double bits = -std::log2(share) * static_cast<double>(mismatches - fitted);
+    if (share >= best_share || bits < threshold::enough_bits) return;
     best_share = share;
     best = std::move(text);
   };
@@ -103,9 +107,9 @@ std::string describe_pattern(const Positions& positions, std::int64_t mismatches
                                        flat.low / columns, column.low)
                          : fmt::format("only {}, from {}", every(flat.step, "element"), flat.low));
   }
-  // The regions above say more than a plain range, unless it is far smaller.
   const std::int64_t range = flat.high - flat.low + 1;
-  if (best.empty() || 4 * static_cast<double>(range) < best_share * static_cast<double>(elements)) {
+  if (best.empty() || threshold::plain_range_advantage * static_cast<double>(range) <
+                          best_share * static_cast<double>(elements)) {
     consider(range, elements, 2, fmt::format("only elements {} to {}", flat.low, flat.high));
   }
   return best;

@@ -3,12 +3,12 @@
 #include <span>
 
 #include "core/sizes.hpp"
+#include "verify/compare/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {
 
-constexpr std::size_t sample_size = 1024;
-
+// An index into histogram_labels.
 std::size_t bucket_of(const Distance& apart) {
   if (apart.non_finite) return histogram_labels.size() - 1;
   if (apart.ulps < 3) return static_cast<std::size_t>(apart.ulps);
@@ -47,11 +47,9 @@ Tally tally_chunk(const Comparison& comparison, const ChunkReader& reader, const
   });
   tally.worst = reader.sample(worst);
   tally.positions.add(reader.first(), places, comparison.elements, comparison.columns());
-  for (auto place = places.begin(); place != places.end() && tally.traits.any(); ++place) {
-    tally.traits.add(comparison, reader.sample(*place));
-  }
+  tally.traits = SharedTraits(comparison, reader, places);
   const std::int64_t wanted =
-      std::min(tally.count, divide_up(sample_size, comparison.chunks.count()));
+      std::min(tally.count, divide_up(threshold::sample_size, comparison.chunks.count()));
   for (std::int64_t i = 0; i < wanted; ++i) {
     tally.sample.push_back(
         reader.sample(places[static_cast<std::size_t>(i * tally.count / wanted)]));
@@ -66,7 +64,7 @@ void merge(Tally& total, const Tally& later) {
   for (std::size_t i = 0; i < total.histogram.size(); ++i) total.histogram[i] += later.histogram[i];
   total.positions.merge(later.positions);
   total.traits.merge(later.traits);
-  if (total.sample.size() < 8 * sample_size) {
+  if (std::ssize(total.sample) < threshold::largest_sample) {
     total.sample.insert(total.sample.end(), later.sample.begin(), later.sample.end());
   }
   if (!total.worst || later.worst_distance.exceeds(total.worst_distance)) {
@@ -97,7 +95,7 @@ Score keep_rejected(const Comparator& comparator, const ChunkReader& reader,
   return score;
 }
 
-// With `actual` in place of each chunk's own, if it is given.
+// Whether the output passes. If `actual` is given, it stands in for each chunk of the output.
 bool verdict(std::string_view stage, const Comparison& comparison, const Comparator& comparator,
              const Workers& workers, const std::byte* actual) {
   const auto score_chunk = [&](const ChunkReader& reader) {
@@ -125,18 +123,23 @@ Statistics gather_statistics(const Comparison& comparison, const Comparator& com
     part.rejected = std::ssize(places) == part.mismatches.count
                         ? part.mismatches
                         : tally_chunk(comparison, reader, places);
+    part.profile = ErrorProfile(comparison, reader, places, part.rejected.traits);
     return part;
   };
   Statistics total;
   scan("comparing", comparison, workers, gather_chunk, [&](const Statistics& part) {
     merge(total.mismatches, part.mismatches);
     merge(total.rejected, part.rejected);
+    total.profile.merge(part.profile);
     total.score.merge(part.score);
     return true;
   });
   total.passed = comparator.passes(total.score);
-  // CANN's standards let off some elements that are beyond their thresholds.
-  if (total.passed) total.rejected = {};
+  // CANN's standards pass an output in which a few elements are beyond their limits.
+  if (total.passed) {
+    total.rejected = {};
+    total.profile = {};
+  }
   return total;
 }
 

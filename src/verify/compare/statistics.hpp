@@ -9,6 +9,7 @@
 
 #include "verify/compare/comparator.hpp"
 #include "verify/compare/comparison.hpp"
+#include "verify/compare/error_profile.hpp"
 #include "verify/compare/positions.hpp"
 #include "verify/compare/traits.hpp"
 
@@ -19,7 +20,7 @@ inline constexpr std::array<std::string_view, 7> histogram_labels{
     "0", "1", "2", "3-15", "16-255", "256+", "nan/inf"};
 using Histogram = std::array<std::int64_t, histogram_labels.size()>;
 
-// Of some of the mismatches.
+// The figures of a set of mismatches: all of them, or those that the rule rejects.
 struct Tally {
   std::int64_t count = 0;
   std::uint64_t max_ulp = 0;
@@ -36,6 +37,8 @@ struct Statistics {
   Tally mismatches;
   // Those that the rule does not accept. None, if the output passes.
   Tally rejected;
+  // Of the rejected elements.
+  ErrorProfile profile;
   Score score;
   bool passed = false;
 };

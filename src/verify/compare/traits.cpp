@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "core/text.hpp"
+#include "verify/compare/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -56,6 +57,14 @@ bool differs_in_sign(const Comparison& comparison, const Sample& sample) {
   });
 }
 
+// For results that are 1 ULP apart, the last bit of the one nearer to zero. That is the last bit
+// that rounding keeps, if the exact result lies between the two.
+template <Bits Parity>
+bool has_kept_bit(const Comparison& comparison, const Sample& sample) {
+  const auto [low, high] = std::minmax(sample.expected, sample.actual);
+  return comparison.type.is_float() && high - low == 1 && low % 2 == Parity;
+}
+
 struct Trait {
   // Of the traits in one group, only the first that holds is worth saying.
   enum Group : std::uint8_t { difference, operands, expected } group;
@@ -63,10 +72,12 @@ struct Trait {
   std::string_view phrase;
 };
 
-constexpr std::array<Trait, 18> table{{
+constexpr std::array<Trait, SharedTraits::trait_count> table{{
     {Trait::difference, differs_in_sign, "only the sign is wrong"},
     {Trait::difference, keeps_part<1>, "only real parts"},
     {Trait::difference, keeps_part<0>, "only imaginary parts"},
+    {Trait::difference, has_kept_bit<0>, "only where the kept bit is even"},
+    {Trait::difference, has_kept_bit<1>, "only where the kept bit is odd"},
     {Trait::operands, operand<is_nan>, "only where an operand is NaN"},
     {Trait::operands, operand<is_infinite>, "only where an operand is infinite"},
     {Trait::operands, operand<is_zero>, "only where an operand is zero"},
@@ -86,44 +97,60 @@ constexpr std::array<Trait, 18> table{{
 
 }  // namespace
 
-void SharedTraits::add_value(Bits value) {
+SharedTraits::SharedTraits(const Comparison& comparison, const ChunkReader& reader,
+                           const Places& wrong) {
+  const auto for_each_shared = [&](auto visit) {
+    for (std::uint32_t rest = traits_; rest != 0; rest &= rest - 1) {
+      visit(static_cast<std::size_t>(std::countr_zero(rest)));
+    }
+  };
+  for (const std::int32_t place : wrong) {
+    if (traits_ == 0 && values_differ_) return;
+    const Sample sample = reader.sample(place);
+    add_value({comparison.type.dtype, sample.actual});
+    for_each_shared([&](std::size_t i) {
+      if (!table[i].holds(comparison, sample)) traits_ &= ~(1U << i);
+    });
+  }
+  for (const std::int32_t place : reader.background_places()) {
+    const Sample sample = reader.sample(place);
+    ++background_;
+    for_each_shared(
+        [&](std::size_t i) { holders_[i] += table[i].holds(comparison, sample) ? 1 : 0; });
+  }
+}
+
+void SharedTraits::add_value(const Value& value) {
   values_differ_ |= value_.value_or(value) != value;
   value_ = value;
 }
 
-void SharedTraits::add(const Comparison& comparison, const Sample& sample) {
-  add_value(sample.actual);
-  traits_ &= (1U << table.size()) - 1;
-  for (std::uint32_t rest = traits_; rest != 0; rest &= rest - 1) {
-    const int i = std::countr_zero(rest);
-    if (!table[static_cast<std::size_t>(i)].holds(comparison, sample)) traits_ &= ~(1U << i);
-  }
-}
-
 void SharedTraits::merge(const SharedTraits& other) {
   traits_ &= other.traits_;
+  background_ += other.background_;
+  for (std::size_t i = 0; i < trait_count; ++i) holders_[i] += other.holders_[i];
   values_differ_ |= other.values_differ_;
   if (other.value_) add_value(*other.value_);
 }
 
-std::vector<std::string> SharedTraits::describe(const Comparison& comparison, std::int64_t count,
-                                                const std::vector<Sample>& background) const {
+std::vector<std::string> SharedTraits::describe(std::int64_t count) const {
   std::vector<std::string> phrases;
   if (count < 2) return phrases;
-  if (!values_differ_ && comparison.type.dtype != DType::boolean) {
-    phrases.push_back(fmt::format("all are {}", comparison.type.hex(*value_)));
+  if (!values_differ_ && value_->first != DType::boolean) {
+    phrases.push_back(fmt::format("all are {}", ElementType(value_->first).hex(value_->second)));
   }
   std::optional<Trait::Group> said;
   for (std::size_t i = 0; i < table.size(); ++i) {
     const Trait& trait = table[i];
     if ((traits_ >> i & 1) == 0 || said == trait.group) continue;
-    const auto holders = std::count_if(background.begin(), background.end(),
-                                       [&](const Sample& s) { return trait.holds(comparison, s); });
-    const double chance =
-        trait.group == Trait::difference
-            ? 0.25
-            : static_cast<double>(holders) / static_cast<double>(background.size());
-    if (chance > 0.9 || std::pow(chance, static_cast<double>(count)) > 0.001) continue;
+    const double chance = trait.group == Trait::difference
+                              ? threshold::chance_of_a_difference_trait
+                              : static_cast<double>(holders_[i]) / static_cast<double>(background_);
+    const double bits = -std::log2(chance) * static_cast<double>(count);
+    if (chance > threshold::commonest_trait_share ||
+        bits < threshold::enough_bits_for_several_tests) {
+      continue;
+    }
     phrases.emplace_back(trait.phrase);
     said = trait.group;
   }

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "verify/diagnose/approximate_divide.hpp"
 #include "verify/diagnose/diagonal.hpp"
 #include "verify/diagnose/numeric.hpp"
 #include "verify/diagnose/partition.hpp"
+#include "verify/diagnose/thresholds.hpp"
 #include "verify/diagnose/wrong_strides.hpp"
 
 namespace exactops::verify {
@@ -30,7 +32,8 @@ class CauseSearch {
       if (const auto finding = find_diagonal_cause(evidence_)) return whole(*finding);
     }
     if (auto found = with_numeric({})) return found;
-    // Elements that were written somewhere else in a known buffer would pass for unwritten ones.
+    // An output written with wrong strides has elements that look unwritten. Where its whole buffer
+    // is known, the results can be found in the gaps, so strides are tried first.
     const bool sees_gaps = !comparison_.buffers.empty();
     if (sees_gaps) {
       if (auto found = find_strides()) return found;
@@ -46,9 +49,9 @@ class CauseSearch {
       if (auto found = find_strides()) return found;
     }
     if (auto found = with_numeric({.unwritten = true})) return found;
-    // Zeros and ones fit any distance, and what rounding could explain is no evidence of one.
-    if (has_diagonal_ ||
-        (comparison_.type.is_float() && evidence_.wrong.worst_distance.is_within(2)))
+    // An eye's zeros and ones fit any distance, and errors of rounding size are no evidence of one.
+    if (has_diagonal_ || (comparison_.type.is_float() &&
+                          evidence_.wrong.worst_distance.is_within(threshold::rounding_ulps)))
       return std::nullopt;
     for (const bool unwritten : {false, true}) {
       const Suspects suspects{.unwritten = unwritten, .misplaced = true};
@@ -66,8 +69,10 @@ class CauseSearch {
       const double refuted = static_cast<double>(guess.refuted) *
                              static_cast<double>(comparison_.elements) /
                              static_cast<double>(evidence_.background.size());
-      if (guess.causes.size() == 1 && sampled >= 20 && 10 * guess.explained >= 9 * sampled &&
-          4 * refuted <= static_cast<double>(evidence_.wrong.count)) {
+      if (guess.causes.size() == 1 && sampled >= threshold::nearest_sample &&
+          threshold::nearest_explains.is_reached(guess.explained, sampled) &&
+          refuted <=
+              threshold::nearest_most_refuted_share * static_cast<double>(evidence_.wrong.count)) {
         return Diagnosis::Nearest{guess.causes[0], guess.explained, sampled};
       }
     }
@@ -75,10 +80,10 @@ class CauseSearch {
   }
 
   [[nodiscard]] CauseSet fitting_the_tail() const {
-    constexpr std::int64_t longest_tail = 64;
     const std::int64_t first = evidence_.wrong.positions.flat.low;
     CauseSet causes;
-    if (comparison_.elements - first > longest_tail || only_loses_nans(evidence_, evidence_.wrong))
+    if (comparison_.elements - first > threshold::longest_scalar_tail ||
+        only_loses_nans(evidence_, evidence_.wrong))
       return causes;
     for (const NumericGuess& guess : guesses_) {
       bool fits = guess.causes.size() == 1 &&
@@ -103,11 +108,12 @@ class CauseSearch {
  private:
   static Diagnosis whole(const Finding& finding) { return {{finding}, true, {}, {}}; }
 
-  // With the best guess that is confirmed, and those that do as well as its alternatives.
+  // Adds each numeric guess in turn to the suspects. The first that is confirmed is the diagnosis,
+  // and any others are its alternatives.
   std::optional<Diagnosis> with_numeric(Suspects suspects, bool only_unrefuted = false) {
     std::optional<Diagnosis> found;
     std::vector<CauseSet> confirmed;
-    int passes_left = 4;
+    int passes_left = threshold::most_guesses_tried;
     for (const NumericGuess& guess : guesses_) {
       if ((only_unrefuted && guess.refuted != 0) ||
           (found && guess.causes.size() != confirmed[0].size()))
@@ -142,15 +148,14 @@ class CauseSearch {
   std::vector<NumericGuess> guesses_;
 };
 
-}  // namespace
-
-Diagnosis diagnose(const Evidence& evidence, const Statistics& statistics,
-                   const CauseSet& allowed) {
-  if (evidence.comparison.faults) {
+Diagnosis find_causes(const Evidence& evidence, const Statistics& statistics,
+                      const CauseSet& allowed) {
+  const Comparison& comparison = evidence.comparison;
+  if (comparison.faults) {
     if (auto whole = find_whole_numeric(evidence, statistics.mismatches, statistics.passed)) {
-      for (Finding& finding : whole->findings)
-        finding.detail = evidence.comparison.model->doubt_about(finding.cause->id,
-                                                                evidence.comparison.columns());
+      for (Finding& finding : whole->findings) {
+        finding.detail = comparison.model->doubt_about(finding.cause->id, comparison.columns());
+      }
       return *whole;
     }
   }
@@ -161,6 +166,18 @@ Diagnosis diagnose(const Evidence& evidence, const Statistics& statistics,
   diagnosis.nearest = search.nearest();
   diagnosis.fit_the_tail = search.fitting_the_tail();
   diagnosis.fit_the_mismatches = search.fitting_the_mismatches();
+  return diagnosis;
+}
+
+}  // namespace
+
+Diagnosis diagnose(const Evidence& evidence, const Statistics& statistics,
+                   const CauseSet& allowed) {
+  Diagnosis diagnosis = find_causes(evidence, statistics, allowed);
+  for (Finding& finding : diagnosis.findings) {
+    if (finding.cause->id != "approximate-divide") continue;
+    finding.detail += (finding.detail.empty() ? "" : " ") + describe_approximate_divide(evidence);
+  }
   return diagnosis;
 }
 

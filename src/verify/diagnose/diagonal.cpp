@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "verify/base/wording.hpp"
+#include "verify/diagnose/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -41,10 +42,12 @@ bool is_diagonal_only(const Evidence& evidence) {
         if (before) return sample.actual == *before;
         leftovers += type.is_zero(sample.actual) || sample.actual == type.one() ? 0 : 1;
         zeros_in_a_row = sample.actual == 0 ? zeros_in_a_row + 1 : 0;
-        return zeros_in_a_row <= 16;
+        return zeros_in_a_row <= threshold::longest_leftover_zeros;
       });
-  // With no one to write, it is simply unwritten.
-  return fits && ones != 0 && (evidence.comparison.prefill || 4 * leftovers >= 3 * others);
+  // If the diagonal lies outside the matrix, the kernel wrote nothing, and that is `unwritten`.
+  return fits && ones != 0 &&
+         (evidence.comparison.prefill ||
+          threshold::leftovers_off_the_diagonal.is_reached(leftovers, others));
 }
 
 std::optional<Finding> find_wrong_step(const Evidence& evidence) {
@@ -59,9 +62,10 @@ std::optional<Finding> find_wrong_step(const Evidence& evidence) {
                                   [&](const Sample& sample) { return sample.actual == one; });
   if (stray == evidence.wrong_samples.end() || length < 2) return std::nullopt;
   const std::int64_t step = stray->index - start;
-  // One stray element fits some step, so it must be a likely one.
+  // One stray element fits some step. So the step must be a likely one, or be taken again.
+  const bool is_short = length < threshold::steps_to_fit_any_stride;
   const bool is_likely = step == rows + 1 || step == rows || step == columns;
-  if (step <= 0 || (!is_likely && (length < 3 || start + 2 * step >= comparison.elements))) {
+  if (step <= 0 || (!is_likely && (is_short || start + 2 * step >= comparison.elements))) {
     return std::nullopt;
   }
   const std::int64_t last = start + (length - 1) * step;
@@ -78,7 +82,7 @@ std::optional<Finding> find_wrong_step(const Evidence& evidence) {
                  fmt::format("The diagonal was walked with a step of {}, where {} is right: the "
                              "columns plus one.",
                              counted(step, "element"), grouped(columns + 1)),
-                 length < 3};
+                 is_short};
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace exactops::verify {
 
 class Evidence {
  public:
-  // The output has a mismatch.
+  // The output must have a mismatch.
   Evidence(const Comparison& of, const Comparator& rule, const Statistics& statistics,
            const Workers& team);
 
@@ -21,18 +21,24 @@ class Evidence {
     return tolerates() ? !comparator.accepts(sample)
                        : !comparator.matches(sample.expected, sample.actual);
   }
+  // Whether the output fails, though the rule accepts some of its mismatches.
   [[nodiscard]] bool tolerates() const { return tolerates_; }
 
   // Whether the fault model, with these faults, gives the sample's actual result.
   [[nodiscard]] bool gives(const Sample& sample, Faults faults) const {
     return is_result((*comparison.faults)(sample, faults), sample.actual);
   }
-  // The marker of an unwritten element is a NaN, but none that arithmetic gives.
+  // Whether `actual` counts as `result`. Any NaN counts as any other, except for the one that marks
+  // an element as unwritten.
   [[nodiscard]] bool is_result(Bits result, Bits actual) const {
     return result == actual || (actual != marker_ && comparator.matches(result, actual));
   }
 
-  // The worth of having predicted a value.
+  // True if nearly every sampled wrong element holds the value of one of its own inputs. The kernel
+  // then skipped its arithmetic, and a fit to data from elsewhere would be chance.
+  [[nodiscard]] bool copies_an_input() const;
+
+  // The evidence that a cause gains by predicting this value.
   [[nodiscard]] double bits(Bits value) const;
   // The same for a wrong element. One that rounding could explain is worth nothing.
   [[nodiscard]] double bits(const Sample& sample) const;
@@ -41,8 +47,9 @@ class Evidence {
   const Comparator& comparator;
   const Workers& workers;
   const Tally& wrong;
-  // The tally's, with its worst and its last.
+  // The sample of `wrong`, together with the worst and the last wrong element.
   std::vector<Sample> wrong_samples;
+  // A sample of all elements, right or wrong.
   std::vector<Sample> background;
 
  private:

@@ -5,6 +5,7 @@
 #include "core/validate.hpp"
 #include "verify/base/wording.hpp"
 #include "verify/diagnose/cause_search.hpp"
+#include "verify/diagnose/thresholds.hpp"
 
 namespace exactops::verify {
 
@@ -29,6 +30,7 @@ Examination::Examination(const Comparison& comparison, std::string_view accept,
   result.figures = comparator_.explain(statistics_.score);
   result.mismatches = statistics_.mismatches;
   result.rejected = statistics_.rejected;
+  result.profile = statistics_.profile;
   result.damage = std::move(damage);
   if (statistics_.passed && statistics_.score.beyond_own_limit != 0) {
     result.warnings.push_back(fmt::format(
@@ -44,13 +46,35 @@ void Examination::explain() {
   if (statistics_.passed && !result.damage.empty()) return;
   const Evidence evidence(comparison_, comparator_, statistics_, workers_);
   result.diagnosis = diagnose(evidence, statistics_, result.allowed);
-  result.shared_traits =
-      evidence.wrong.traits.describe(comparison_, evidence.wrong.count, evidence.background);
-  if (!statistics_.passed) suggest_rules(evidence);
+  result.shared_traits = statistics_.passed ? evidence.wrong.traits.describe(evidence.wrong.count)
+                                            : statistics_.profile.describe_values();
+  if (statistics_.passed) return;
+  suggest_rules(evidence);
+  find_allowed_values();
+}
+
+void Examination::find_allowed_values() {
+  if (!comparison_.faults || statistics_.rejected.count == 0) return;
+  const Sample& first = statistics_.rejected.sample.front();
+  std::vector<Result::AllowedValue>& values = result.allowed_values;
+  for (const Cause* cause : result.allowed) {
+    for (const Faults variant : cause->variants) {
+      Sample other = first;
+      if ((variant & faults_that_skip_elements) != 0 && comparison_.prefill) {
+        other.actual = comparison_.prefill_at(first.index);
+      }
+      other.actual = (*comparison_.faults)(other, variant);
+      if (values.size() < threshold::most_allowed_values_shown &&
+          !comparator_.matches(first.expected, other.actual) && comparator_.accepts(other) &&
+          std::ranges::count(values, other.actual, &Result::AllowedValue::value) == 0) {
+        values.push_back({cause, other.actual});
+      }
+    }
+  }
 }
 
 void Examination::suggest_rules(const Evidence& evidence) {
-  // No rule is a reasonable cure for these.
+  // No tolerance should excuse a structural cause, or a misread definition.
   const std::vector<Finding> findings = result.findings();
   if (std::any_of(findings.begin(), findings.end(), [](const Finding& finding) {
         return finding.cause->kind != Cause::Kind::rounding;
@@ -68,7 +92,6 @@ void Examination::suggest_rules(const Evidence& evidence) {
            passes(comparison_, other, workers_);
   };
 
-  constexpr std::uint64_t most_ulps = 16;
   const Distance& worst = statistics_.mismatches.worst_distance;
   const bool divides = comparison_.model->divides;
   // In float32, divide-ulp is about the same as ulp.
@@ -77,7 +100,7 @@ void Examination::suggest_rules(const Evidence& evidence) {
   if (narrows) rules.insert(rules.end(), {"divide-ulp:1", "divide-ulp:2", "divide-ulp:4"});
   const std::uint64_t ulps = std::min(worst.ulps, statistics_.rejected.max_ulp);
   for (const std::uint64_t each : {ulps, statistics_.mismatches.max_ulp}) {
-    if (each <= most_ulps) rules.push_back(fmt::format("ulp:{}", each));
+    if (each <= threshold::most_ulps_offered) rules.push_back(fmt::format("ulp:{}", each));
   }
   if (divides) rules.emplace_back("ascend950");
   for (const std::string& rule : rules) {
@@ -85,6 +108,7 @@ void Examination::suggest_rules(const Evidence& evidence) {
     const bool is_known = rule == fmt::format("ulp:{}", worst.ulps) && !worst.non_finite &&
                           comparison_.type.is_float();
     if (!is_known && !would_pass(rule, result.allowed)) continue;
+    result.passing_rule = rule;
     result.passes_with.push_back("--accept " + rule);
     break;
   }
@@ -94,6 +118,7 @@ void Examination::suggest_rules(const Evidence& evidence) {
     if (!result.excuses(finding)) allowed.push_back(finding.cause);
   }
   if (!findings.empty() && (result.diagnosis->is_whole || would_pass(tolerance_.text, allowed))) {
+    result.passing_causes = allowed;
     result.passes_with.push_back("--allow " + join(ids_of(allowed), std::identity(), ","));
   }
 }

@@ -16,14 +16,16 @@ class Examination {
   Examination(const Comparison& comparison, std::string_view accept, const CauseSet& allowed,
               const Workers& workers, std::vector<Finding> damage = {});
 
-  // Each adds to the result.
+  // Adds the causes, a description of the wrong values, and the options that would pass.
   void explain();
+  // Adds a warning if the output passes, and one of all zeros would too.
   void try_zeros();
 
   Result result;
 
  private:
   void suggest_rules(const Evidence& evidence);
+  void find_allowed_values();
 
   DefaultFloatState float_state_;
   const Comparison& comparison_;
@@ -33,7 +35,7 @@ class Examination {
   Statistics statistics_;
 };
 
-// Refuses arguments that do not go together.
+// Throws if a view is invalid, or if the tensors' types do not suit the operator.
 Comparison make_comparison(const ModelPtr& model, const std::vector<ConstView>& inputs,
                            const ConstView& actual, const CheckOptions& options);
 

@@ -5,16 +5,14 @@
 #include <set>
 
 #include "verify/base/wording.hpp"
+#include "verify/diagnose/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {
 
 using Outcome = Replay::Outcome;
 
-constexpr double convincing = 14;
-// Every distance up to this is tried, and beyond it only the likely ones.
-constexpr std::int64_t farthest = 1 << 17;
-constexpr std::int64_t most_blur = 8;
+constexpr double convincing = threshold::enough_bits_for_misplaced;
 
 }  // namespace
 
@@ -22,13 +20,16 @@ MisplacedRuns::MisplacedRuns(const Evidence& evidence, Faults faults)
     : evidence_(evidence),
       comparison_(evidence.comparison),
       replay_(evidence, faults),
-      tries_left_(std::min<std::int64_t>(64 * comparison_.elements + 4096, 1 << 22) +
-                  comparison_.elements / 8) {
+      tries_left_(
+          std::min(threshold::tries_per_element * comparison_.elements + threshold::base_tries,
+                   threshold::most_tries) +
+          comparison_.elements / threshold::elements_per_extra_try) {
   for (std::size_t k = 0; !comparison_.model->golden() && k < replay_.inputs.size(); ++k) {
     sources_.push_back(k);
   }
   sources_.push_back(Shift::results);
-  // The first run may come from before the tensor's start, which a later element can tell.
+  // The first run may come from before the tensor's start, where nothing can be compared. So the
+  // search starts with the distance of a wrong element three quarters of the way along.
   const Sample& later = evidence.wrong.sample[evidence.wrong.sample.size() * 3 / 4];
   if (const Fit fit = search(later.index); fit.margin >= convincing) remember(fit.shift);
 }
@@ -36,7 +37,7 @@ MisplacedRuns::MisplacedRuns(const Evidence& evidence, Faults faults)
 void MisplacedRuns::remember(const Shift& shift) {
   std::erase(recent_, shift);
   recent_.insert(recent_.begin(), shift);
-  if (recent_.size() > 8) recent_.pop_back();
+  if (recent_.size() > threshold::recent_distances) recent_.pop_back();
 }
 
 void MisplacedRuns::consider(std::int64_t position, const Shift& shift, double cost, Fit& best,
@@ -48,22 +49,23 @@ void MisplacedRuns::consider(std::int64_t position, const Shift& shift, double c
     while (position < comparison_.elements && replay_.at(position, shift) == Outcome::unknown) {
       ++position;
     }
-    tries_left_ -= (position - start) / 8;
+    tries_left_ -= (position - start) / threshold::elements_per_extra_try;
     // Data from outside the tensor would be wrong throughout.
     int wrong = 0;
-    for (int i = 0; i < 8; ++i) {
-      wrong +=
-          evidence_.is_wrong(comparison_.sample_at(start + (position - start) * i / 8)) ? 1 : 0;
+    for (int i = 0; i < threshold::probes_outside; ++i) {
+      const std::int64_t probe = start + (position - start) * i / threshold::probes_outside;
+      wrong += evidence_.is_wrong(comparison_.sample_at(probe)) ? 1 : 0;
     }
-    if (wrong < 3) return;
+    if (wrong < threshold::wrong_probes_outside) return;
   }
   double bits = 0;
   std::optional<Bits> previous;
-  const std::int64_t end = std::min(position + 512, comparison_.elements);
-  for (; position < end && bits < cost + 2 * convincing; ++position, --tries_left_) {
+  const std::int64_t end = std::min(position + threshold::longest_trial_run, comparison_.elements);
+  for (; position < end && bits < cost + threshold::firm_factor * convincing;
+       ++position, --tries_left_) {
     if (replay_.at(position, shift) != Outcome::agrees) break;
     const Sample sample = comparison_.sample_at(position);
-    // A stretch of one value is found wherever the data repeats.
+    // A repeated value counts once, since it would fit wherever the data repeats.
     if (evidence_.is_wrong(sample) && sample.actual != previous) bits += evidence_.bits(sample);
     previous = sample.actual;
   }
@@ -71,43 +73,52 @@ void MisplacedRuns::consider(std::int64_t position, const Shift& shift, double c
 }
 
 MisplacedRuns::Fit MisplacedRuns::search(std::int64_t position) {
-  // Once the cause is beyond doubt, a run too short to speak for itself is taken on trust.
-  const bool is_established = margin_ >= 3 * convincing;
-  Fit best{{}, is_established ? -8.0 : 0.0};
-  for (const Shift& shift : recent_) consider(position, shift, 1, best);
+  const bool is_established = margin_ >= threshold::established_bits;
+  Fit best{{}, is_established ? threshold::trusted_margin : 0};
+  constexpr double reuse = threshold::bits_to_reuse_a_distance;
+  for (const Shift& shift : recent_) consider(position, shift, reuse, best);
   if (!recent_.empty()) {
+    // The distance may grow by the same step from run to run.
     const Shift& last = recent_[0];
     const std::int64_t step = last.distance - (recent_.size() > 1 ? recent_[1].distance : 0);
-    consider(position, {last.source, last.distance + step}, 1, best);
+    consider(position, {last.source, last.distance + step}, reuse, best);
   }
-  const auto try_distance = [&](std::int64_t distance, std::int64_t rank) {
-    const double cost = static_cast<double>(std::bit_width(magnitude(rank))) + 2;
+  const auto try_distance = [&](std::int64_t distance, double cost) {
     for (const std::size_t source : sources_) consider(position, {source, distance}, cost, best);
   };
   const auto is_settled = [&](std::int64_t tried) {
     const bool is_found = best.shift.distance != 0;
     return best.margin >= convincing || tries_left_ <= 0 ||
-           (is_established && is_found && (best.margin >= 4 || tried > 64));
+           (is_established && is_found &&
+            (best.margin >= threshold::good_margin_once_established ||
+             tried > threshold::distances_once_established));
   };
-  const std::int64_t reach = std::min(2 * comparison_.elements, farthest);
+  const std::int64_t reach = std::min(2 * comparison_.elements, threshold::farthest_distance);
   for (std::int64_t step = 1; step <= reach && !is_settled(step); ++step) {
-    try_distance(-step, step);
-    try_distance(step, step);
-    // From the tensor's start, and from where an index of so many bits wraps.
-    if (step <= 64 && step <= position) try_distance(step - 1 - position, 4 * step);
-    if (step > 6 && step < 48) try_distance(-(position >> step << step), 32);
+    const double cost = static_cast<double>(std::bit_width(magnitude(step))) +
+                        threshold::bits_to_choose_sign_and_source;
+    try_distance(-step, cost);
+    try_distance(step, cost);
+    if (step <= threshold::near_the_start && step <= position) {
+      try_distance(step - 1 - position, cost + threshold::bits_to_choose_sign_and_source);
+    }
+    // An index of `step` bits that wraps, or that loses its carry.
+    if (step >= threshold::narrowest_index_bits && step <= threshold::widest_index_bits) {
+      try_distance(-(position >> step << step), threshold::bits_to_choose_an_index);
+      try_distance(-(std::int64_t{1} << step), threshold::bits_to_choose_an_index);
+    }
     if (step > 6 && step < 48) try_distance(-(std::int64_t{1} << step), 32);
   }
   // Data from outside the tensor fits anything, so it is the last resort.
   if (best.margin < convincing) {
-    for (const Shift& shift : recent_) consider(position, shift, 1, best, true);
+    for (const Shift& shift : recent_) consider(position, shift, reuse, best, true);
   }
   return best;
 }
 
 void MisplacedRuns::end_run() {
   if (runs_.count() == 0) return;
-  reach_ = roundest(last_wrong_ + 1, std::min(reach_, last_wrong_ + 1 + most_blur));
+  reach_ = roundest(last_wrong_ + 1, std::min(reach_, last_wrong_ + 1 + threshold::most_edge_blur));
   runs_.extend(reach_);
 }
 
@@ -116,7 +127,7 @@ bool MisplacedRuns::start_run(std::int64_t position) {
   if (fit.shift.distance == 0) return false;
   end_run();
   std::int64_t earliest = position;
-  while (earliest > std::max(reach_, position - most_blur) &&
+  while (earliest > std::max(reach_, position - threshold::most_edge_blur) &&
          replay_.at(earliest - 1, fit.shift) == Outcome::agrees) {
     --earliest;
   }
@@ -125,9 +136,16 @@ bool MisplacedRuns::start_run(std::int64_t position) {
   remember(fit.shift);
   margin_ += fit.margin;
   reach_ = replay_.first_difference(position, fit.shift);
-  // A long run has paid for the search for the next.
-  tries_left_ += (reach_ - position) / 2;
+  tries_left_ += (reach_ - position) / threshold::run_elements_per_try;
   return true;
+}
+
+bool MisplacedRuns::fit_sample_from(std::int64_t position) {
+  sampled_from_ = position;
+  elements_ = evidence_.wrong.count;
+  return std::ranges::all_of(evidence_.wrong_samples, [&](const Sample& sample) {
+    return sample.index < position || search(sample.index).shift.distance != 0;
+  });
 }
 
 std::string MisplacedRuns::describe_sources() const {
@@ -135,8 +153,7 @@ std::string MisplacedRuns::describe_sources() const {
   for (const std::size_t source : sources_) {
     const auto uses = std::count_if(shifts_.begin(), shifts_.end(),
                                     [&](const Shift& shift) { return shift.source == source; });
-    // A short run can fit several sources.
-    if (uses == 0 || 8 * uses < std::ssize(shifts_)) continue;
+    if (uses == 0 || !threshold::runs_to_name_a_source.is_reached(uses, shifts_.size())) continue;
     names.emplace_back(source != Shift::results     ? comparison_.source_name(source)
                        : !names.empty()             ? "the results"
                        : replay_.inputs.size() == 2 ? "Both inputs, or the results,"
@@ -175,12 +192,18 @@ std::optional<Finding> MisplacedRuns::finish() {
     length += runs_.kept()[i].end - runs_.kept()[i].begin;
   }
   // Single elements, each from a distance of its own, are some other reordering.
-  const bool is_shuffle = length < 2 * std::ssize(shifts_) && distances.size() > 2;
+  const bool is_shuffle = length < threshold::shortest_mean_run * std::ssize(shifts_) &&
+                          distances.size() > threshold::distances_of_an_exchange;
   if (margin_ < convincing || is_shuffle) return std::nullopt;
+  const std::string extent = sampled_from_ ? fmt::format(
+                                                 " Those are the runs before element {}; of the "
+                                                 "wrong elements after it, a sample was fitted.",
+                                                 grouped(*sampled_from_))
+                                           : "";
   return Finding{&find_cause("misplaced"), elements_,
-                 fmt::format("{} came from {}, in {}.", describe_sources(), describe_distances(),
-                             runs_.describe(comparison_)),
-                 margin_ < 2 * convincing};
+                 fmt::format("{} came from {}, in {}.{}", describe_sources(), describe_distances(),
+                             runs_.describe(comparison_), extent),
+                 margin_ < threshold::firm_factor * convincing, sampled_from_.has_value()};
 }
 
 }  // namespace exactops::verify

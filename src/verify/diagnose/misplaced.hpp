@@ -12,7 +12,7 @@ namespace exactops::verify {
 
 class MisplacedRuns {
  public:
-  // The kernel's arithmetic has these faults besides.
+  // `faults` are those that the kernel's arithmetic has as well.
   MisplacedRuns(const Evidence& evidence, Faults faults);
 
   // Whether a run that has been found holds this position.
@@ -24,6 +24,12 @@ class MisplacedRuns {
     ++elements_;
     last_wrong_ = position;
   }
+
+  // True once fitting every further run would take too long.
+  [[nodiscard]] bool has_many_runs() const { return runs_.count() >= threshold::most_runs_fitted; }
+  // Ends the search. Returns whether the sampled wrong elements from this position on each fit a
+  // run.
+  bool fit_sample_from(std::int64_t position);
 
   // Nothing, if chance could have given these runs.
   std::optional<Finding> finish();
@@ -47,17 +53,20 @@ class MisplacedRuns {
   const Comparison& comparison_;
   Replay replay_;
   std::vector<std::size_t> sources_;
-  // The latest first.
+  // The shifts of the last few runs, the latest first.
   std::vector<Shift> recent_;
   RunList runs_;
-  // Of the runs that are kept.
+  // The shift of each run that is kept.
   std::vector<Shift> shifts_;
   // Keeps the time linear in the output's size.
   std::int64_t tries_left_;
+  // Where the last run ends.
   std::int64_t reach_ = 0;
   std::int64_t last_wrong_ = -1;
   std::int64_t elements_ = 0;
   double margin_ = 0;
+  // The position from which only a sample was fitted, if there is one.
+  std::optional<std::int64_t> sampled_from_;
 };
 
 }  // namespace exactops::verify

@@ -3,14 +3,20 @@
 #include <algorithm>
 #include <tuple>
 
+#include "verify/diagnose/approximate_divide.hpp"
+#include "verify/diagnose/thresholds.hpp"
+
 namespace exactops::verify {
 namespace {
 
-CauseSet modelled_causes() {
+// The causes for which a replay is evidence. Two have models that accept a range of values, and
+// need other evidence: diagonal.cpp and approximate_divide.cpp weigh that.
+CauseSet modelled_causes(const Evidence& evidence) {
   CauseSet causes;
   for (const Cause& cause : all_causes()) {
-    // Its model accepts any value, so eye.cpp weighs the values.
-    if (!cause.variants.empty() && cause.id != "diagonal-only") causes.push_back(&cause);
+    if (cause.variants.empty() || cause.id == "diagonal-only") continue;
+    if (cause.id == "approximate-divide" && !suggests_approximate_divide(evidence)) continue;
+    causes.push_back(&cause);
   }
   return causes;
 }
@@ -94,7 +100,8 @@ NumericGuess weigh(const Evidence& evidence, NumericGuess guess) {
   return guess;
 }
 
-// Zeros may be an unwritten part, which a variant that flushes too much would seem to explain.
+// An order that gives little credit for zeros. They may be an unwritten part, which a variant that
+// flushes too much would seem to explain.
 bool is_safer(const NumericGuess& a, const NumericGuess& b) {
   return std::tuple(b.explained_nonzero, a.refuted, a.explained) <
          std::tuple(a.explained_nonzero, b.refuted, b.explained);
@@ -137,15 +144,15 @@ bool only_loses_nans(const Evidence& evidence, const Tally& tally) {
 }
 
 bool is_thin(std::int64_t elements, const Distance& worst) {
-  // Any small error in a step moves much the same few results, those that lie nearest to a tie.
-  return elements < (worst.is_within(1) ? 8 : 3);
+  return elements <
+         (worst.is_within(1) ? threshold::enough_elements : threshold::enough_large_errors);
 }
 
 std::optional<Diagnosis> find_whole_numeric(const Evidence& evidence, const Tally& mismatches,
                                             bool passed) {
-  const CauseSet candidates = modelled_causes();
-  // Replaying the matching elements too would be most of the time of a check that passes.
-  const bool samples_matches = passed && evidence.comparison.elements > 1 << 20;
+  const CauseSet candidates = modelled_causes(evidence);
+  const bool samples_matches =
+      passed && evidence.comparison.elements > threshold::largest_passing_output_replayed;
   WholeSearch search(evidence, mismatches, samples_matches);
   const auto reproduces = [&](const Cause* cause, Faults others) {
     return std::any_of(cause->variants.begin(), cause->variants.end(),
@@ -166,10 +173,18 @@ std::optional<Diagnosis> find_whole_numeric(const Evidence& evidence, const Tall
   }
   if (sets.empty()) return std::nullopt;
 
+  // Zeros in place of NaNs are weak evidence of a saturating cast. If each had a zero operand, the
+  // shortcut is the likelier.
+  const auto lacks_saturation = [](const CauseSet& set) {
+    return std::ranges::count(set, "saturating-cast", &Cause::id) == 0;
+  };
+  const bool may_be_either =
+      !std::ranges::all_of(sets, lacks_saturation) && only_loses_nans(evidence, mismatches);
+  if (may_be_either) std::ranges::stable_partition(sets, lacks_saturation);
+
   Diagnosis diagnosis{{}, true, {sets.begin() + 1, sets.end()}, {}};
   diagnosis.samples_matches = samples_matches;
-  const bool is_weak =
-      is_thin(mismatches.count, mismatches.worst_distance) || only_loses_nans(evidence, mismatches);
+  const bool is_weak = is_thin(mismatches.count, mismatches.worst_distance) || may_be_either;
   for (const Cause* cause : sets[0]) {
     diagnosis.findings.push_back({cause, mismatches.count, "", is_weak});
   }
@@ -178,13 +193,13 @@ std::optional<Diagnosis> find_whole_numeric(const Evidence& evidence, const Tall
 
 std::vector<NumericGuess> guess_numeric(const Evidence& evidence, const CauseSet& allowed) {
   if (!evidence.comparison.faults) return {};
-  CauseSet candidates = modelled_causes();
+  CauseSet candidates = modelled_causes(evidence);
   for (const Cause* cause : allowed) std::erase(candidates, cause);
   std::vector<NumericGuess> guesses = extend(evidence, {}, candidates);
   if (guesses.empty() || guesses[0].explained == evidence.wrong_samples.size()) return guesses;
   std::erase(candidates, guesses[0].causes[0]);
   std::vector<NumericGuess> pairs = extend(evidence, guesses[0], candidates);
-  // Two causes have more ways to fit by chance, so they get no region of their own.
+  // Two causes have more ways to fit by chance, so a pair must hold on the whole output.
   if (!pairs.empty() && pairs[0].refuted == 0) {
     std::sort(pairs[0].causes.begin(), pairs[0].causes.end());
     guesses.insert(guesses.begin(), pairs[0]);

@@ -9,7 +9,8 @@
 
 namespace exactops::verify {
 
-// The smallest sets, of one or two, that reproduce the whole output, whatever the rule accepts.
+// The smallest sets of causes, of one or two, that reproduce the whole output, whatever the rule
+// accepts.
 std::optional<Diagnosis> find_whole_numeric(const Evidence& evidence, const Tally& mismatches,
                                             bool passed);
 
@@ -23,15 +24,16 @@ struct NumericGuess {
   std::size_t refuted = 0;
 };
 
-// For each cause that is not `allowed`, its best variants; the best of them first. The very first
-// is a pair, if that gives more.
+// The best variants of each cause that is not `allowed`, the best first. If a pair of causes
+// explains more than any one does, that pair leads.
 std::vector<NumericGuess> guess_numeric(const Evidence& evidence, const CauseSet& allowed);
 
 // Whether each sampled element is a zero in place of a NaN. A saturating cast gives that, and so
 // does any shortcut for a zero operand.
 bool only_loses_nans(const Evidence& evidence, const Tally& tally);
 
-// Whether so many wrong elements, none further off than this, are little to go by.
+// Whether so many wrong elements, of which the worst is this far off, are too few to be sure of a
+// numeric cause.
 bool is_thin(std::int64_t elements, const Distance& worst);
 
 }  // namespace exactops::verify

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "verify/diagnose/misplaced.hpp"
+#include "verify/diagnose/thresholds.hpp"
 #include "verify/diagnose/unwritten.hpp"
 #include "verify/diagnose/wrong_plane.hpp"
 
@@ -21,11 +22,19 @@ class Partition {
   }
 
   std::optional<Diagnosis> run() {
-    if (!is_plausible()) return std::nullopt;
+    if (!is_plausible() || (suspects_.misplaced && evidence_.copies_an_input()))
+      return std::nullopt;
     if (suspects_.misplaced) misplaced_.emplace(evidence_, faults_);
     ChunkReader reader(comparison_);
     for (std::int64_t chunk = 0; chunk < comparison_.chunks.count(); ++chunk) {
       reader.move_to(chunk);
+      if (misplaced_ && misplaced_->has_many_runs()) {
+        // The other suspects need every element, so only this one can go by a sample.
+        if (unwritten_ || faults_ != 0 || !misplaced_->fit_sample_from(reader.first())) {
+          return std::nullopt;
+        }
+        break;
+      }
       if (!share_out(reader)) return std::nullopt;
       evidence_.workers.report("finding the cause", chunk + 1, comparison_.chunks.count());
     }
@@ -42,7 +51,8 @@ class Partition {
   }
 
  private:
-  // The samples settle most sets of suspects without a pass over the output.
+  // Whether the sampled wrong elements fit. That rules out most suspects without a pass over the
+  // output.
   [[nodiscard]] bool is_plausible() const {
     bool shows_unwritten = false;
     for (const Sample& sample : evidence_.wrong_samples) {
@@ -56,6 +66,7 @@ class Partition {
     return !unwritten_ || shows_unwritten;
   }
 
+  // Gives each wrong element of the chunk to a suspect. False if one fits none of them.
   bool share_out(ChunkReader& reader) {
     const std::byte* const prefill =
         unwritten_ && comparison_.prefill ? reader.fetch_prefill() : nullptr;
@@ -126,9 +137,13 @@ class Partition {
     const CauseSet& causes = suspects_.numeric->causes;
     const bool is_everywhere = numeric_.misses() == 0;
     const bool has_evidence =
-        is_everywhere ? numeric_.telling_hits() > 0 || numeric_.hits() >= 3
-                      : causes.size() == 1 && numeric_.telling_hits() >= 4 && numeric_.bits() >= 10;
-    if (!has_evidence || only_loses_nans(evidence_, evidence_.wrong)) return false;
+        is_everywhere
+            ? numeric_.telling_hits() > 0 || numeric_.hits() >= threshold::enough_large_errors
+            : causes.size() == 1 && numeric_.telling_hits() >= threshold::enough_hits_for_a_part &&
+                  numeric_.bits() >= threshold::enough_bits_for_several_tests;
+    const bool is_doubtful =
+        causes[0]->id != "zero-shortcut" && only_loses_nans(evidence_, evidence_.wrong);
+    if (!has_evidence || is_doubtful) return false;
     const std::string detail =
         is_everywhere ? "" : fmt::format("It shows only in {}.", numeric_.describe(comparison_));
     for (const Cause* cause : causes) {

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "core/sizes.hpp"
+#include "verify/diagnose/thresholds.hpp"
 #include "verify/generate/prefill.hpp"
 
 namespace exactops::verify {
@@ -131,15 +132,18 @@ Replay::Outcome Replay::at(std::int64_t position, const Shift& shift) const {
   if (!actual) return Outcome::unknown;
   std::optional<Sample> sample = predict(position, shift);
   if (!sample) {
-    return *actual == unwritten_marker(comparison_.type) && comparison_.type.part_bits > 8
+    // Unknown data can be anything but the marker. One byte may equal the marker by chance.
+    return *actual == unwritten_marker(comparison_.type) && size_of(comparison_.type.dtype) > 1
                ? Outcome::differs
                : Outcome::unknown;
   }
   if (evidence_.is_result(sample->expected, *actual)) return Outcome::agrees;
-  // The rule's noise may come on top. A loose rule accepts too much to tell where data came from.
+  // Data from elsewhere may also carry an error that the rule accepts. Only a small one counts,
+  // since a loose rule would accept data from anywhere.
   sample->actual = *actual;
   const Distance apart = distance(comparison_.type, sample->expected, *actual);
-  const bool is_noise = apart.is_within(4) || comparison_.type.is_zero(*actual) || apart.non_finite;
+  const bool is_noise = apart.is_within(threshold::noise_ulps) ||
+                        comparison_.type.is_zero(*actual) || apart.non_finite;
   return evidence_.tolerates() && is_noise && evidence_.comparator.accepts(*sample)
              ? Outcome::agrees
              : Outcome::differs;
@@ -168,7 +172,7 @@ std::int64_t Replay::first_difference(std::int64_t begin, const Shift& shift) co
     const std::int64_t count =
         std::min({(position - begin) / 2 + 1, chunk_capacity, comparison_.elements - position});
     const std::int64_t end = position + count;
-    if (count >= 256 && block_agrees(position, count, shift)) position = end;
+    if (count >= threshold::shortest_block && block_agrees(position, count, shift)) position = end;
     for (; position < end; ++position) {
       if (at(position, shift) == Outcome::differs) return position;
     }

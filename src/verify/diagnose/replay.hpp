@@ -40,7 +40,7 @@ class WalkedTensor {
     return offset + position * axes_[0].stride;
   }
 
-  // Nothing outside the memory that may be read.
+  // Nothing, if the offset lies outside the memory that may be read.
   [[nodiscard]] std::optional<Bits> load(std::int64_t offset) const {
     if (offset < lowest_ || offset > highest_ || (has_gaps_ && !is_element(offset))) return {};
     return type_.load(view.data(), offset);

@@ -35,7 +35,8 @@ std::vector<std::vector<std::string>> Result::alternative_ids() const {
 
 void Result::forget_diagnosis() {
   diagnosis.reset();
-  std::erase_if(passes_with, [](const std::string& flag) { return flag.starts_with("--allow"); });
+  if (!passing_causes.empty()) passes_with.pop_back();
+  passing_causes.clear();
 }
 
 Result no_output(const OperatorModel& model, const TensorType& type, std::string_view rule,

@@ -35,21 +35,33 @@ struct Result {
   std::string figures;
   Tally mismatches;
   Tally rejected;
-  // Bytes outside the output's elements that the kernel changed. Any fails it.
+  // Of the rejected elements. It is there even with a verdict alone.
+  ErrorProfile profile;
+  // Bytes outside the output's elements that the kernel changed. Any such finding fails the check.
   std::vector<Finding> damage;
 
   // Why there was no output to compare, if there was none.
   std::string error;
 
-  // The rest is left out of a verdict alone.
+  // The rest is filled in only by Examination::explain.
   std::optional<Diagnosis> diagnosis;
   // What the wrong values have in common.
   std::vector<std::string> shared_traits;
-  // Flags under which a failed output would pass, the tightest first.
+  // A rule under which a failed output would pass, and causes that make it pass if they are
+  // allowed. Either may be empty.
+  std::string passing_rule;
+  CauseSet passing_causes;
+  // The same two as the command's flags.
   std::vector<std::string> passes_with;
+  // Results that the allowed causes would have let pass, in place of the first rejected element.
+  struct AllowedValue {
+    const Cause* cause;
+    Bits value;
+  };
+  std::vector<AllowedValue> allowed_values;
   std::vector<std::string> warnings;
 
-  // With the advice that rests on it.
+  // Drops the diagnosis, and the advice that rests on it.
   void forget_diagnosis();
 
   // The elements that a report is about.
@@ -58,7 +70,7 @@ struct Result {
     return output.shape.empty() ? 1 : output.shape.back();
   }
   [[nodiscard]] std::string pattern(const Tally& tally) const;
-  // The diagnosis's, and then the damage.
+  // The findings of the diagnosis, and then the damage.
   [[nodiscard]] std::vector<Finding> findings() const;
   // Whether the finding's cause was allowed, and so is not why the output failed.
   [[nodiscard]] bool excuses(const Finding& finding) const;

@@ -7,6 +7,7 @@
 
 #include "verify/compare/comparison.hpp"
 #include "verify/compare/positions.hpp"
+#include "verify/diagnose/thresholds.hpp"
 
 namespace exactops::verify {
 
@@ -52,13 +53,13 @@ class Region {
     ++hits_;
     telling_hits_ += is_telling ? 1 : 0;
     lattice_.add(position);
-    if (hits_ <= most_places) hit_places_.push_back(position);
+    if (hits_ <= threshold::most_hits_kept) hit_places_.push_back(position);
   }
 
   void miss(std::int64_t position) {
     if (is_open_) close(position);
     last_miss_ = position;
-    if (++misses_ <= 8 * most_places) miss_places_.push_back(position);
+    if (++misses_ <= threshold::most_misses_kept) miss_places_.push_back(position);
   }
 
   void finish(std::int64_t elements) {
@@ -85,7 +86,6 @@ class Region {
     std::int64_t high = 0;
     double bits = 0;
   };
-  static constexpr std::int64_t most_places = 1024;
 
   [[nodiscard]] Window find_window() const;
   void open(std::int64_t position);
@@ -93,7 +93,7 @@ class Region {
 
   RunList runs_;
   EvenRange lattice_;
-  // The first of each.
+  // The positions of the first hits, and of the first misses.
   std::vector<std::int64_t> hit_places_;
   std::vector<std::int64_t> miss_places_;
   bool is_open_ = false;

@@ -32,16 +32,16 @@ UnwrittenElements::UnwrittenElements(const Evidence& evidence, Faults faults)
 }
 
 bool UnwrittenElements::fits(const Sample& sample) const {
-  const std::optional<ConstView>& prefill = evidence_.comparison.prefill;
-  return sample.actual ==
-         (prefill ? load_at(*prefill, unravel(sample.index, prefill->shape())) : fill_);
+  const Comparison& comparison = evidence_.comparison;
+  return sample.actual == (comparison.prefill ? comparison.prefill_at(sample.index) : fill_);
 }
 
 void UnwrittenElements::weigh(Bits expected, Bits actual) {
   const Comparison& comparison = evidence_.comparison;
   if (is_marker(comparison.type, actual)) {
-    value_bits_ += comparison.prefill ? 24 : 8;
-  } else if (comparison.prefill && evidence_.bits(actual) > 4) {
+    value_bits_ += comparison.prefill ? threshold::bits_of_a_known_marker
+                                      : threshold::bits_of_an_assumed_marker;
+  } else if (comparison.prefill && evidence_.bits(actual) > threshold::bits_of_a_common_value) {
     value_bits_ += evidence_.bits(Sample{0, {}, expected, actual});
   }
 }
@@ -52,10 +52,13 @@ std::optional<Finding> UnwrittenElements::finish() {
   if (region.hits() == 0) return std::nullopt;
   double bits = region.bits();
   if (comparison.prefill || fill_ == 0) {
-    // That a wrong value is just this one counts for something, unless it is a common result.
-    bits += bits > 0 && comparison.type.dtype != DType::boolean ? 4 : 0;
+    // The value itself is evidence too, unless it is a bool, which has only one wrong value.
+    bits += bits > 0 && comparison.type.dtype != DType::boolean
+                ? threshold::bits_of_matching_the_fill
+                : 0;
   } else if (!is_marker(comparison.type, fill_)) {
-    // A result that is repeated is a stride of zero, and a limit is a clamp.
+    // Not unwritten: a repeated result suggests a zero stride, and the largest value suggests
+    // saturation.
     const auto is_expected_at = [&](std::int64_t position) {
       return position >= 0 && comparison.sample_at(position).expected == fill_;
     };
@@ -65,10 +68,12 @@ std::optional<Finding> UnwrittenElements::finish() {
                           comparison.type.format.magnitude(fill_ & comparison.type.part_mask) -
                                   (comparison.type.format.infinity - 1) <=
                               1;
-    bits = is_result || is_limit || replaces_one_value_ || region.telling_hits() < 4 ? 0 : bits - 8;
+    const bool is_doubtful = is_result || is_limit || replaces_one_value_ ||
+                             region.telling_hits() < threshold::enough_hits_for_a_part;
+    bits = is_doubtful ? 0 : bits - threshold::bits_to_choose_a_fill;
   }
   bits += value_bits_;
-  if (bits < 7) return std::nullopt;
+  if (bits < threshold::enough_bits) return std::nullopt;
   const std::string assumption =
       comparison.prefill
           ? ""
@@ -77,7 +82,7 @@ std::optional<Finding> UnwrittenElements::finish() {
   return Finding{
       &find_cause("unwritten"), region.hits(),
       fmt::format("Nothing was written to {}.{}", region.runs().describe(comparison), assumption),
-      bits < 14};
+      bits < threshold::firm_factor * threshold::enough_bits};
 }
 
 }  // namespace exactops::verify

@@ -28,7 +28,7 @@ class UnwrittenElements {
     region.hit(position, is_ordinary);
     replaces_one_value_ &= region.hits() == 1 || expected == replaced_;
     replaced_ = expected;
-    if (value_bits_ < 64) weigh(expected, actual);
+    if (value_bits_ < threshold::ample_bits) weigh(expected, actual);
   }
 
   // Nothing, if chance or a fault in the arithmetic could have given these elements.
@@ -43,7 +43,8 @@ class UnwrittenElements {
   Bits fill_ = 0;
   // The evidence of the values alone, wherever they lie.
   double value_bits_ = 0;
-  // If so, the kernel may have written a wrong constant.
+  // True while every hit has the same expected value. The kernel may then have written a wrong
+  // constant in its place.
   bool replaces_one_value_ = true;
   Bits replaced_ = 0;
 };

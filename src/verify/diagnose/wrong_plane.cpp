@@ -1,6 +1,7 @@
 #include "verify/diagnose/wrong_plane.hpp"
 
 #include "verify/base/wording.hpp"
+#include "verify/diagnose/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -18,8 +19,9 @@ std::string describe_columns(const EvenRange& range) {
 void WrongPlanes::add(const Sample& sample) {
   const Comparison& comparison = evidence_.comparison;
   ++elements_;
-  // Any wrong bool is some other plane's.
-  if (bits_ < 64 && comparison.type.dtype != DType::boolean) bits_ += evidence_.bits(sample.actual);
+  // A bool is no evidence: a wrong one nearly always equals that of another plane.
+  if (bits_ < threshold::ample_bits && comparison.type.dtype != DType::boolean)
+    bits_ += evidence_.bits(sample.actual);
   // Where both of the other planes hold the value, it does not tell which was used.
   if (count_holders(sample) > 1) return;
   const std::int64_t column = sample.index % comparison.columns();
@@ -32,18 +34,19 @@ void WrongPlanes::add(const Sample& sample) {
 ModelPtr WrongPlanes::fit_bounds() const {
   const Comparison& comparison = evidence_.comparison;
   ModelPtr model = comparison.model;
+  constexpr auto period = static_cast<std::int64_t>(planes);
   for (std::size_t plane = 1; plane < planes; ++plane) {
     const EvenRange& too_few = columns_[plane][0];
     const EvenRange& too_many = columns_[0][plane];
-    if (too_few.low >= 0) model = model->with_plane_bound(plane, too_few.low / 3);
-    if (too_many.low >= 0) model = model->with_plane_bound(plane, too_many.high / 3 + 1);
+    if (too_few.low >= 0) model = model->with_plane_bound(plane, too_few.low / period);
+    if (too_many.low >= 0) model = model->with_plane_bound(plane, too_many.high / period + 1);
   }
   const Comparison fitted(model, comparison.inputs, comparison.actual, comparison.options);
   return passes(fitted, Comparator(fitted, {}, {}), evidence_.workers) ? model : nullptr;
 }
 
 std::optional<Finding> WrongPlanes::finish() const {
-  if (bits_ < 6) return std::nullopt;
+  if (bits_ < threshold::enough_bits) return std::nullopt;
   const std::vector<std::string>& plane_names = evidence_.comparison.model->plane_names;
   std::vector<std::string> sentences;
   for (std::size_t right = 0; right < planes; ++right) {
@@ -54,15 +57,14 @@ std::optional<Finding> WrongPlanes::finish() const {
                                       plane_names[right]));
     }
   }
-  // A kernel that counts columns from elsewhere mixes all planes, and the list says little.
-  if (sentences.size() > 4)
+  if (sentences.size() > threshold::most_plane_pairs_listed)
     sentences = {"The planes are picked by something other than the column."};
   if (const ModelPtr fitted = fit_bounds()) {
     sentences.push_back(
         fmt::format("Sections {} would give this output.", fitted->attribute_value()));
   }
   return Finding{&find_cause("wrong-plane"), elements_, join(sentences, std::identity(), " "),
-                 bits_ < 24};
+                 bits_ < threshold::firm_bits_for_a_plane};
 }
 
 }  // namespace exactops::verify

@@ -7,6 +7,7 @@
 #include "core/layout.hpp"
 #include "verify/base/wording.hpp"
 #include "verify/diagnose/replay.hpp"
+#include "verify/diagnose/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -48,9 +49,10 @@ class StrideSearch {
       sentences.push_back(describe(k));
       moves_whole_rows &= used.strides.back() == right.strides.back();
     }
-    return StridesFinding{{&find_cause("wrong-strides"), evidence_.wrong.count,
-                           join(sentences, std::identity(), " "), margin_ < 16},
-                          moves_whole_rows};
+    return StridesFinding{
+        {&find_cause("wrong-strides"), evidence_.wrong.count, join(sentences, std::identity(), " "),
+         margin_ < threshold::firm_factor * threshold::enough_bits},
+        moves_whole_rows};
   }
 
  private:
@@ -58,7 +60,8 @@ class StrideSearch {
     for (WalkedTensor* tensor : tensors_) tensor->set_walk(tensor->right_walk);
   }
 
-  // `cost` is the evidence that it took to choose the walks.
+  // Whether the present walks give the whole output, with enough evidence. `cost` is the evidence
+  // that it took to choose them.
   bool confirms(double cost) {
     double bits = 0;
     std::size_t known = 0;
@@ -77,11 +80,13 @@ class StrideSearch {
     // An eye is so sparse that a walk which leaves its memory has little to refute it.
     const bool is_sparse = comparison_.model->diagonal(shape_).has_value();
     if (is_sparse && !replay_.output.walked_view()) return false;
-    return margin_ >= 8 && 4 * known >= evidence_.wrong_samples.size() &&
+    return margin_ >= threshold::enough_bits &&
+           threshold::walk_inside_memory.is_reached(known, evidence_.wrong_samples.size()) &&
            (!moves_output || is_one_to_one(replay_.output.walk())) && replay_.agrees_everywhere();
   }
 
-  // Otherwise the walk says nothing of many of the output's elements.
+  // A walk of the output must not visit an element twice, or it says nothing of those that it
+  // misses.
   static bool is_one_to_one(const Walk& walk) {
     StrideSet strides;
     for (std::size_t axis = 0; axis < walk.shape.size(); ++axis) {
@@ -90,7 +95,7 @@ class StrideSearch {
     return !strides.may_overlap(1);
   }
 
-  // Any of the views, taken as dense.
+  // Tries each set of the tensors as if they were dense.
   bool try_dense() {
     for (unsigned chosen = 1; chosen < 1U << tensors_.size(); ++chosen) {
       bool changes_all = true;
@@ -114,7 +119,7 @@ class StrideSearch {
       const std::int64_t rest = comparison_.elements / size;
       for (const Walk& walk : {Walk{{rest, size}, {0, 1}}, Walk{{size, rest}, {1, 0}}}) {
         tensor->set_walk(walk);
-        if (confirms(2)) return true;
+        if (confirms(threshold::bits_to_choose_a_tensor)) return true;
       }
       reset();
     }
@@ -123,14 +128,14 @@ class StrideSearch {
 
   // One mistake in the indexing that both inputs share, where their strides differ.
   bool try_both_inputs() {
-    if (tensors_.size() != 3) return false;
+    if (replay_.inputs.size() != 2) return false;
     const auto try_change = [&](auto change) {
       for (std::size_t k = 0; k < 2; ++k) {
         Walk walk = tensors_[k]->right_walk;
         change(walk, k);
         tensors_[k]->set_walk(walk);
       }
-      if (confirms(5)) return true;
+      if (confirms(threshold::bits_to_choose_a_shared_mistake)) return true;
       reset();
       return false;
     };
@@ -154,13 +159,13 @@ class StrideSearch {
     if (replay_.at(0) != Outcome::agrees) return false;
     std::vector<Tensors> groups{{tensors_.back()}};
     for (std::size_t k = 0; k + 1 < tensors_.size(); ++k) groups.push_back({tensors_[k]});
-    if (tensors_.size() == 3 && tensors_[0]->right_walk == tensors_[1]->right_walk) {
+    if (replay_.inputs.size() == 2 && tensors_[0]->right_walk == tensors_[1]->right_walk) {
       groups.push_back({tensors_[0], tensors_[1]});
     }
     return std::any_of(groups.begin(), groups.end(), [&](const Tensors& group) {
-      tries_left_ = 1 << 16;
-      confirmations_left_ = 8;
-      if (fit(group, group[0]->right_walk, 0, 2)) return true;
+      tries_left_ = threshold::most_strides_tried;
+      confirmations_left_ = threshold::most_walks_confirmed;
+      if (fit(group, group[0]->right_walk, 0, threshold::bits_to_choose_a_tensor)) return true;
       reset();
       return false;
     });
@@ -185,9 +190,11 @@ class StrideSearch {
       add(comparison_.elements / steps_[other]);
     }
     likely = strides.size();
-    const std::int64_t limit = std::min<std::int64_t>(2 * tensor.view.element_count(), 1 << 12);
+    const std::int64_t limit =
+        std::min<std::int64_t>(2 * tensor.view.element_count(), threshold::largest_stride);
     for (std::int64_t stride = 2; stride <= limit; ++stride) strides.push_back(stride);
-    for (std::int64_t near = std::max(right - 256, limit + 1); near <= right + 256; ++near) {
+    constexpr std::int64_t reach = threshold::near_the_right_stride;
+    for (std::int64_t near = std::max(right - reach, limit + 1); near <= right + reach; ++near) {
       strides.push_back(near);
     }
     return strides;
@@ -195,9 +202,8 @@ class StrideSearch {
 
   // Probes positions that move along the axis at `depth`, and along those that are fitted already.
   [[nodiscard]] bool holds_up_to(std::size_t depth) const {
-    constexpr std::int64_t probes = 48;
     std::int64_t known = 0;
-    for (std::int64_t probe = 0; probe < probes; ++probe) {
+    for (std::int64_t probe = 0; probe < threshold::stride_probes; ++probe) {
       std::int64_t position = (1 + probe % (shape_[axes_[depth]] - 1)) * steps_[axes_[depth]];
       for (std::size_t earlier = 0; earlier < depth; ++earlier) {
         const std::size_t axis = axes_[earlier];
@@ -207,7 +213,7 @@ class StrideSearch {
       if (outcome == Outcome::differs || (probe == 0 && outcome == Outcome::unknown)) return false;
       known += outcome == Outcome::agrees ? 1 : 0;
     }
-    return 4 * known >= probes;
+    return threshold::walk_inside_memory.is_reached(known, threshold::stride_probes);
   }
 
   bool fit(const Tensors& group, Walk walk, std::size_t depth, double cost) {
@@ -220,9 +226,10 @@ class StrideSearch {
          ++i) {
       walk.strides[axes_[depth]] = strides[i];
       for (WalkedTensor* tensor : group) tensor->set_walk(walk);
-      // With two rows, any displacement of the second one looks like a stride.
-      if (i >= likely && shape_[axes_[depth]] < 3) break;
-      const double choice = i == 0 ? 0 : i < likely ? 2 : 12;
+      if (i >= likely && shape_[axes_[depth]] < threshold::steps_to_fit_any_stride) break;
+      const double choice = i == 0       ? 0
+                            : i < likely ? threshold::bits_to_choose_a_likely_stride
+                                         : threshold::bits_to_choose_any_stride;
       if (holds_up_to(depth) && fit(group, walk, depth + 1, cost + choice)) return true;
     }
     return false;
@@ -280,7 +287,6 @@ class StrideSearch {
   // The inputs, and then the output.
   Tensors tensors_;
   std::vector<std::size_t> axes_;
-  // These keep the search short on data that fits many strides, such as a constant.
   int tries_left_ = 0;
   int confirmations_left_ = 0;
   double margin_ = 0;
@@ -289,7 +295,7 @@ class StrideSearch {
 }  // namespace
 
 std::optional<StridesFinding> find_wrong_strides(const Evidence& evidence) {
-  return StrideSearch(evidence).find();
+  return evidence.copies_an_input() ? std::nullopt : StrideSearch(evidence).find();
 }
 
 }  // namespace exactops::verify

@@ -56,6 +56,7 @@ class TriggerSearch {
   TriggerSearch(const FaultModel& model, int wanted_for_each_cause) : model_(model) {
     for (const Cause& cause : all_causes()) {
       for (const Faults variant : cause.variants) {
+        if ((variant & faults_without_triggers) != 0) continue;
         const bool is_main = variant == cause.variants[0] || cause.variants.size() == 2;
         goals_.push_back({variant, is_main ? wanted_for_each_cause : 1});
       }

@@ -9,16 +9,17 @@
 namespace exactops::verify {
 
 struct Triggers {
-  // One for each variant of a cause, and then more, so that a report has several to go by.
+  // First one pair for each variant of each cause. More follow, so that a diagnosis has several
+  // wrong elements as evidence.
   std::vector<Pair> pairs;
-  // The variants that any of them shows.
+  // The variants that at least one of the pairs shows.
   std::vector<Faults> variants;
 };
 
-// For an elementwise operator. They are searched for once for each dtype path.
+// For an elementwise operator. They are searched for once for each combination of dtypes.
 const Triggers& triggers_of(const FaultModel& model);
 
-// Those with one operand given, which is input `fixed`.
+// The triggers in which the input numbered `fixed` has this value.
 Triggers triggers_with(const FaultModel& model, std::size_t fixed, Bits value);
 
 }  // namespace exactops::verify

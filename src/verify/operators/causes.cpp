@@ -23,13 +23,23 @@ std::vector<Faults> any_of_each(std::initializer_list<Fault> first,
   return variants;
 }
 
-// One fault from `first`, with at most one from `refinements`.
-std::vector<Faults> refined(std::initializer_list<Fault> first,
-                            std::initializer_list<Fault> refinements) {
-  std::vector<Faults> variants = any_of_each(first);
-  for (const Fault b : refinements) {
-    for (const Fault a : first) variants.push_back(faults_of(a, b));
+// Each of the variants by itself, and then with each one of the refinements.
+std::vector<Faults> each_refined(std::initializer_list<Faults> variants,
+                                 std::initializer_list<Fault> refinements) {
+  std::vector<Faults> all(variants);
+  for (const Fault refinement : refinements) {
+    for (const Faults variant : variants) all.push_back(variant | faults_of(refinement));
   }
+  return all;
+}
+
+std::vector<Faults> half_width_variants() {
+  constexpr Faults both = faults_of(half_width_operands, half_width_result);
+  std::vector<Faults> variants =
+      each_refined({both, both | faults_of(half_width_steps), faults_of(half_width_result),
+                    faults_of(half_width_operands)},
+                   {other_half_width_type});
+  variants.push_back(both | faults_of(half_width_clamps));
   return variants;
 }
 
@@ -60,25 +70,27 @@ std::vector<Cause> make_causes() {
       {"truncating-cast", rounding,
        "The cast to 16 bits rounded toward zero. Look for a shift or a mask where a cast to "
        "nearest even belongs.",
-       "inexact results that are not ties", refined({truncate}, {truncate_to_infinity})},
+       "inexact results that are not ties",
+       each_refined({faults_of(truncate)}, {truncate_to_infinity})},
       {"ties-away-cast", rounding,
        "The cast to 16 bits rounded ties away from zero. Look for an added half, or a cast mode "
        "other than nearest even.",
        "results halfway between two 16-bit values", any_of_each({ties_away})},
       {"saturating-cast",
        rounding,
-       "The cast to 16 bits stopped at the largest finite value, and may have made a NaN zero. "
-       "Switch saturation off, so that overflow gives infinity.",
-       "results that overflow 16 bits, and infinities",
+       "The result stopped at the largest finite value, and a cast to 16 bits may have made a NaN "
+       "zero. Switch saturation off, so that overflow gives infinity.",
+       "results that overflow, and infinities",
        {faults_of(clamp_finite), faults_of(clamp_finite, clamp_infinite),
-        faults_of(clamp_finite, clamp_infinite, nan_to_zero)}},
+        faults_of(clamp_finite, clamp_infinite, nan_to_zero), faults_of(clamp_float32),
+        faults_of(clamp_float32, clamp_infinite)}},
       {"saturating-integer", rounding,
        "The product was clamped to the type's range. Keep its low bits, with a wrapping multiply "
        "or cast.",
        "products that overflow", any_of_each({clamp_integer})},
       {"ieee-float64", rounding,
        "Doubles were multiplied by the other float64 rule. The kernel's rounds ties away and drops "
-       "the sign of zero, and IEEE's does not; --float64 picks one.",
+       "the sign of zero, and IEEE's does not; the float64 option picks one.",
        "ties, and a negative value times zero", any_of_each({other_float64_rule})},
       {"swapped-operands", misreading, "y and dy were exchanged. The forward input comes first.",
        "y different from dy", any_of_each({swap_operands})},
@@ -104,13 +116,15 @@ std::vector<Cause> make_causes() {
       {"narrowed-operand", rounding,
        "One operand was cast to the other's 16-bit dtype. Widen both to float32 instead.",
        "values that the narrower dtype cannot hold",
-       refined({narrow_to_first_dtype, narrow_to_second_dtype}, {narrow_mixed_result})},
+       each_refined({faults_of(narrow_to_first_dtype), faults_of(narrow_to_second_dtype)},
+                    {narrow_mixed_result})},
       {"integer-through-float", rounding,
        "The integers went through floats, which lose the low bits of large products and make 1 / 0 "
        "infinite. Use integer arithmetic.",
        "products above the float's precision, and a zero to invert",
-       refined({through_float32, through_float64, through_float16},
-               {float_clamps, float_gives_lowest})},
+       each_refined(
+           {faults_of(through_float32), faults_of(through_float64), faults_of(through_float16)},
+           {float_clamps, float_gives_lowest})},
       {"narrowed-result", rounding,
        "The product of a mixed pair was rounded to an operand's 16-bit dtype. Keep it in float32.",
        "products that the narrower dtype cannot hold",
@@ -119,6 +133,35 @@ std::vector<Cause> make_causes() {
        "A complex product that is NaN in both parts was made infinite, as C's and C++'s complex "
        "types do. Write out the four products and the two sums.",
        "complex operands with an infinite part", any_of_each({recover_infinities})},
+      {"narrow-arithmetic", rounding,
+       "The work was done in a type of half the width. Look for a narrow variable or intrinsic, or "
+       "a runtime that lowers the precision by default.",
+       "values that need the dtype's whole width", half_width_variants()},
+      {"lost-zero-sign", rounding,
+       "-0 became +0. Look for an added zero, a sum of masked terms, or a fast-math flag.",
+       "a negative zero, and a negative result that underflows",
+       any_of_each({lose_zero_sign, lose_exact_zero_sign})},
+      {"zero-shortcut", rounding,
+       "A zero operand gave zero without a multiply, though zero times an infinity or a NaN is "
+       "NaN. "
+       "Look for a test for zero, or for a compiler that folds x * 0.",
+       "zero times an infinity, beside other NaNs",
+       each_refined({faults_of(shortcut_on_first, shortcut_on_second),
+                     faults_of(shortcut_on_second), faults_of(shortcut_on_first)},
+                    {shortcut_only_for_nan, shortcut_gives_operand, shortcut_gives_signs})},
+      {"quieted-nan",
+       rounding,
+       "A copy changed a NaN's bits. Move the elements as integers, with no conversion and no "
+       "arithmetic.",
+       "signalling NaNs, and NaNs with a payload",
+       {faults_of(quiet_nan), faults_of(quiet_nan, nan_loses_payload),
+        faults_of(quiet_nan, nan_loses_payload, nan_loses_sign),
+        faults_of(quiet_nan, nan_sets_payload, nan_loses_sign)}},
+      {"approximate-divide", rounding,
+       "The divide used an estimate of the reciprocal, refined or not. Use a true division, and "
+       "check that no fast-math flag replaces it.",
+       "many values that use all their bits, with zeros and infinities",
+       any_of_each({approximate_divide})},
       {"unwritten", structural,
        "Look at how the work is divided: a count that rounds down, or a partial tile left out."},
       {"out-of-bounds-write", structural,

@@ -12,7 +12,7 @@ namespace exactops::verify {
 struct Cause {
   enum class Kind {
     rounding,    // another arithmetic, which a user may have reason to allow
-    misreading,  // of the operator's definition
+    misreading,  // the operator's definition was misread
     structural,  // data went to or came from the wrong place
   };
   std::string_view id;
@@ -20,13 +20,14 @@ struct Cause {
   std::string_view look_for;
   // The data on which it changes a result.
   std::string_view shown_by{};
-  // The ways in which kernels make this mistake. A structural cause is fitted instead.
+  // The ways in which kernels make this mistake. A structural cause has none: diagnose/ fits its
+  // distances or strides to the output.
   std::vector<Faults> variants{};
   // The structural cause of which it is a special case.
   std::string_view special_case_of{};
 };
 
-// In the order that settles ties.
+// Of several causes that explain an output equally well, a report leads with the earliest here.
 const std::vector<Cause>& all_causes();
 
 const Cause& find_cause(std::string_view id);

@@ -22,8 +22,7 @@ auto with_format(const ElementType& type, Pick pick) {
 }
 
 double round_to(const ElementType& type, double x) {
-  return with_format(
-      type, [&]<class F>(F) { return value_of<F>(detail::round_and_pack<F>(unpack_double(x))); });
+  return with_format(type, [&]<class F>(F) { return rounded_to<F>(x); });
 }
 
 // The 16-bit dtype of a mixed pair to which the kernel casts something, if it does.
@@ -36,6 +35,12 @@ const ElementType* narrower_type(const FaultModel& model, FaultSwitches& switche
   return second.part_bits == 16 && switches.makes(to_second) ? &second : nullptr;
 }
 
+// Whether the kernel makes a half_width fault. Between two dtypes, that is another cause's cast.
+bool halves(const FaultModel& model, Fault fault, FaultSwitches& switches) {
+  const auto is_wide = [](const ElementType& type) { return type.part_bits == 32; };
+  return switches.makes(fault, [&] { return std::ranges::all_of(model.input_types, is_wide); });
+}
+
 // A description's float32 steps, on operands of `Parts` parts each.
 template <class D, class Out, int Parts>
 [[gnu::flatten]] Bits faulty_steps(const FaultModel& model, const Sample& sample,
@@ -44,15 +49,24 @@ template <class D, class Out, int Parts>
   FaultyRounding<Out> rounding(switches);
   const ElementType* const narrower =
       narrower_type(model, switches, Fault::narrow_to_first_dtype, Fault::narrow_to_second_dtype);
+  rounding.has_half_width_operands = halves(model, Fault::half_width_operands, switches);
   const auto load = [&](std::size_t input, int part) {
     const ElementType& type = model.input_types[input];
     Bits bits = Parts == 1 ? sample.inputs[input] : type.part(sample.inputs[input], part);
     const auto is_subnormal = [&] { return type.format.is_subnormal(bits); };
     if (switches.makes(Fault::flush_stored_inputs, is_subnormal)) bits &= type.format.sign_bit;
-    const double value = type.to_double(bits);
-    return Number{narrower != nullptr ? round_to(*narrower, value) : value, Number::Origin::input,
-                  &rounding};
+    double value = type.to_double(bits);
+    if (narrower != nullptr) value = round_to(*narrower, value);
+    if (rounding.has_half_width_operands) value = in_half_width(value, switches);
+    return Number{value, Number::Origin::input, &rounding};
   };
+  const auto store = [&](double part) {
+    if (!halves(model, Fault::half_width_result, switches)) return rounding.result(part);
+    return rounding.result(in_half_width(rounded_to<Binary32>(part), switches));
+  };
+  if constexpr (std::is_same_v<D, detail::Mul>) {
+    if (const std::optional<Bits> zero = zero_shortcut(model, sample, switches)) return *zero;
+  }
   const auto operand = [&](std::size_t input) {
     if constexpr (Parts == 1) {
       return load(input, 0);
@@ -75,19 +89,36 @@ template <class D, class Out, int Parts>
       parts = product_recovering_infinities({load(0, 0).value, load(0, 1).value},
                                             {load(1, 0).value, load(1, 1).value});
     }
-    return rounding.result(parts[0]) | rounding.result(parts[1]) << model.result.part_bits;
+    return store(parts[0]) | store(parts[1]) << model.result.part_bits;
+  } else if constexpr (!std::is_same_v<D, detail::Mul>) {
+    if (!switches.makes(Fault::approximate_divide)) return store(exact.value);
+    return store(rounding.division.nearest_estimate(model.result.to_double(sample.actual)));
   } else {
     const ElementType* const cast_to =
         narrower != nullptr && switches.makes(Fault::narrow_mixed_result)
             ? narrower
             : narrower_type(model, switches, Fault::narrow_result_to_first_dtype,
                             Fault::narrow_result_to_second_dtype);
-    if (cast_to == nullptr) return rounding.result(exact.value);
+    if (cast_to == nullptr) return store(exact.value);
     return rounding.result(round_to(*cast_to, value_of<Binary32>(rounding.result(exact.value))));
   }
 }
 
-// The definition itself, for a dtype path on which no mistake is known.
+template <class D>
+Division division_in(const FaultModel& model, const Sample& sample) {
+  using Number = FaultyNumber<Binary32>;
+  FaultSwitches none;
+  FaultyRounding<Binary32> rounding(none);
+  std::array<Number, D::operands.size()> inputs{};
+  for (std::size_t k = 0; k < inputs.size(); ++k) {
+    inputs[k] = {model.input_types[k].to_double(sample.inputs[k]), Number::Origin::input,
+                 &rounding};
+  }
+  std::apply([](auto... each) { D::steps(each...); }, inputs);
+  return rounding.division;
+}
+
+// The definition itself, for dtypes on which no mistake is known.
 template <class D, class T>
 Bits faultless(const FaultModel& model, const Sample& sample, FaultSwitches& /*switches*/) {
   std::array<T, D::operands.size()> inputs{};
@@ -163,6 +194,10 @@ FaultModel::FaultModel(const Operation& of, const std::vector<DType>& inputs, DT
   visit_description(of.op, [&](auto description) {
     compute_ = pick(description, result_dtype);
     before_cast_ = pick(description, DType::float32);
+    using D = decltype(description);
+    if constexpr (detail::OneOf<D, detail::Inv, detail::AtanGrad>) {
+      if (result.is_float()) division_ = division_in<D>;
+    }
   });
 }
 
@@ -176,8 +211,8 @@ FaultModel::FaultModel(Custom custom, const std::vector<DType>& inputs, DType re
         return model.custom_(sample, switches);
       }) {}
 
-// Each level adds one of the faults that the level above asked about, and leaves out for good those
-// that it has already tried.
+// A depth-first search over sets of faults. It adds only a fault that the last computation asked
+// about, and stops watching a fault once every set that has it has been tried.
 bool FaultModel::search(const Sample& sample, FaultSwitches switches, bool keeps_nan_bits,
                         Faults& found) const {
   const Bits given = compute_(*this, sample, switches);
@@ -199,6 +234,10 @@ bool FaultModel::can_give(const Sample& sample, Faults allowed, bool keeps_nan_b
                           Faults& hint) const {
   return (hint != 0 && search(sample, {hint}, keeps_nan_bits, hint)) ||
          search(sample, {0, allowed}, keeps_nan_bits, hint);
+}
+
+std::optional<Division> FaultModel::division(const Sample& sample) const {
+  return division_ == nullptr ? std::nullopt : std::optional(division_(*this, sample));
 }
 
 bool FaultModel::follows_from_inexact_divide(const Sample& sample, std::uint64_t ulps,

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <tuple>
 #include <vector>
 
@@ -10,11 +11,12 @@
 #include <exactops/verify/operation.hpp>
 
 #include "verify/base/sample.hpp"
+#include "verify/operators/division.hpp"
 #include "verify/operators/faults.hpp"
 
 namespace exactops::verify {
 
-// One operator on one dtype path. It needs the default floating-point state.
+// One operator on one combination of dtypes. It needs the default floating-point state.
 class FaultModel {
  public:
   // `inputs` has a dtype for each of a Sample's.
@@ -42,6 +44,9 @@ class FaultModel {
   [[nodiscard]] bool follows_from_inexact_divide(const Sample& sample, std::uint64_t ulps,
                                                  bool may_flush) const;
 
+  // For an operator that divides, on floats: the operands of the right divide. Otherwise nothing.
+  [[nodiscard]] std::optional<Division> division(const Sample& sample) const;
+
   // Two elementwise models with the same key compute the same.
   using Key = std::tuple<Operator, DType, DType, Float64Rule>;
   [[nodiscard]] Key key() const {
@@ -64,6 +69,7 @@ class FaultModel {
   Compute compute_ = nullptr;
   // The same steps, with the result left in float32.
   Compute before_cast_ = nullptr;
+  Division (*division_)(const FaultModel&, const Sample&) = nullptr;
 };
 
 }  // namespace exactops::verify

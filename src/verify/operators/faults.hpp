@@ -55,7 +55,34 @@ enum class Fault : std::uint8_t {
   blocks_repeating,
   unbounded_sections,
   diagonal_only,
+  clamp_float32,  // an overflow, and with clamp_infinite an infinity too
+  // Any quotient within approximate_divide_bound, and the NaNs of a refined estimate.
+  approximate_divide,
+  // Half the width is int32 for int64, float32 for float64, and float16 for float32.
+  half_width_operands,
+  half_width_steps,
+  half_width_result,
+  other_half_width_type,  // the unsigned integer, or bfloat16
+  half_width_clamps,      // an integer operand that does not fit
+  lose_zero_sign,
+  lose_exact_zero_sign,  // but not that of an underflow, as fma(a, b, 0) does
+  // The product is +0 where this operand is zero.
+  shortcut_on_first,
+  shortcut_on_second,
+  shortcut_gives_operand,  // that zero itself
+  shortcut_gives_signs,    // the zero with the product's sign
+  shortcut_only_for_nan,   // a product that is zero keeps its sign
+  // A NaN that is copied.
+  quiet_nan,
+  nan_loses_payload,
+  nan_loses_sign,
+  nan_sets_payload,  // to all ones, as NVIDIA's devices do
+  count,
 };
+
+// The largest relative error of a quotient that counts as approximate. x86's estimate is within
+// 1.5 * 2^-12, and one that is cut off after 12 bits is within 2^-11.
+inline constexpr double approximate_divide_bound = 0x1p-11;
 
 // A set of them, one bit each. The empty set is the rules themselves.
 using Faults = std::uint64_t;
@@ -64,6 +91,17 @@ template <class... Each>
 constexpr Faults faults_of(Each... faults) {
   return (Faults{0} | ... | (Faults{1} << static_cast<int>(faults)));
 }
+
+static_assert(static_cast<int>(Fault::count) <= 64, "Faults has one bit for each Fault");
+
+// With these, a fault model takes any actual value for what the output held before.
+inline constexpr Faults faults_that_skip_elements = faults_of(Fault::diagonal_only);
+
+// Edge values or ordinary ones show these, so the search for trigger inputs leaves them out.
+inline constexpr Faults faults_without_triggers =
+    faults_of(Fault::clamp_float32, Fault::approximate_divide, Fault::half_width_operands,
+              Fault::half_width_result, Fault::lose_zero_sign, Fault::lose_exact_zero_sign,
+              Fault::shortcut_on_first, Fault::shortcut_on_second);
 
 // Tells a fault model which mistakes to make in one result, and notes those that it asked about.
 // No other mistake could have changed that result, so a search need not try any other.

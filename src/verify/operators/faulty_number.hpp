@@ -12,6 +12,7 @@
 #include <exactops/semantics/detail/soft_float.hpp>
 
 #include "verify/base/element.hpp"
+#include "verify/operators/division.hpp"
 #include "verify/operators/faults.hpp"
 
 namespace exactops::verify {
@@ -34,6 +35,28 @@ bool flushes_step(const detail::Number& x, FaultSwitches& switches) {
          switches.makes(Fault::flush_steps_arm);
 }
 
+// The nearest value of format F.
+template <class F>
+double rounded_to(double x) {
+  return value_of<F>(detail::round_and_pack<F>(unpack_double(x)));
+}
+
+// A float32 value, after the cast to 16 bits of a kernel that computes in half the width.
+inline double in_half_width(double x, FaultSwitches& switches) {
+  return switches.makes(Fault::other_half_width_type) ? rounded_to<detail::Brain16>(x)
+                                                      : rounded_to<detail::Binary16>(x);
+}
+
+// One part of a result, with +0 for -0 if the kernel loses that sign. `is_exact` is false for a
+// zero that comes from an underflow.
+inline Bits with_zero_sign(const FloatFormat& format, Bits part, bool is_exact,
+                           FaultSwitches& switches) {
+  if (part != format.sign_bit) return part;
+  const bool is_lost = switches.makes(Fault::lose_zero_sign) ||
+                       (is_exact && switches.makes(Fault::lose_exact_zero_sign));
+  return is_lost ? 0 : part;
+}
+
 // The roundings of one result, which is stored in format Out.
 template <class Out>
 class FaultyRounding {
@@ -47,10 +70,13 @@ class FaultyRounding {
       const auto matters = [&] { return value_of<Out>(pack(exact)) != exact || std::isinf(exact); };
       return narrows && (switches.has(fault) || switches.makes(fault, matters));
     };
-    // In the faults' own order, so that a search never tries both at once.
+    // Asked in the order of enum Fault, so that a search never tries both at once.
     if (is_narrowed(Fault::narrow_steps_by_cast)) return cast_and_widen(step(exact));
     if (is_narrowed(Fault::narrow_steps_natively)) return value_of<Out>(pack(exact));
     const double rounded = step(exact);
+    if (has_half_width_operands && switches.makes(Fault::half_width_steps)) {
+      return in_half_width(rounded, switches);
+    }
     return switches.makes(Fault::wide_steps, [&] { return rounded != exact; }) ? exact : rounded;
   }
 
@@ -66,14 +92,24 @@ class FaultyRounding {
     if (switches.makes(Fault::flush_before_cast, [&] { return is_below_normal<Out>(last); })) {
       last = std::copysign(0.0, last);
     }
-    const Bits bits = cast(last);
-    const auto is_subnormal = [&] { return FloatFormat::of<Out>().is_subnormal(bits); };
-    return switches.makes(Fault::flush_stored_result, is_subnormal) ? bits & Out::sign_bit : bits;
+    Bits bits = cast(last);
+    if (!narrows && std::isinf(last) && switches.makes(Fault::clamp_float32) &&
+        (!std::isinf(exact) || switches.makes(Fault::clamp_infinite))) {
+      --bits;
+    }
+    constexpr FloatFormat format = FloatFormat::of<Out>();
+    if (switches.makes(Fault::flush_stored_result, [&] { return format.is_subnormal(bits); })) {
+      bits &= Out::sign_bit;
+    }
+    return with_zero_sign(format, bits, exact == 0, switches);
   }
 
   FaultSwitches& switches;
   // How many sums have been taken.
   int sums = 0;
+  bool has_half_width_operands = false;
+  // The operands of the last divide.
+  Division division{};
 
  private:
   using Rounding = detail::Rounding;
@@ -158,10 +194,12 @@ struct FaultyNumber {
 
   friend FaultyNumber operator/(const FaultyNumber& a, const FaultyNumber& b) {
     FaultyRounding<Out>* const shared = a.rounding_with(b);
-    if (a.origin != Origin::one && shared->switches.makes(Fault::reciprocal)) {
+    if (a.origin != Origin::one && !shared->switches.has(Fault::approximate_divide) &&
+        shared->switches.makes(Fault::reciprocal)) {
       return a * FaultyNumber{1 / b.rounded(), Origin::other_step, shared};
     }
-    return {a.rounded() / b.rounded(), Origin::other_step, shared};
+    shared->division = {a.rounded(), b.rounded(), a.origin == Origin::one};
+    return {shared->division.quotient(), Origin::other_step, shared};
   }
 
   friend FaultyNumber operator+(const FaultyNumber& a, const FaultyNumber& b) {

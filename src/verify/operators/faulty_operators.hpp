@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "verify/operators/fault_model.hpp"
 
@@ -12,6 +13,10 @@ Bits faulty_integer_mul(const FaultModel& model, const Sample& sample, FaultSwit
 Bits faulty_integer_inv(const FaultModel& model, const Sample& sample, FaultSwitches& switches);
 Bits faulty_gather(const FaultModel& model, const Sample& sample, FaultSwitches& switches);
 Bits faulty_eye(const FaultModel& model, const Sample& sample, FaultSwitches& switches);
+
+// The zero that a floating-point Mul gives without multiplying, if it takes such a shortcut here.
+std::optional<Bits> zero_shortcut(const FaultModel& model, const Sample& sample,
+                                  FaultSwitches& switches);
 
 // The real and the imaginary part.
 using Complex = std::array<double, 2>;

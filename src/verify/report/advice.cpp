@@ -39,7 +39,7 @@ void add_parts(const Result& result, Remarks& remarks) {
   for (const Finding& finding : result.diagnosis->findings) {
     const std::string share =
         finding.elements == wrong
-            ? fmt::format("every {}", noun)
+            ? fmt::format("every {}{}", noun, finding.is_sampled ? " that was tried" : "")
             : fmt::format("{} of the {}", grouped(finding.elements), counted(wrong, noun));
     remarks.push_back({"cause", fmt::format("{} explains {}.", finding.cause->id, share), false});
     remarks.push_back({"", finding.detail, false});
@@ -106,9 +106,27 @@ std::vector<Remark> remarks_on_causes(const Result& result) {
   if (result.diagnosis) add_diagnosis(result, remarks);
   for (const Finding& finding : result.damage) {
     remarks.push_back({"cause", fmt::format("{}: {}", finding.cause->id, finding.detail), false});
+    if (std::ranges::count(remarks, finding.cause->look_for, &Remark::text) != 0) continue;
     remarks.push_back({"", std::string(finding.cause->look_for), true});
   }
   return remarks;
+}
+
+std::vector<std::string> passing_options(const Result& result, Caller caller) {
+  std::vector<std::string> options;
+  if (!result.passing_rule.empty()) {
+    options.push_back(spell_option(caller, "accept", result.passing_rule));
+  }
+  if (!result.passing_causes.empty()) {
+    options.push_back(spell_list(caller, "allow", ids_of(result.passing_causes)));
+  }
+  return options;
+}
+
+std::string caution_on_tolerance(const Result& result) {
+  if (result.passing_rule.empty() || !result.profile.is_one_sided()) return "";
+  return fmt::format("But the errors are one-sided ({}), so {} would hide a bug.",
+                     result.profile.side(), result.passing_rule);
 }
 
 }  // namespace exactops::verify

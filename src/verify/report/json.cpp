@@ -66,7 +66,7 @@ std::string to_json(const Result& result) {
     json["ulp_histogram"][std::string(histogram_labels[i])] = result.mismatches.histogram[i];
   }
   add_examples(json, result, result.mismatches);
-  // compare has these keys only where it has found a cause.
+  // The JSON of compare has these keys only if a cause was found.
   if (result.has_operator || !result.findings().empty()) add_causes(json, result);
   json["warnings"] = result.warnings;
   json["rejected"]["count"] = result.rejected.count;
@@ -74,6 +74,8 @@ std::string to_json(const Result& result) {
   if (!result.error.empty()) json["error"] = result.error;
   json["shared"] = result.shared_traits;
   json["passes_with"] = result.passes_with;
+  json["description"] = result.profile.describe();
+  json["one_sided"] = result.profile.is_one_sided();
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

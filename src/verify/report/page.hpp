@@ -26,6 +26,10 @@ class Page {
     }
   }
 
+  void say_in_one_line(std::string_view label, std::string_view words) {
+    text += fmt::format("{:<{}}{}\n", label, label_width, words);
+  }
+
   // Breaks lines only between the phrases, so that a value stays with its name and its bits.
   void say_unbroken(std::string_view label, const std::vector<std::string>& phrases) {
     std::string line;

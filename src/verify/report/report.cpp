@@ -38,9 +38,9 @@ Report summarize(const Result& result) {
   return report;
 }
 
-Report render(const Result& result) {
+Report render(const Result& result, Caller caller) {
   Report report = summarize(result);
-  report.text = to_text(result);
+  report.text = to_text(result, caller);
   report.json = to_json(result);
   return report;
 }

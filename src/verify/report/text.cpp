@@ -1,11 +1,40 @@
 #include "verify/report/text.hpp"
 
+#include <algorithm>
+
 #include "verify/base/wording.hpp"
 #include "verify/report/advice.hpp"
 #include "verify/report/page.hpp"
 
 namespace exactops::verify {
 namespace {
+
+std::string show(std::string_view name, const ElementType& type, Bits bits) {
+  return fmt::format("{} {} ({})", name, type.decimal(bits), type.hex(bits));
+}
+
+// True if a cause moved data or left it out. The distance between unrelated values says nothing.
+bool has_fault_of_position(const Result& result) {
+  return result.diagnosis &&
+         std::ranges::any_of(result.diagnosis->findings, [](const Finding& each) {
+           return each.cause->kind == Cause::Kind::structural ||
+                  !each.cause->special_case_of.empty();
+         });
+}
+
+// What the first line of a failed report ends with.
+std::string headline_of(const Result& result) {
+  if (!result.error.empty()) return "no output";
+  std::vector<std::string_view> ids;
+  for (const Finding& finding : result.findings()) {
+    if (!result.excuses(finding) && std::ranges::count(ids, finding.cause->id) == 0) {
+      ids.push_back(finding.cause->id);
+    }
+  }
+  if (!ids.empty()) return listed(ids, "and");
+  return counted(result.wrong().count, "wrong element") +
+         (result.diagnosis && result.has_operator ? ", no known cause" : "");
+}
 
 class TextWriter {
  public:
@@ -14,31 +43,23 @@ class TextWriter {
         wrong_(result.wrong()),
         type_(result.output.dtype),
         elements_(count_of(result.output)),
-        has_ulps_(type_.is_float() && !result.copies_bits) {}
+        has_ulps_(type_.is_float() && !result.copies_bits && !has_fault_of_position(result)) {}
 
-  std::string write() {
-    page_.say(
+  std::string write(Caller caller) {
+    // This line is never wrapped, since a test runner's summary shows no other.
+    page_.say_in_one_line(
         result_.passed ? "PASSED" : "FAILED",
-        fmt::format("{}, {}, under {}", result_.name, describe(result_.output), result_.rule));
+        fmt::format("{}, {}, under {}{}", result_.name, describe(result_.output), result_.rule,
+                    result_.passed ? "" : ": " + headline_of(result_)));
     page_.say("error", result_.error);
     if (result_.error.empty()) add_counts();
-    if (wrong_.count != 0) {
-      if (has_ulps_) add_histogram();
-      add_example("first", wrong_.sample.front());
-      if (wrong_.worst->index != wrong_.sample.front().index) {
-        if (has_ulps_) add_example("worst", *wrong_.worst);
-      } else if (has_ulps_) {
-        page_.say("worst", "the same one");
-      }
-      page_.say("pattern", result_.pattern(wrong_));
-      page_.say("values", join(result_.shared_traits, std::identity(), "; "));
-      if (!result_.passed) add_maps();
-    }
+    if (wrong_.count != 0) add_wrong_elements();
     for (const Remark& remark : remarks_on_causes(result_)) page_.say(remark.label, remark.text);
     for (const std::string& warning : result_.warnings) page_.say("warning", warning);
-    if (!result_.passes_with.empty()) {
-      page_.say("passes", "with " + join(result_.passes_with, std::identity(), ", or with "));
-    }
+    const std::vector<std::string> options = passing_options(result_, caller);
+    if (!options.empty())
+      page_.say("passes", "with " + join(options, std::identity(), ", or with "));
+    page_.say("", caution_on_tolerance(result_));
     return page_.text;
   }
 
@@ -49,6 +70,28 @@ class TextWriter {
     return fmt::format(
         "{} of {} elements {} ({:.3g}%){}", tally.count, elements_, verb, percent,
         has_finite_pair ? fmt::format(", finite ones by at most {} ULP", tally.max_ulp) : "");
+  }
+
+  void add_wrong_elements() {
+    const Sample& first = wrong_.sample.front();
+    if (has_ulps_ && wrong_.count > 1) add_histogram();
+    add_example("first", first);
+    for (const Result::AllowedValue& allowed : result_.allowed_values) {
+      page_.say("", fmt::format("{} would pass as {}", show("actual", type_, allowed.value),
+                                allowed.cause->id));
+    }
+    if (has_ulps_ && wrong_.worst->index != first.index) add_example("worst", *wrong_.worst);
+    page_.say("pattern", result_.pattern(wrong_));
+    const auto say_all = [&](std::string_view label, const std::vector<std::string>& phrases) {
+      page_.say(label, join(phrases, std::identity(), "; "));
+    };
+    say_all("values", result_.shared_traits);
+    // Where no cause says what went wrong, a description has to.
+    if (result_.diagnosis && result_.diagnosis->findings.empty() && wrong_.count > 1) {
+      say_all("errors", result_.profile.describe_errors());
+      say_all("operands", result_.profile.describe_operands());
+    }
+    if (!result_.passed) add_maps();
   }
 
   void add_counts() {
@@ -76,9 +119,6 @@ class TextWriter {
   }
 
   void add_example(std::string_view label, const Sample& sample) {
-    const auto show = [](std::string_view name, const ElementType& type, Bits bits) {
-      return fmt::format("{} {} ({})", name, type.decimal(bits), type.hex(bits));
-    };
     std::vector<std::string> inputs{
         fmt::format("at {}", bracketed(unravel(sample.index, result_.output.shape)))};
     for (std::size_t k = 0; k < result_.operands.size(); ++k) {
@@ -110,13 +150,15 @@ class TextWriter {
   const Tally& wrong_;
   ElementType type_;
   std::int64_t elements_;
-  // Integers and the gather's copies have none.
+  // False where a distance in ULP means nothing: for integers, copies and faults of position.
   bool has_ulps_;
   Page page_;
 };
 
 }  // namespace
 
-std::string to_text(const Result& result) { return TextWriter(result).write(); }
+std::string to_text(const Result& result, Caller caller) {
+  return TextWriter(result).write(caller);
+}
 
 }  // namespace exactops::verify

@@ -3,9 +3,10 @@
 #include <string>
 
 #include "verify/diagnose/result.hpp"
+#include "verify/report/spelling.hpp"
 
 namespace exactops::verify {
 
-std::string to_text(const Result& result);
+std::string to_text(const Result& result, Caller caller = Caller::command);
 
 }  // namespace exactops::verify
