@@ -21,9 +21,10 @@ class GeneratedCase:
 
 def generate(
     op: str,
-    dtypes: DType | Sequence[DType],
-    shapes: Shape | Sequence[Shape],
+    dtypes: DType | Sequence[DType] | None = None,
+    shapes: Shape | Sequence[Shape] | None = None,
     *,
+    id: str | None = None,
     seed: int = 0,
     data: Literal["hard", "ordinary"] = "hard",
     sections: Sections | None = None,
@@ -37,11 +38,14 @@ def generate(
     """Seeded inputs with their golden output, the same as `exactops gen` writes.
 
     `dtypes` and `shapes` hold one for each input, or one for both. For eye they are the output's.
+    In their place, `id` gives the tensors of that case of a sweep.
 
     >>> case = eo.generate("mul", ("float16", "float32"), [(4, 1), (5,)])
     >>> case.inputs[0].shape, case.golden.shape, case.golden.dtype
     ((4, 1), (4, 5), dtype('float32'))
     """
+    if id is None and (dtypes is None or shapes is None):
+        raise TypeError("generate needs dtypes and shapes, or an id")
     convert = _tensors.converter(framework, device)
     inputs, golden, warnings = _core.generate(locals())
     return GeneratedCase(tuple(map(convert, inputs)), convert(golden), warnings)

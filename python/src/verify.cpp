@@ -15,6 +15,8 @@
 #include "arrays.hpp"
 #include "verify/operators/model.hpp"
 #include "verify/selftest.hpp"
+#include "verify/sweep/case_list.hpp"
+#include "verify/sweep/case_tensors.hpp"
 #include "work.hpp"
 
 namespace exactops::python {
@@ -30,7 +32,28 @@ std::optional<Operand> prefill_of(const Keywords& keywords) {
   return Operand(keywords["prefill"], "prefill");
 }
 
+CaseParts parts_of(verify::Case made) {
+  std::vector<nb::any> inputs;
+  for (Tensor& input : made.inputs) inputs.push_back(to_array(std::move(input)));
+  return {std::move(inputs), to_array(std::move(made.golden)), std::move(made.warnings)};
+}
+
+verify::Case generate_of_id(const Keywords& keywords) {
+  constexpr std::string_view reason = "the id fixes it, so leave it out";
+  for (const char* name : {"dtypes", "shapes", "sections", "offset"}) {
+    if (!keywords[name].is_none()) refuse_value(name, keywords[name], reason);
+  }
+  if (to_seed(keywords["seed"]) != 0) refuse_value("seed", keywords["seed"], reason);
+  if (to_text(keywords["data"], "data") != "hard") refuse_value("data", keywords["data"], reason);
+  const verify::CaseSpec spec = verify::list_cases(verify::model_of(operation_of(keywords, true)),
+                                                   {.ids = {to_text(keywords["id"], "id")}})[0];
+  const Options options = options_of(keywords);
+  const LongWork work;
+  return verify::make_case_tensors(spec, options);
+}
+
 CaseParts generate(const Keywords& keywords) {
+  if (!keywords["id"].is_none()) return parts_of(generate_of_id(keywords));
   const verify::Operation operation = operation_of(keywords);
   const std::vector<DType> dtypes = to_dtypes(keywords["dtypes"]);
   const std::vector<Shape> shapes = to_shapes(keywords["shapes"]);
@@ -43,9 +66,7 @@ CaseParts generate(const Keywords& keywords) {
     options.progress = work.progress();
     return verify::generate(operation, dtypes, shapes, options);
   }();
-  std::vector<nb::any> inputs;
-  for (Tensor& input : made.inputs) inputs.push_back(to_array(std::move(input)));
-  return {std::move(inputs), to_array(std::move(made.golden)), std::move(made.warnings)};
+  return parts_of(std::move(made));
 }
 
 TextAndJson check(const Keywords& keywords) {

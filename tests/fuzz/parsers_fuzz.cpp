@@ -67,6 +67,7 @@ void read_json(std::string_view text) {
   may_refuse([&] { description = verify::parse_case_json(text); });
   if (description) verify::parse_case_json(to_text(*description));
   may_refuse([&] { verify::parse_suite_json(text); });
+  may_refuse([&] { verify::parse_manifest(text); });
 }
 
 void read_text(std::string_view text) {

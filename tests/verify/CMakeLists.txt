@@ -43,5 +43,6 @@ if(EXACTOPS_COMMAND AND NOT CMAKE_CROSSCOMPILING)
       add_test(NAME ${name} COMMAND Python3::Interpreter -B
         "${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py" "$<TARGET_FILE:exactops_command>")
     endforeach()
+    add_test(NAME layers COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/layers_test.py")
   endif()
 endif()

@@ -5,6 +5,9 @@ from __future__ import annotations
 import json
 import os
 import shutil
+import subprocess
+import sys
+import unittest
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -25,6 +28,19 @@ class DirectoryTest(CommandTest):
 
     def report(self, line, status):
         return json.loads(self.output(f"{line} --json", status))
+
+    def make_suite(self, line=SUITE, name="s"):
+        self.output(f"{line} -o {name}")
+        cases = json.loads(self.read(f"{name}/suite.json"))["cases"]
+        self.assertEqual(self.names(name), sorted([*cases, "suite.json"]))
+        for case in cases:
+            self.answer(f"{name}/{case}")
+        return cases
+
+    def copy(self, source, target, keep_times=False):
+        function = shutil.copy2 if keep_times else shutil.copyfile
+        source, target = self.folder / source, self.folder / target
+        shutil.copytree(source, target, copy_function=function, dirs_exist_ok=True)
 
 
 class OneCase(DirectoryTest):
@@ -148,14 +164,6 @@ class UsedDirectories(DirectoryTest):
 
 
 class Suites(DirectoryTest):
-    def make_suite(self, line=SUITE):
-        self.output(f"{line} -o s")
-        cases = json.loads(self.read("s/suite.json"))["cases"]
-        self.assertEqual(self.names("s"), sorted([*cases, "suite.json"]))
-        for case in cases:
-            self.answer(f"s/{case}")
-        return cases
-
     def test_the_gathers_sections_vary(self):
         cases = self.make_suite("gen interleaved-mrope --suite --dtype int8 --shape 3,2,64")
         sections = [
@@ -195,9 +203,168 @@ class Suites(DirectoryTest):
 
     def test_bad_usage(self):
         self.assert_refused("gen inv --suite --dtype int8 -o s", "int8")
-        self.assert_refused("gen inv --suite --data ordinary -o s", "--data")
+        self.assert_refused("gen inv --suite --data soft -o s", "--data", "finite")
         self.assert_refused("gen inv --dtype float32 --shape 9 --guard 2000000000 -o s", "2^30")
         self.assert_refused("check .", "no case.json")
+
+
+class NoFalsePass(DirectoryTest):
+    def test_a_suite_whose_gen_was_killed(self):
+        # Its progress cannot be paused, so it is given far more to write than it has time for.
+        line = [self.command, "gen", "mul", "--suite", "--threads", "1", "-o", "s"]
+        with subprocess.Popen(line, cwd=self.folder) as gen:
+            while len(list(self.folder.glob("s/*/case.json"))) < 3:
+                self.assertIsNone(gen.poll())
+            gen.kill()
+        for written in self.folder.glob("s/*/case.json"):
+            self.answer(written.parent)
+        self.assert_refused("check s", "incomplete", "run gen again")
+
+        # Release 0.1.0 left only the cases.
+        self.copy("s", "old")
+        for name in ("suite.json", "suite.unfinished"):
+            (self.folder / "old" / name).unlink()
+        self.assert_refused("check old", "no suite.json", "incomplete")
+
+        self.output(f"{SUITE} -o s")
+        self.assertEqual(list(self.folder.glob("s/mul*/case.json")), [])
+        self.assertIn("missing", self.output("check s", 1))
+
+    def test_a_gen_that_failed_over_a_whole_suite(self):
+        self.make_suite()
+        self.assertEqual(self.call(f"{SUITE} --guard 9000 -o s", max_file_size=10000).returncode, 2)
+        self.assert_refused("check s", "incomplete")
+
+    def test_outputs_from_before_gen_fail_and_stay(self):
+        cases = self.make_suite()
+        self.output("check s")
+        self.output(f"{SUITE} -o s")
+        self.copy("s", "same-times", keep_times=True)
+        # tar keeps whole seconds.
+        self.copy("s", "seconds")
+        for path in self.folder.glob("s/*/*"):
+            seconds = path.stat().st_mtime_ns // 10**9
+            os.utime(self.folder / "seconds" / path.parent.name / path.name, (seconds, seconds))
+        for name in ("s", "same-times", "seconds"):
+            failures = self.report(f"check {name}", 1)["failures"]
+            self.assertCountEqual([failure["id"] for failure in failures], cases)
+            self.assertIn("stale", failures[0]["report"]["error"])
+        self.assertEqual(*(self.read(f"s/{cases[0]}/{n}.bin") for n in ("actual", "golden")))
+        self.copy("s", "new-times")
+        self.assertIn("may be stale", self.output("check new-times"))
+
+        for case in cases[1:]:
+            self.answer(f"s/{case}")
+        self.assertEqual([f["id"] for f in self.report("check s", 1)["failures"]], cases[:1])
+        self.answer(f"s/{cases[0]}")
+        self.assertNotIn("stale", self.output("check s"))
+
+    def test_a_stale_output_of_one_case_under_any_name(self):
+        line = "gen inv --dtype float32 --shape 9 -o c"
+        self.output(line)
+        shutil.copyfile(self.folder / "c/golden.npy", self.folder / "c/mine.npy")
+        self.output(line)
+        for name in ("mine.npy", "c/mine.npy@float32"):
+            self.assertIn("stale", self.output(f"check c --actual {name}", 1))
+        (self.folder / "c/mine.npy").unlink()
+        self.output(line)
+        self.assertEqual(self.names("c"), ["case.json", "golden.npy", "input_0.npy"])
+
+    def test_a_slow_clock_makes_no_output_stale(self):
+        for case in self.make_suite():
+            os.utime(self.folder / "s" / case / "actual.bin", (1000, 1000))
+        self.assertNotIn("stale", self.output("check s"))
+
+    @unittest.skipUnless(sys.platform == "linux", "it needs Linux's time of status change")
+    def test_stale_outputs_in_a_suite_without_manifests(self):
+        cases = self.make_suite()
+        for again in (False, True):
+            if again:
+                self.output(f"{SUITE} -o s")
+            for case in cases:
+                (self.folder / "s" / case / "case.manifest.json").unlink()
+            if not again:
+                self.copy("s", "copy")
+                self.output("check copy")
+        self.assert_refused("check s", "stale")
+
+    def test_two_merged_suites(self):
+        first = self.make_suite()
+        second = self.make_suite(f"{SUITE} --seed 1", "t")
+        self.copy("t", "s")
+        self.assert_refused("check s", f"does not list {len(first)} cases", "merged")
+        self.assertIn("does not list", self.output(f"{SUITE} --seed 2 -o s"))
+        self.copy("s", "t/inner")
+        self.assert_refused("check t", "does not list 1 case", "inner")
+        shutil.rmtree(self.folder / "t/inner")
+        twice = {"format_version": 1, "cases": second + second[:1]}
+        (self.folder / "t/suite.json").write_text(json.dumps(twice))
+        self.assert_refused("check t", second[0], "twice")
+
+    def test_a_case_beside_a_suite(self):
+        self.copy(f"s/{self.make_suite()[0]}", "s")
+        self.assert_refused("check s", "both case.json and suite.json")
+        (self.folder / "s/suite.json").unlink()
+        self.assert_refused("check s", "no suite.json")
+
+    def test_a_directory_that_holds_another_cases_files(self):
+        first, second = self.make_suite()[:2]
+        for name in ("input_0.bin", "golden.bin", "actual.bin"):
+            shutil.copyfile(self.folder / "s" / first / name, self.folder / "s" / second / name)
+        self.assert_refused("check s", second, "input_0.bin", "another case's")
+        self.copy(f"s/{first}", f"s/{second}")
+        for line in ("check s", f"check s/{second}/"):
+            self.assert_refused(line, second, f"another case, {first}")
+
+    def test_a_pass_says_when_guards_were_left_out(self):
+        cases = self.make_suite()
+        self.assertIn(f"Guards were left out of {len(cases)} cases", self.output("check s"))
+        self.assertIn("Guards were left out", self.output(f"check s/{cases[0]}"))
+        self.make_suite(f"{SUITE} --guard 8", "g")
+        self.assertIn("Guards were left out", self.output("check g"))
+        for case in cases:
+            self.answer(f"g/{case}", self.read(f"g/{case}/prefill.bin")[-8:])
+        self.assertNotIn("uard", self.output("check g"))
+
+
+class ChoosingCases(DirectoryTest):
+    def test_an_id_gives_the_suites_case(self):
+        case = self.make_suite(f"{SUITE} --seed 3")[-1]
+        for line in (f"gen --id {case}", f"gen Inv --id {case}"):
+            self.output(f"{line} --format bin --prefill -o c")
+            for name in ("input_0.bin", "golden.bin", "prefill.bin", "case.json"):
+                self.assertEqual(self.read(f"c/{name}"), self.read(f"s/{case}/{name}"))
+        self.assertEqual(self.make_suite(f"gen inv --suite --id {case}", "picked"), [case])
+
+    def test_an_id_with_a_layout(self):
+        case = "inv.float32.4x4.expanded.ordinary0"
+        self.assertIn("are contiguous", self.output(f"gen --id {case} --format bin -o c"))
+        values = self.read("c/input_0.bin")
+        self.assertLessEqual(len({values[i : i + 4] for i in range(0, 64, 4)}), 4)
+        self.output("check c --actual golden.bin")
+        self.assert_refused(f"gen inv --suite --id {case} -o s", "contiguous")
+
+    def test_no_flag_is_ignored(self):
+        by_id = "--id inv.float32.5.contiguous.hard0"
+        for flag in ("--effort smoke", "--ranks 1", "--multiple-of 1", "--operands equal",
+                     "--max-elements 9", "--data finite"):  # fmt: skip
+            name = flag.split()[0]
+            self.assert_refused(f"gen mul --dtype int8 --shape 4 {flag} -o c", name, "--suite")
+            self.assert_refused(f"gen inv --suite {by_id} {flag} -o c", name, "--id")
+        for flag in ("--dtype half", "--shape 5", "--seed 0", "--offset 0", "--sections 1,1,1"):
+            self.assert_refused(f"gen {by_id} {flag} -o c", flag.split()[0], "--id")
+        self.assert_refused(f"gen mul {by_id} -o c", "not one of mul")
+        self.assert_refused(f"gen {by_id} {by_id} -o c", "--suite")
+        self.assert_refused("gen --dtype half --shape 5 -o c", "OP is required")
+
+    def test_the_output_says_how_lists_were_read(self):
+        flags = "--dtype float16,bfloat16 --shape 2x1 --shape 3"
+        text = self.output(f"gen mul --suite {flags} -o s")
+        self.assertIn("one pair: a is float16, and b is bfloat16", text)
+        self.assertIn("2 shapes to try", text)
+        self.assertIn("as 2 dtypes", self.output(f"gen inv --suite {flags} -o s"))
+        text = self.output(f"gen mul {flags} -o c")
+        self.assertIn("a is float16 [2, 1], and b is bfloat16 [3]", text)
 
 
 if __name__ == "__main__":

@@ -10,13 +10,9 @@ add_executable(exactops_command
   arguments.cpp
   check.cpp
   command_line.cpp
-  compare.cpp
+  commands.cpp
   gen.cpp
-  info.cpp
-  progress.cpp
-  run.cpp
-  selftest.cpp
-  show.cpp)
+  progress.cpp)
 exactops_compile(exactops_command)
 exactops_cold(exactops_command)
 target_link_libraries(exactops_command PRIVATE exactops_verify_objects CLI11::CLI11)

@@ -46,14 +46,14 @@ class CommandLine {
                  "What the output held beforehand, and any guard after it");
     add_optional(check_app, "--junit", arguments_.junit, "Also write the verdicts as JUnit XML");
     add_verdict(check_app, "divide-ulp:N, ascend950, ");
-    add_repeatable(check_app, "--allow", arguments_.allow,
-                   "Also accept the results that this cause gives");
 
     CLI::App& compare_app = add("compare", "Compare two files", compare,
                                 "golden.npy device.npy --accept ulp:1", file_help);
     compare_app.add_option("EXPECTED", arguments_.expected)->required();
     compare_app.add_option("ACTUAL", arguments_.actual)->required();
     add_verdict(compare_app, "");
+    compare_app.add_flag("--round-expected", arguments_.round_expected,
+                         "EXPECTED is a wider float than ACTUAL: round it once, to nearest even");
     add_threads(compare_app);
 
     CLI::App& gen_app = add("gen", "Write seeded inputs and their golden output", gen,
@@ -62,10 +62,17 @@ class CommandLine {
     gen_app.add_flag("--suite", arguments_.suite,
                      "The sweep's contiguous cases, a directory each. Each --dtype and --shape is "
                      "then one to try, with + between two inputs' own");
+    gen_app.get_option("OP")->required(false);
+    add_repeatable(gen_app, "--id", arguments_.ids,
+                   "The case of a sweep that has this id; with --suite, any number of them");
+    add_suite_options(gen_app);
     gen_app.add_flag("--prefill", arguments_.prefill, "Also write what to put in the output first");
-    add_optional(gen_app, "--guard", arguments_.guard, "So many guard bytes end prefill.bin");
-    gen_app.add_option("--seed", arguments_.seed, "0 by default");
-    add_optional(gen_app, "--data", arguments_.data, "hard (the default) or ordinary");
+    add_optional(gen_app, "--guard", arguments_.guard,
+                 "The guard bytes that follow the tensor in prefill.bin, to show a write past the "
+                 "output's end");
+    add_optional(gen_app, "--seed", arguments_.seed, "0 by default");
+    add_optional(gen_app, "--data", arguments_.data,
+                 "hard (the default) or ordinary; for a suite also finite");
     gen_app.add_option("--format", arguments_.format, "npy (the default), bin or safetensors");
     gen_app.add_option("-o,--output", arguments_.output, "A directory")->required();
 
@@ -118,7 +125,7 @@ class CommandLine {
   }
 
   void add_operator(CLI::App& app, const char* type_help) {
-    app.add_option("OP", arguments_.op, "One of " + verify::operator_names())->required();
+    app.add_option("OP", arguments_.op, "One of " + library::operator_names())->required();
     add_repeatable(app, "--dtype", arguments_.dtypes, type_help);
     add_repeatable(app, "--shape", arguments_.shapes, type_help);
     add_optional(app, "--offset", arguments_.offset, "For eye: the ones are at [i, i + offset]");
@@ -128,6 +135,18 @@ class CommandLine {
     add_threads(app);
     add_optional(app, "--float64", arguments_.float64,
                  "kernel (the default, which is not IEEE) or ieee");
+  }
+
+  void add_suite_options(CLI::App& app) {
+    add_optional(app, "--effort", arguments_.effort,
+                 "For a suite: smoke, standard (the default) or deep");
+    add_repeatable(app, "--ranks", arguments_.ranks,
+                   "For a suite: the output's ranks, as in 1,2,3");
+    add_optional(app, "--multiple-of", arguments_.multiple_of,
+                 "For a suite: the last dimension is a multiple of this");
+    add_repeatable(app, "--operands", arguments_.operands,
+                   "For a suite: the second input's shapes, of equal, scalar, row and column");
+    add_optional(app, "--max-elements", arguments_.max_elements, "For a suite: no tensor has more");
   }
 
   void add_threads(CLI::App& app) {
@@ -145,6 +164,8 @@ class CommandLine {
         fmt::format(
             "exact (the default), bits, ulp:N, {}close:RTOL,ATOL, cann-relative or cann-mixed",
             further_rules));
+    add_repeatable(app, "--allow", arguments_.allow,
+                   "Also accept the results that this cause gives");
     app.add_flag("--json", arguments_.json, "Print the report as JSON");
   }
 

@@ -5,21 +5,19 @@
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
+#include <filesystem>
 #include <new>
 #include <string>
 #include <vector>
 
 #include "commands.hpp"
-#include "io/formats.hpp"
-#include "io/paths.hpp"
-#include "io/temporary_file.hpp"
 
 namespace exactops::cli {
 namespace {
 
 // The process still dies of the signal, so that a shell's loop stops at Ctrl-C.
 void clean_up_and_die(int signal) {
-  io::remove_temporary_files_before_exit();
+  library::remove_temporary_files();
   std::signal(signal, SIG_DFL);
 #ifndef _WIN32
   sigset_t only;
@@ -39,7 +37,7 @@ void handle_signals() {
   std::signal(SIGXFSZ, SIG_IGN);
 #endif
   for (const int signal : fatal) {
-    // One that is ignored, as nohup ignores SIGHUP, stays so.
+    // A signal that was ignored, as SIGHUP is under nohup, stays ignored.
     if (std::signal(signal, clean_up_and_die) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
 }
@@ -49,7 +47,7 @@ std::atomic<bool> has_finished = false;
 // libgomp calls exit(1) if it cannot start a thread, and 1 is the status of a failed check.
 void on_exit_call() {
   if (has_finished) return;
-  io::remove_temporary_files_before_exit();
+  library::remove_temporary_files();
   std::fputs("exactops: cannot start threads; allow more memory, or pass --threads 1\n", stderr);
   std::_Exit(status_bad_input);
 }
@@ -64,7 +62,7 @@ int execute_and_report(int argc, char** argv) {
     std::fputs("exactops: out of memory: the tensors are too large for this machine\n", stderr);
   } catch (const std::exception& error) {
     // One line, even where an argument ends in the carriage return of a script from Windows.
-    std::fprintf(stderr, "exactops: %s\n", io::one_line(error.what()).c_str());
+    std::fprintf(stderr, "exactops: %s\n", library::one_line(error.what()).c_str());
   }
   return status_bad_input;
 }
@@ -86,7 +84,10 @@ int wmain(int argc, wchar_t** wide) {
   // Microsoft's std::filesystem then gives messages their paths in UTF-8, as MinGW's always does.
   std::setlocale(LC_CTYPE, ".UTF8");
   std::vector<std::string> arguments;
-  for (int i = 0; i < argc; ++i) arguments.push_back(exactops::io::text_of(wide[i]));
+  for (int i = 0; i < argc; ++i) {
+    const std::u8string text = std::filesystem::path(wide[i]).u8string();
+    arguments.emplace_back(text.begin(), text.end());
+  }
   std::vector<char*> argv;
   for (std::string& argument : arguments) argv.push_back(argument.data());
   argv.push_back(nullptr);

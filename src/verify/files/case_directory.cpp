@@ -16,13 +16,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::int64_t most_guard_bytes = 1 << 30;
+
 template <class Parse>
 auto read_json(const fs::path& file, std::uintmax_t most_mebibytes, Parse parse) {
   return io::about_file(file, [&]() -> std::optional<decltype(parse(""))> {
     if (!fs::exists(file)) return std::nullopt;
     const std::uintmax_t size = fs::file_size(file);
-    if (size > most_mebibytes << 20)
+    if (size > most_mebibytes << 20) {
       refuse(ErrorCode::argument, "it is over {} MiB, the limit", most_mebibytes);
+    }
     std::string text(static_cast<std::size_t>(size), '\0');
     if (!std::ifstream(file, std::ios::binary).read(text.data(), std::ssize(text))) {
       refuse(ErrorCode::argument, "it cannot be read");
@@ -31,12 +34,27 @@ auto read_json(const fs::path& file, std::uintmax_t most_mebibytes, Parse parse)
   });
 }
 
-// A case.json that was edited may name the user's own files.
+// An edited case.json may name the user's own files, which gen must not remove.
 bool is_name_that_gen_gives(const std::string& name) {
   const std::size_t dot = name.find('.');
-  const std::set<std::string> stems{"input_0", "input_1", "golden", "prefill"};
+  const std::set<std::string> stems{"input_0", "input_1", "input_2",
+                                    "input_3", "golden",  "prefill"};
   const std::set<std::string> extensions{"npy", "bin", "safetensors"};
   return stems.contains(name.substr(0, dot)) && extensions.contains(name.substr(dot + 1));
+}
+
+// A case of a sweep has checksums, since its directory has many like it to be mixed up with.
+Manifest make_manifest(const fs::path& directory, const CaseJson& description, const Case& made,
+                       std::vector<std::string> own_files) {
+  Manifest manifest;
+  for (const std::string& name : description.files()) own_files.push_back(name);
+  manifest.earlier_times = io::about_file(directory, [&] {
+    return times_of_possible_outputs(directory, own_files, made.golden.byte_count());
+  });
+  if (description.id.empty()) return manifest;
+  for (const Tensor& input : made.inputs) manifest.checksums.push_back(checksum_of(input));
+  manifest.checksums.push_back(checksum_of(made.golden));
+  return manifest;
 }
 
 }  // namespace
@@ -55,6 +73,10 @@ fs::path path_within(const fs::path& directory, const std::string& name) {
 
 std::optional<CaseJson> read_case_json(const fs::path& directory) {
   return read_json(directory / "case.json", 1, parse_case_json);
+}
+
+std::optional<Manifest> read_manifest(const fs::path& directory) {
+  return read_json(directory / manifest_name, 64, parse_manifest);
 }
 
 std::optional<std::vector<std::string>> read_suite_json(const fs::path& directory) {
@@ -76,10 +98,12 @@ EarlierFiles::EarlierFiles(fs::path directory) : directory_(std::move(directory)
       std::erase_if(files_, std::not_fn(is_name_that_gen_gives));
       files_.emplace_back("case.json");
     }
+    if (read_manifest(directory_)) files_.emplace_back(manifest_name);
     if (const auto cases = read_suite_json(directory_)) {
       cases_ = *cases;
       files_.emplace_back("suite.json");
     }
+    files_.emplace_back(unfinished_name);
   } catch (const Error& error) {
     refuse(error.code(),
            "{}. So gen cannot tell which files there are its own: remove that one, "
@@ -94,8 +118,9 @@ void EarlierFiles::remove_all_but(const std::vector<std::string>& kept) const {
     for (const std::string& name : cases_) {
       const fs::path path = directory_ / io::path_of(name);
       const bool is_below = io::text_of(path.filename()) == name && name != "." && name != "..";
-      if (names.contains(name) || !is_below || !fs::is_directory(fs::symlink_status(path)))
+      if (names.contains(name) || !is_below || !fs::is_directory(fs::symlink_status(path))) {
         continue;
+      }
       EarlierFiles(path).remove_all_but({});
       if (fs::is_empty(path)) fs::remove(path);
     }
@@ -104,6 +129,24 @@ void EarlierFiles::remove_all_but(const std::vector<std::string>& kept) const {
       if (!names.contains(name) && !fs::is_directory(path)) fs::remove(path);
     }
   });
+}
+
+CaseJson describe_case(const OperatorModel& model, const Case& made, const CaseOrigin& origin) {
+  CaseJson description{.operation = model.operation,
+                       .float64 = origin.float64,
+                       .result = type_of(made.golden),
+                       .seed = origin.seed,
+                       .data = origin.data,
+                       .id = origin.id};
+  if (model.is_reference) {
+    description.reference = {model.name, model.input_names, model.is_elementwise};
+  }
+  for (const Tensor& tensor :
+       made.inputs.empty() ? std::span(&made.golden, 1) : std::span(made.inputs)) {
+    description.dtypes.push_back(tensor.dtype());
+    description.shapes.push_back(tensor.shape());
+  }
+  return description;
 }
 
 CaseJson write_case(const fs::path& directory, CaseJson description, const Case& made,
@@ -121,13 +164,7 @@ CaseJson write_case(const fs::path& directory, CaseJson description, const Case&
     description.inputs.push_back(
         write(fmt::format("input_{}.{}", description.inputs.size(), format.extension), input));
   }
-  for (const Tensor& tensor :
-       made.inputs.empty() ? std::span(&made.golden, 1) : std::span(made.inputs)) {
-    description.dtypes.push_back(tensor.dtype());
-    description.shapes.push_back(tensor.shape());
-  }
   description.golden = write("golden." + format.extension, made.golden);
-  description.result = type_of(made.golden);
   if (prefill != nullptr) {
     std::string guard(static_cast<std::size_t>(format.guard), '\0');
     fill_guard(std::as_writable_bytes(std::span(guard)), 0);
@@ -135,11 +172,17 @@ CaseJson write_case(const fs::path& directory, CaseJson description, const Case&
         write(guard.empty() ? "prefill." + format.extension : "prefill.bin", *prefill, guard),
         format.guard};
   }
-  files.emplace_back(directory / "case.json").write_text(to_text(description));
+  std::vector<std::string> written = description.files();
+  const Manifest manifest = make_manifest(directory, description, made, earlier.names());
+  if (!manifest.checksums.empty() || !manifest.earlier_times.empty()) {
+    files.emplace_back(directory / written.emplace_back(manifest_name))
+        .write_text(to_text(manifest));
+  }
+  files.emplace_back(directory / written.emplace_back("case.json"))
+      .write_text(to_text(description));
   for (io::OutputFile& file : files) file.commit();
 
-  std::vector<std::string> written = description.files();
-  written.emplace_back("case.json");
+  date_as_earlier(directory / manifest_name, manifest);
   earlier.remove_all_but(written);
   return description;
 }

@@ -1,4 +1,4 @@
-// The directories that gen writes: one case, or a suite of directories that hold one each.
+// The files that gen writes for one case, and their removal when it writes there again.
 #pragma once
 
 #include <cstdint>
@@ -9,35 +9,31 @@
 
 #include <exactops/verify/generate.hpp>
 
+#include "verify/files/case_format.hpp"
 #include "verify/files/case_json.hpp"
 
 namespace exactops::verify {
 
-inline constexpr std::int64_t most_guard_bytes = 1 << 30;
+inline constexpr const char* manifest_name = "case.manifest.json";
+// Lies in a suite's directory from gen's first write to its last.
+inline constexpr const char* unfinished_name = "suite.unfinished";
 
-// The path of a name that one of the directory's own files gives. Refuses one that leads out of it.
+// The path of a name that case.json or suite.json gives. Throws if it leads out of the directory.
 std::filesystem::path path_within(const std::filesystem::path& directory, const std::string& name);
 
 // Each gives nothing if the directory has no such file.
 std::optional<CaseJson> read_case_json(const std::filesystem::path& directory);
+std::optional<Manifest> read_manifest(const std::filesystem::path& directory);
 std::optional<std::vector<std::string>> read_suite_json(const std::filesystem::path& directory);
-
-struct CaseFormat {
-  // Refuses a dtype that the format lacks, and a guard that is too long.
-  void require_fit(const std::vector<DType>& dtypes) const;
-
-  std::string extension = "npy";
-  // If there is one, the prefill is raw whatever the extension, since no other format has room.
-  std::int64_t guard = 0;
-  Progress progress{};
-};
 
 // What an earlier gen left in a directory.
 class EarlierFiles {
  public:
-  // Refuses a directory whose case.json or suite.json does not tell.
+  // Throws if case.json or suite.json is there but unreadable.
   explicit EarlierFiles(std::filesystem::path directory);
 
+  // The files alone, and not a suite's directories.
+  [[nodiscard]] const std::vector<std::string>& names() const { return files_; }
   // Removes what gen wrote, apart from these names.
   void remove_all_but(const std::vector<std::string>& kept) const;
 
@@ -47,7 +43,19 @@ class EarlierFiles {
   std::vector<std::string> cases_;
 };
 
-// `description` has its operation, rule, seed, data and id, and comes back with the rest.
+// What decided a case's values.
+struct CaseOrigin {
+  Float64Rule float64;
+  std::uint64_t seed;
+  Data data;
+  // For a case of a sweep.
+  std::string id{};
+};
+
+// All of case.json but the files' names.
+CaseJson describe_case(const OperatorModel& model, const Case& made, const CaseOrigin& origin);
+
+// Returns the description with the files' names added.
 CaseJson write_case(const std::filesystem::path& directory, CaseJson description, const Case& made,
                     const Tensor* prefill, const CaseFormat& format);
 

@@ -6,15 +6,18 @@
 
 #include <nlohmann/json.hpp>
 
+#include <exactops/operators.hpp>
+
 #include "core/parse.hpp"
-#include "verify/operators/model.hpp"
 
 namespace exactops::verify {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int format_version = 1;
+constexpr int first_version = 1;
+// Only a case of a user's reference has this version, so that older releases read all the others.
+constexpr int reference_version = 2;
 constexpr int most_depth = 16;
 constexpr std::size_t most_keys = 64;
 
@@ -62,7 +65,7 @@ class Field {
     return {json_.at(key), name};
   }
 
-  // A misspelt key would otherwise be left out in silence.
+  // Refuses any other key, so that a misspelt one is not ignored.
   void allow_only(const std::vector<std::string_view>& keys) const {
     require(json_.is_object(), "an object");
     for (const auto& entry : json_.items()) {
@@ -105,6 +108,17 @@ class Field {
     return values;
   }
 
+  [[nodiscard]] std::vector<std::string> texts() const {
+    std::vector<std::string> values;
+    for (const Field& item : items()) values.push_back(item.text());
+    return values;
+  }
+
+  [[nodiscard]] bool flag() const {
+    require(json_.is_boolean(), "true or false");
+    return json_.get<bool>();
+  }
+
   [[nodiscard]] bool is_first_of(std::string_view first, std::string_view second) const {
     const std::string key = name_key(text());
     require(key == first || key == second, fmt::format("{} or {}", first, second));
@@ -125,19 +139,27 @@ class Field {
   std::string name_;
 };
 
-void require_known_version(const Field& root) {
-  const Field version = root["format_version"];
-  version.require(version.number<std::int64_t>() == format_version,
-                  "1; a later one needs a later exactops");
+std::int64_t read_version(const Field& root, int latest) {
+  const Field field = root["format_version"];
+  const auto version = field.number<std::int64_t>();
+  field.require(version >= first_version && version <= latest,
+                fmt::format("{}{}; a later one needs a later exactops",
+                            latest == first_version ? "" : "1 to ", latest));
+  return version;
+}
+
+Attribute attribute_of(const CaseJson& description) {
+  return description.reference ? Attribute::none
+                               : operator_info(description.operation.op).attribute;
 }
 
 bool has_float64_rule(const CaseJson& description) {
-  return operator_info(description.operation.op).attribute == Attribute::float64_rule &&
+  return attribute_of(description) == Attribute::float64_rule &&
          description.result.dtype == DType::float64;
 }
 
 void read_attributes(const Field& attributes, CaseJson& description) {
-  const Attribute attribute = operator_info(description.operation.op).attribute;
+  const Attribute attribute = attribute_of(description);
   if (attribute == Attribute::offset) {
     attributes.allow_only({"offset"});
     description.operation.offset = attributes["offset"].number<std::int64_t>();
@@ -155,7 +177,46 @@ void read_attributes(const Field& attributes, CaseJson& description) {
   }
 }
 
+GoldenOrigin read_reference(const Field& root) {
+  const Field reference = root["reference"];
+  reference.allow_only({"inputs", "elementwise"});
+  GoldenOrigin origin{root["operator"].text(), reference["inputs"].texts(),
+                      reference["elementwise"].flag()};
+  const std::size_t count = origin.input_names.size();
+  reference["inputs"].require(count >= 1 && count <= max_inputs,
+                              fmt::format("a list of 1 to {} names", max_inputs));
+  for (const char* key : {"inputs", "dtypes", "shapes"}) {
+    root[key].require(root[key].items().size() == count,
+                      fmt::format("a list of {}, one for each input", count));
+  }
+  return origin;
+}
+
+// An elementwise result has the shape to which its inputs broadcast.
+void require_types_of_reference(const CaseJson& description) {
+  if (!description.reference->is_elementwise) return;
+  std::optional<Shape> shape = Shape{};
+  for (const Shape& each : description.shapes) {
+    if (shape) shape = broadcast_shape(*shape, each);
+  }
+  if (!shape) refuse(ErrorCode::shape, "the inputs' shapes do not broadcast");
+  require_type("'golden'", description.result, {description.result.dtype, *shape});
+}
+
+void require_types_of_operator(const Field& root, const CaseJson& description) {
+  const ModelPtr model = model_of(description.operation);
+  const std::vector<TensorType> types = model->input_types(description.dtypes, description.shapes);
+  root["inputs"].require(description.inputs.size() == types.size(),
+                         fmt::format("{} file names", types.size()));
+  require_type("'golden'", description.result,
+               model->result_type(types, description.input_type(0)));
+}
+
 }  // namespace
+
+TensorType CaseJson::input_type(std::size_t k) const {
+  return {dtypes[std::min(k, dtypes.size() - 1)], shapes[std::min(k, shapes.size() - 1)]};
+}
 
 std::vector<std::string> CaseJson::files() const {
   std::vector<std::string> names = inputs;
@@ -166,30 +227,35 @@ std::vector<std::string> CaseJson::files() const {
 
 std::string to_text(const CaseJson& description) {
   const auto sizes = [](const Shape& shape) { return std::vector(shape.begin(), shape.end()); };
-  const OperatorInfo& info = operator_info(description.operation.op);
+  const std::optional<GoldenOrigin>& reference = description.reference;
+  const Attribute attribute = attribute_of(description);
   Json attributes = Json::object();
-  if (info.attribute == Attribute::offset) attributes["offset"] = description.operation.offset;
-  if (info.attribute == Attribute::sections)
-    attributes["sections"] = description.operation.sections;
+  if (attribute == Attribute::offset) attributes["offset"] = description.operation.offset;
+  if (attribute == Attribute::sections) attributes["sections"] = description.operation.sections;
   if (has_float64_rule(description)) {
     attributes["float64"] = description.float64 == Float64Rule::ieee ? "ieee" : "kernel";
   }
-  Json json{{"format_version", format_version},
-            {"operator", info.name},
-            {"inputs", description.inputs},
-            {"dtypes", Json::array()},
-            {"shapes", Json::array()},
-            {"attributes", attributes},
-            {"golden",
-             {{"file", description.golden},
-              {"dtype", name_of(description.result.dtype)},
-              {"shape", sizes(description.result.shape)}}},
-            {"seed", description.seed},
-            {"data", description.data == Data::hard ? "hard" : "ordinary"}};
+  Json json{
+      {"format_version", reference ? reference_version : first_version},
+      {"operator", reference ? reference->name : operator_info(description.operation.op).name},
+      {"inputs", description.inputs},
+      {"dtypes", Json::array()},
+      {"shapes", Json::array()},
+      {"attributes", attributes},
+      {"golden",
+       {{"file", description.golden},
+        {"dtype", name_of(description.result.dtype)},
+        {"shape", sizes(description.result.shape)}}},
+      {"seed", description.seed},
+      {"data", description.data == Data::hard ? "hard" : "ordinary"}};
   for (const DType dtype : description.dtypes) json["dtypes"].push_back(name_of(dtype));
   for (const Shape& shape : description.shapes) json["shapes"].push_back(sizes(shape));
   if (const auto& prefill = description.prefill) {
     json["prefill"] = {{"file", prefill->file}, {"guard", prefill->guard}};
+  }
+  if (reference) {
+    json["reference"] = {{"inputs", reference->input_names},
+                         {"elementwise", reference->is_elementwise}};
   }
   if (!description.id.empty()) json["id"] = description.id;
   return json.dump(2) + "\n";
@@ -198,11 +264,19 @@ std::string to_text(const CaseJson& description) {
 CaseJson parse_case_json(std::string_view text) {
   const Json json = parse(text);
   const Field root(json, "");
-  require_known_version(root);
+  const bool is_reference = read_version(root, reference_version) == reference_version;
+  root["format_version"].require(
+      is_reference == root.has("reference"),
+      "2 with the key 'reference', and 1 without it; any other file needs a later exactops");
   root.allow_only({"format_version", "operator", "inputs", "dtypes", "shapes", "attributes",
-                   "golden", "seed", "data", "prefill", "id"});
-  CaseJson description{{parse_operator(root["operator"].text())}};
-  for (const Field& item : root["inputs"].items()) description.inputs.push_back(item.text());
+                   "golden", "seed", "data", "prefill", "reference", "id"});
+  CaseJson description;
+  if (is_reference) {
+    description.reference = read_reference(root);
+  } else {
+    description.operation.op = parse_operator(root["operator"].text());
+  }
+  description.inputs = root["inputs"].texts();
   for (const Field& item : root["dtypes"].items())
     description.dtypes.push_back(parse_dtype(item.text()));
   for (const Field& item : root["shapes"].items()) description.shapes.emplace_back(item.numbers());
@@ -220,27 +294,39 @@ CaseJson parse_case_json(std::string_view text) {
     prefill.allow_only({"file", "guard"});
     description.prefill = {prefill["file"].text(), prefill["guard"].number<std::uint32_t>()};
   }
-
-  const ModelPtr model = model_of(description.operation);
-  const std::vector<TensorType> types = model->input_types(description.dtypes, description.shapes);
-  root["inputs"].require(description.inputs.size() == types.size(),
-                         fmt::format("{} file names", types.size()));
-  require_type("'golden'", description.result,
-               model->result_type(types, {description.dtypes[0], description.shapes[0]}));
+  if (is_reference) {
+    require_types_of_reference(description);
+  } else {
+    require_types_of_operator(root, description);
+  }
   return description;
 }
 
+std::string to_text(const Manifest& manifest) {
+  const Json json{{"format_version", first_version},
+                  {"checksums", manifest.checksums},
+                  {"earlier_times", manifest.earlier_times}};
+  return json.dump(2) + "\n";
+}
+
+Manifest parse_manifest(std::string_view text) {
+  const Json json = parse(text);
+  const Field root(json, "");
+  read_version(root, first_version);
+  root.allow_only({"format_version", "checksums", "earlier_times"});
+  return {root["checksums"].texts(), root["earlier_times"].numbers()};
+}
+
 std::string suite_text(const std::vector<std::string>& directories) {
-  return Json{{"format_version", format_version}, {"cases", directories}}.dump(2) + "\n";
+  return Json{{"format_version", first_version}, {"cases", directories}}.dump(2) + "\n";
 }
 
 std::vector<std::string> parse_suite_json(std::string_view text) {
   const Json json = parse(text);
   const Field root(json, "");
-  require_known_version(root);
+  read_version(root, first_version);
   root.allow_only({"format_version", "cases"});
-  std::vector<std::string> directories;
-  for (const Field& item : root["cases"].items()) directories.push_back(item.text());
+  std::vector<std::string> directories = root["cases"].texts();
   root["cases"].require(!directories.empty(), "a list of one or more directories");
   return directories;
 }

@@ -1,4 +1,4 @@
-// The text of case.json, which describes a directory's case, and of suite.json (docs/suites.md).
+// The text of case.json, of a case's manifest, and of suite.json (docs/suites.md).
 #pragma once
 
 #include <cstdint>
@@ -11,6 +11,8 @@
 #include <exactops/verify/generate.hpp>
 
 #include "core/tensor_type.hpp"
+#include "verify/files/manifest.hpp"
+#include "verify/operators/model.hpp"
 
 namespace exactops::verify {
 
@@ -23,8 +25,11 @@ struct CaseJson {
 
   // Every file that it names.
   [[nodiscard]] std::vector<std::string> files() const;
+  [[nodiscard]] TensorType input_type(std::size_t k) const;
 
+  // One of the library's operators, unless there is a `reference`.
   Operation operation;
+  std::optional<GoldenOrigin> reference{};
   Float64Rule float64 = Float64Rule::kernel;
   // The inputs'. For eye, which has none, the output's.
   std::vector<DType> dtypes{};
@@ -40,8 +45,11 @@ struct CaseJson {
 };
 
 std::string to_text(const CaseJson& description);
-// Refuses all but a whole description that agrees with itself.
+// Throws unless the description is complete, and its types are those of its operator.
 CaseJson parse_case_json(std::string_view text);
+
+std::string to_text(const Manifest& manifest);
+Manifest parse_manifest(std::string_view text);
 
 // A suite is the names of its cases' directories.
 std::string suite_text(const std::vector<std::string>& directories);

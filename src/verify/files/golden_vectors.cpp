@@ -39,7 +39,7 @@ Tensor make_tensor(const TensorType& type, const Words& values) {
 GoldenCase make_case(std::string_view name, std::string_view dtypes, const Shape& shape,
                      Operation operation, const std::vector<Words>& columns) {
   const bool ieee = name == "mul-ieee";
-  operation.op = ieee ? Operator::mul : parse_operator(name);
+  operation.op = parse_operator(ieee ? "mul" : name);
   std::vector<TensorType> types;
   std::vector<Tensor> inputs;
   for (const std::string_view dtype : split(dtypes, ",")) {
@@ -94,8 +94,8 @@ std::vector<GoldenCase> parse_golden(std::string_view text) {
       add(fields[0], fields[1], values);
     }
   }
-  for (const auto& [path, columns] : elementwise) {
-    cases.push_back(make_case(path.first, path.second, {std::ssize(columns[0])}, {}, columns));
+  for (const auto& [key, columns] : elementwise) {
+    cases.push_back(make_case(key.first, key.second, {std::ssize(columns[0])}, {}, columns));
   }
   return cases;
 }

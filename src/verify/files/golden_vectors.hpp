@@ -16,7 +16,7 @@ struct GoldenCase {
   std::string path;
   Operation operation;
   Float64Rule rule;
-  // All of an elementwise path's vectors in one file make one case, of rank 1.
+  // For an elementwise operator, all of a file's lines with these dtypes make one case, of rank 1.
   std::vector<Tensor> inputs;
   Tensor expected;
 };

@@ -2,6 +2,8 @@
 
 #include "verify/base/wording.hpp"
 #include "verify/operators/operations.hpp"
+#include "verify/report/junit.hpp"
+#include "verify/report/report.hpp"
 #include "verify/sweep/guard.hpp"
 
 namespace exactops::verify {
@@ -12,33 +14,50 @@ io::InputFile open_as(const std::filesystem::path& file, const io::OpenOptions& 
   return opened;
 }
 
-OutputFiles::OutputFiles(const std::filesystem::path& actual_file,
-                         std::optional<io::InputFile> prefill_file, const TensorType& type)
-    : prefill_file_(std::move(prefill_file)),
-      guard_(prefill_file_ ? prefill_file_->read_trailing() : ""),
-      actual_file_(
-          open_as(actual_file,
-                  {.expected = type, .may_be_padded = true, .guard_bytes = std::ssize(guard_)})) {}
+OutputFiles::OutputFiles(const std::filesystem::path& actual, std::optional<io::InputFile> prefill,
+                         const TensorType& type, const Progress& progress) {
+  const std::string guard = prefill ? prefill->read_trailing() : "";
+  io::InputFile file =
+      open_as(actual, {.expected = type, .may_be_padded = true, .guard_bytes = std::ssize(guard)});
+  actual_ = file.read(progress);
+  if (prefill) prefill_ = prefill->read(progress);
+  if (const std::optional<std::string> warning = file.warning()) warnings_.push_back(*warning);
+  if (!guard.empty()) check_guard(guard, file.read_trailing());
+}
 
-void OutputFiles::read(const Progress& progress) {
-  actual = actual_file_.read(progress);
-  if (prefill_file_) prefill = prefill_file_->read(progress);
-  if (const std::optional<std::string> warning = actual_file_.warning())
-    warnings.push_back(*warning);
-  if (guard_.empty()) return;
-  const std::string trailing = actual_file_.read_trailing();
-  if (trailing.size() != guard_.size()) {
-    warnings.push_back(fmt::format(
+void OutputFiles::check_guard(const std::string& before, const std::string& after) {
+  has_guard_ = after.size() == before.size();
+  if (!has_guard_) {
+    warnings_.push_back(fmt::format(
         "The output lacks the prefill's guard of {}, so a write past its end cannot show.",
-        counted(std::ssize(guard_), "byte")));
+        counted(std::ssize(before), "byte")));
     return;
   }
   StrayWrites stray;
-  for (std::size_t i = 0; i < guard_.size(); ++i) {
-    if (trailing[i] != guard_[i]) stray.after.add(static_cast<std::int64_t>(i));
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    if (after[i] != before[i]) stray.after.add(static_cast<std::int64_t>(i));
   }
-  if (const std::optional<Finding> finding = stray.finding("the output"))
-    damage.push_back(*finding);
+  if (const std::optional<Finding> finding = stray.finding("the output")) {
+    damage_.push_back(*finding);
+  }
+}
+
+Result OutputFiles::check(const ModelPtr& model, const std::vector<ConstView>& inputs,
+                          CheckOptions options, const Examiner& examiner) const {
+  const DefaultFloatState float_state;
+  if (prefill_) options.prefill = *prefill_;
+  const Comparison comparison = make_comparison(model, inputs, *actual_, options);
+  Result result =
+      examiner ? examiner(comparison, options, damage_) : examine(comparison, options, damage_);
+  result.warnings.insert(result.warnings.end(), warnings_.begin(), warnings_.end());
+  return result;
+}
+
+Verdict verdict_of(const std::string& name, const Result& result) {
+  const Report report = render(result);
+  std::vector<SweepFailure> failures;
+  if (!report.passed) failures.push_back({name, report});
+  return {report.passed, report.text, report.json, to_junit(name, {name}, failures)};
 }
 
 }  // namespace exactops::verify

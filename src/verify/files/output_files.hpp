@@ -1,37 +1,49 @@
-// A kernel's output in a file, with the prefill that it started from.
+// Checks a kernel's output that is in a file. Every check of a file goes through here.
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "io/input_file.hpp"
-#include "verify/diagnose/diagnosis.hpp"
+#include "verify/diagnose/examination.hpp"
+#include "verify/files/verdict.hpp"
 
 namespace exactops::verify {
 
 // Opens a file, and refuses it unless it has the type that `options` expects.
 io::InputFile open_as(const std::filesystem::path& file, const io::OpenOptions& options);
 
+// As `examine`. A suite passes its own, which need not diagnose each of thousands of failures.
+using Examiner =
+    std::function<Result(const Comparison&, const CheckOptions&, std::vector<Finding> damage)>;
+
 class OutputFiles {
  public:
-  // Reads the headers alone. Any bytes after a raw prefill's tensor are its guard.
-  OutputFiles(const std::filesystem::path& actual_file, std::optional<io::InputFile> prefill_file,
-              const TensorType& type);
+  // Reads both files. Any bytes after a raw prefill's tensor are a guard, which the output must
+  // still have after its own.
+  OutputFiles(const std::filesystem::path& actual, std::optional<io::InputFile> prefill,
+              const TensorType& type, const Progress& progress);
 
-  void read(const Progress& progress);
+  // True if a write past the output's end would have shown.
+  [[nodiscard]] bool has_guard() const { return has_guard_; }
 
-  // `read` fills these.
-  std::optional<Tensor> actual;
-  std::optional<Tensor> prefill;
-  std::vector<Finding> damage;
-  std::vector<std::string> warnings;
+  [[nodiscard]] Result check(const ModelPtr& model, const std::vector<ConstView>& inputs,
+                             CheckOptions options, const Examiner& examiner = {}) const;
 
  private:
-  std::optional<io::InputFile> prefill_file_;
-  std::string guard_;
-  io::InputFile actual_file_;
+  void check_guard(const std::string& before, const std::string& after);
+
+  std::optional<Tensor> actual_;
+  std::optional<Tensor> prefill_;
+  bool has_guard_ = false;
+  std::vector<Finding> damage_;
+  std::vector<std::string> warnings_;
 };
+
+// `name` is the test's in JUnit.
+Verdict verdict_of(const std::string& name, const Result& result);
 
 }  // namespace exactops::verify

@@ -1,45 +1,85 @@
 #include "verify/files/suite.hpp"
 
+#include "io/bytes.hpp"
 #include "io/output_file.hpp"
+#include "io/paths.hpp"
 #include "verify/base/workers.hpp"
+#include "verify/files/suite_listing.hpp"
 #include "verify/sweep/case_data.hpp"
 #include "verify/sweep/case_list.hpp"
+#include "verify/sweep/case_tensors.hpp"
 
 namespace exactops::verify {
+namespace {
 
-std::int64_t write_suite(const std::filesystem::path& directory, const ModelPtr& model,
-                         const SweepOptions& options, const CaseFormat& format) {
-  const std::vector<CaseSpec> cases = list_cases(model, options);
+namespace fs = std::filesystem;
+
+void write_text_file(const fs::path& path, std::string_view text) {
+  io::OutputFile file(path);
+  file.write_text(text);
+  file.commit();
+}
+
+std::vector<CaseSpec> list_contiguous_cases(const ModelPtr& model, const SweepOptions& options) {
+  std::vector<CaseSpec> cases = list_cases(model, options);
+  std::erase_if(cases, [&](const CaseSpec& spec) {
+    if (spec.layout == Layout::contiguous) return false;
+    if (options.ids.empty()) return true;
+    refuse(ErrorCode::argument, "a suite's tensors are contiguous, and those of '{}' are not",
+           spec.id());
+  });
+  return cases;
+}
+
+// Marks the directory as unfinished, and replaces the earlier list of cases. From here on check
+// refuses the directory until every case is written, and a later gen knows which cases are its own.
+void begin_suite(const fs::path& directory, std::vector<std::string> names) {
   const EarlierFiles earlier(directory);
-  std::vector<std::string> names;
+  const std::string list = suite_text(names);
+  io::about_file(directory, [&] { fs::create_directories(directory); });
+  write_text_file(directory / unfinished_name,
+                  "exactops gen has not finished writing this suite. Run it again.\n");
+  names.insert(names.end(), {"suite.json", unfinished_name});
+  earlier.remove_all_but(names);
+  write_text_file(directory / "suite.json", list);
+}
+
+}  // namespace
+
+CaseOrigin origin_of(const CaseSpec& spec, const Options& options) {
+  return {options.float64, spec.seed, spec.data == CaseData::ordinary ? Data::ordinary : Data::hard,
+          spec.id()};
+}
+
+WrittenSuite write_suite(const fs::path& directory, const ModelPtr& model,
+                         const SweepOptions& options, const CaseFormat& format) {
+  const std::vector<CaseSpec> cases = list_contiguous_cases(model, options);
+  WrittenSuite suite;
+  // Whatever can be refused is refused before the first write.
   for (const CaseSpec& spec : cases) {
     format.require_fit(spec.dtypes);
-    // It refuses a directory that is not ours before any other is written.
-    const EarlierFiles unused(directory / names.emplace_back(spec.id()));
+    format.require_fit({spec.result_type().dtype});
+    const EarlierFiles readable(directory / io::path_of(suite.ids.emplace_back(spec.id())));
   }
+  require_each_once(suite.ids, "the list of ids");
 
   const Workers workers(options.options.threads, options.progress);
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const CaseSpec& spec = cases[i];
-    const TensorType type = spec.result_type();
-    Case made{make_inputs(spec, options.options), Tensor(type.dtype, type.shape)};
-    spec.model->apply({made.inputs.begin(), made.inputs.end()}, made.golden, options.options);
+    const Case made = make_case_tensors(spec, options.options);
+    // Only now, so that a reference which always throws leaves the directory as it was.
+    if (i == 0) begin_suite(directory, suite.ids);
     const Tensor prefill = make_prefill(*spec.model, made.inputs, made.golden);
-    write_case(directory / names[i],
-               {.operation = spec.model->operation,
-                .float64 = options.options.float64,
-                .seed = spec.seed,
-                .data = spec.data == CaseData::ordinary ? Data::ordinary : Data::hard,
-                .id = names[i]},
-               made, &prefill, format);
+    write_case(directory / io::path_of(suite.ids[i]),
+               describe_case(*spec.model, made, origin_of(spec, options.options)), made, &prefill,
+               format);
     workers.report("writing cases", static_cast<std::int64_t>(i + 1), std::ssize(cases));
   }
-  io::OutputFile list(directory / "suite.json");
-  list.write_text(suite_text(names));
-  list.commit();
-  names.emplace_back("suite.json");
-  earlier.remove_all_but(names);
-  return std::ssize(cases);
+  io::about_file(directory, [&] { fs::remove(directory / unfinished_name); });
+  if (const std::string others = describe_unlisted_cases(directory, suite.ids); !others.empty()) {
+    suite.warnings.push_back(others + ", or check will refuse it");
+  }
+  return suite;
 }
 
 }  // namespace exactops::verify

@@ -1,18 +1,27 @@
-// A sweep as files, for a device on another machine (docs/suites.md).
+// Writes a sweep as files, for a device on another machine (docs/suites.md).
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
+#include <string>
+#include <vector>
 
 #include <exactops/verify/sweep.hpp>
 
 #include "verify/files/case_directory.hpp"
-#include "verify/operators/model.hpp"
+#include "verify/sweep/case_spec.hpp"
 
 namespace exactops::verify {
 
-// Writes the contiguous cases, a directory each, and returns how many there are.
-std::int64_t write_suite(const std::filesystem::path& directory, const ModelPtr& model,
+struct WrittenSuite {
+  // Also the names of the cases' directories.
+  std::vector<std::string> ids;
+  std::vector<std::string> warnings;
+};
+
+// Writes the contiguous cases, a directory each.
+WrittenSuite write_suite(const std::filesystem::path& directory, const ModelPtr& model,
                          const SweepOptions& options, const CaseFormat& format);
+
+CaseOrigin origin_of(const CaseSpec& spec, const Options& options);
 
 }  // namespace exactops::verify

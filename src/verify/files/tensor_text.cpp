@@ -1,13 +1,12 @@
+#include "verify/files/tensor_text.hpp"
+
 #include <algorithm>
 
-#include "commands.hpp"
 #include "core/chunks.hpp"
 #include "core/text.hpp"
-#include "io/paths.hpp"
-#include "progress.hpp"
 #include "verify/base/element.hpp"
 
-namespace exactops::cli {
+namespace exactops::verify {
 namespace {
 
 // Stands for the indices that are left out.
@@ -25,48 +24,32 @@ std::vector<std::int64_t> shown_indices(std::int64_t size, std::int64_t most) {
 
 using Table = std::vector<std::vector<std::string>>;
 
-void print_aligned(const Table& table) {
+std::string aligned(const Table& table) {
   std::vector<std::size_t> widths;
   for (const auto& line : table) {
     widths.resize(std::max(widths.size(), line.size()));
     for (std::size_t i = 0; i < line.size(); ++i) widths[i] = std::max(widths[i], line[i].size());
   }
+  std::string text;
   for (const auto& line : table) {
-    for (std::size_t i = 0; i < line.size(); ++i)
-      fmt::print("{:>{}}", line[i], widths[i] + (i == 0 ? 0 : 2));
-    fmt::print("\n");
+    for (std::size_t i = 0; i < line.size(); ++i) {
+      text += fmt::format("{:>{}}", line[i], widths[i] + (i == 0 ? 0 : 2));
+    }
+    text += '\n';
   }
-}
-
-void print_listing(const std::vector<io::Listed>& tensors) {
-  fmt::print("{} tensors; add @NAME to the file's name to show one\n", tensors.size());
-  std::size_t width = 0;
-  for (const io::Listed& tensor : tensors) width = std::max(width, tensor.type.size());
-  for (const io::Listed& tensor : tensors) {
-    fmt::print("{:<{}}  {}\n", tensor.type, width, io::one_line(tensor.name));
-  }
+  return text;
 }
 
 }  // namespace
 
-int show(const Arguments& arguments) {
-  const std::string& name = arguments.inputs.at(0);
-  if (const auto tensors = io::list_tensors(io::path_of(name)); tensors.size() > 1) {
-    print_listing(tensors);
-    return status_done;
-  }
-  io::InputFile file = open_input(name);
-  const Tensor tensor = file.read(ProgressLine().report);
-  fmt::print("{}\n", describe(file.type()));
-  const std::int64_t elements = count_of(file.type());
-  if (elements == 0) return status_done;
-
-  const verify::ElementType type(tensor.dtype());
+std::string table_of(const Tensor& tensor) {
+  const ElementType type(tensor.dtype());
   const Shape& shape = tensor.shape();
   const std::int64_t columns = shape.empty() ? 1 : shape.back();
+  const std::int64_t rows = columns == 0 ? 0 : tensor.element_count() / columns;
   const Shape leading = std::span(shape).first(shape.empty() ? 0 : shape.size() - 1);
   Table table;
-  for (const std::int64_t row : shown_indices(elements / columns, 12)) {
+  for (const std::int64_t row : shown_indices(rows, 12)) {
     if (row == gap) {
       table.push_back({"..."});
       continue;
@@ -75,16 +58,25 @@ int show(const Arguments& arguments) {
     std::vector<std::string> bits{"hex"};
     for (const std::int64_t column :
          shown_indices(columns, type.parts == 2 || type.part_bits == 64 ? 4 : 8)) {
-      const verify::Bits element =
-          column == gap ? 0 : type.load(tensor.data(), row * columns + column);
+      const Bits element = column == gap ? 0 : type.load(tensor.data(), row * columns + column);
       values.push_back(column == gap ? "..." : type.decimal(element));
       bits.push_back(column == gap ? "..." : type.hex(element));
     }
     table.push_back(values);
     if (type.is_float()) table.push_back(bits);
   }
-  print_aligned(table);
-  return status_done;
+  return describe(type_of(tensor)) + '\n' + aligned(table);
 }
 
-}  // namespace exactops::cli
+std::string listing_of(const std::vector<io::Listed>& tensors) {
+  std::size_t width = 0;
+  for (const io::Listed& tensor : tensors) width = std::max(width, tensor.type.size());
+  std::string text =
+      fmt::format("{} tensors; add @NAME to the file's name to show one\n", tensors.size());
+  for (const io::Listed& tensor : tensors) {
+    text += fmt::format("{:<{}}  {}\n", tensor.type, width, io::one_line(tensor.name));
+  }
+  return text;
+}
+
+}  // namespace exactops::verify

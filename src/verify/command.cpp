@@ -1,0 +1,258 @@
+#include "verify/command.hpp"
+
+#include "io/output_file.hpp"
+#include "io/paths.hpp"
+#include "verify/base/wording.hpp"
+#include "verify/compare/tolerance.hpp"
+#include "verify/entry_points.hpp"
+#include "verify/files/directory_check.hpp"
+#include "verify/files/output_files.hpp"
+#include "verify/files/suite.hpp"
+#include "verify/files/tensor_text.hpp"
+#include "verify/sweep/case_data.hpp"
+#include "verify/sweep/case_tensors.hpp"
+
+namespace exactops::verify::command {
+namespace {
+
+ModelPtr model_named(const NamedOperator& op, bool varies_attributes = false) {
+  const Operator which = parse_operator(op.name);
+  Attributes attributes{
+      .offset = op.offset, .prefix = "--", .may_omit_sections = varies_attributes};
+  if (op.sections) attributes.sections = parse_sections(*op.sections);
+  return model_of(make_operation(which, attributes));
+}
+
+io::InputFile open_input(const std::string& file, const Warn& warn) {
+  io::InputFile opened(io::path_of(file));
+  if (const auto warning = opened.warning()) warn(*warning);
+  return opened;
+}
+
+// What --dtype and --shape give of the output's type, and the rest from `fallback`.
+TensorType requested_type(const FileCall& call, const std::optional<TensorType>& fallback) {
+  const auto is_settled = [&](std::size_t given) { return given == 1 || (given == 0 && fallback); };
+  if (!is_settled(call.dtypes.size()) || !is_settled(call.shapes.size())) {
+    refuse(ErrorCode::argument,
+           "{} needs one --dtype and one --shape, as in --dtype float32 --shape 3,4", call.op.name);
+  }
+  return {call.dtypes.empty() ? fallback->dtype : call.dtypes[0],
+          call.shapes.empty() ? fallback->shape : call.shapes[0]};
+}
+
+// The operator and input files of `run` or `check`. Making one refuses all that the files' headers
+// show to be wrong, before any data is read.
+class OpenCall {
+ public:
+  // If nothing else gives the output's type, the file `actual` does.
+  OpenCall(const FileCall& call, const Warn& warn, const std::string& actual = "")
+      : model(model_named(call.op)) {
+    model->require_input_count(call.inputs.size());
+    if (!model->takes_output_type && (!call.dtypes.empty() || !call.shapes.empty())) {
+      refuse(ErrorCode::argument,
+             "{} does not take --dtype or --shape, which is for eye; a raw file is written "
+             "x.bin@DTYPE:SHAPE",
+             model->name);
+    }
+    std::vector<TensorType> types;
+    for (const std::string& input : call.inputs) {
+      types.push_back(files_.emplace_back(open_input(input, warn)).type());
+    }
+    if (model->takes_output_type && !types.empty()) {
+      require_type(call.inputs[0], types[0], requested_type(call, types[0]));
+    } else if (model->takes_output_type) {
+      std::optional<TensorType> fallback;
+      if (!actual.empty() && (call.dtypes.empty() || call.shapes.empty())) {
+        fallback = io::InputFile(io::path_of(actual)).type();
+      }
+      result = model->result_type({}, requested_type(call, fallback));
+      return;
+    }
+    try {
+      result = model->result_type(types, {});
+    } catch (const Error& error) {
+      refuse(error.code(), "{}: {}", join(call.inputs), error.what());
+    }
+  }
+
+  // The views last as long as this object.
+  std::vector<ConstView> read_inputs(const Progress& progress) {
+    for (io::InputFile& file : files_) tensors_.push_back(file.read(progress));
+    return {tensors_.begin(), tensors_.end()};
+  }
+
+  ModelPtr model;
+  TensorType result;
+
+ private:
+  std::vector<io::InputFile> files_;
+  std::vector<Tensor> tensors_;
+};
+
+// Opens the JUnit file first, so that one which cannot be written is refused before the work.
+Verdict with_junit(const CheckRequest& request, const std::function<Verdict()>& check) {
+  parse_allowed(request.options.allow);
+  if (!request.junit) return check();
+  io::OutputFile junit(io::path_of(*request.junit));
+  Verdict verdict = check();
+  junit.write_text(verdict.junit);
+  junit.commit();
+  return verdict;
+}
+
+std::string note(std::string_view text) { return fmt::format("note: {}\n", text); }
+
+std::string write_one(const OperatorModel& model, const Case& made, const CaseOrigin& origin,
+                      const Destination& destination) {
+  std::optional<Tensor> prefill;
+  if (destination.has_prefill) prefill = make_prefill(model, made.inputs, made.golden);
+  const CaseJson written =
+      write_case(io::path_of(destination.directory), describe_case(model, made, origin), made,
+                 prefill ? &*prefill : nullptr, destination.format);
+  return fmt::format("wrote {} and case.json in {}\n{}", join(written.files()),
+                     destination.directory, join(made.warnings, note, ""));
+}
+
+// Adds one --dtype of a suite to `entries`. Returns a note if the text could have meant either a
+// pair or a list.
+std::string read_dtype_flag(const OperatorModel& model, const std::string& text,
+                            std::vector<detail::InputDTypes>& entries) {
+  std::vector<DType> dtypes;
+  for (const std::string_view name : split(text, ",+")) dtypes.push_back(parse_dtype(name));
+  if (model.broadcasts && dtypes.size() == 2) {
+    entries.emplace_back(dtypes);
+    if (text.find(',') == std::string::npos) return "";
+    return note(fmt::format(
+        "read --dtype {0} as one pair: {1} is {2}, and {3} is {4}. To try each dtype by itself, "
+        "write --dtype {2} --dtype {4}",
+        text, model.input_names[0], name_of(dtypes[0]), model.input_names[1], name_of(dtypes[1])));
+  }
+  entries.insert(entries.end(), dtypes.begin(), dtypes.end());
+  if (dtypes.size() == 1) return "";
+  return note(
+      fmt::format("read --dtype {} as {} dtypes, each tried by itself", text, dtypes.size()));
+}
+
+}  // namespace
+
+std::string operator_names() { return verify::operator_names(); }
+
+bool is_operator(std::string_view name) { return find_operator(name).has_value(); }
+
+void run(const FileCall& call, const std::string& output, const Options& options,
+         const Progress& progress, const Warn& warn) {
+  OpenCall open(call, warn);
+  // An output that cannot be written is refused before the work is done.
+  io::header_for(io::path_of(output), open.result);
+  io::OutputFile file(io::path_of(output));
+
+  Tensor result(open.result.dtype, open.result.shape);
+  open.model->apply(open.read_inputs(progress), result, options);
+  file.write_tensor(result, progress);
+  file.commit();
+}
+
+Verdict check(const FileCall& call, const CheckRequest& request, const Warn& warn) {
+  return with_junit(request, [&] {
+    const CheckOptions& options = request.options;
+    OpenCall open(call, warn, request.actual);
+    parse_tolerance(options.accept, open.result.dtype, true);
+    std::optional<io::InputFile> prefill;
+    if (request.prefill) {
+      prefill = open_as(io::path_of(*request.prefill),
+                        {.expected = open.result, .guard_bytes = io::OpenOptions::any_guard});
+    }
+    const OutputFiles files(io::path_of(request.actual), std::move(prefill), open.result,
+                            options.progress);
+    return verdict_of(request.actual,
+                      files.check(open.model, open.read_inputs(options.progress), options));
+  });
+}
+
+Verdict check_directory(const std::string& directory, const CheckRequest& request) {
+  return with_junit(request, [&] {
+    return verify::check_directory(io::path_of(directory), io::path_of(request.actual),
+                                   request.options);
+  });
+}
+
+Verdict compare(const std::string& expected, bool round_expected, const CheckRequest& request,
+                const Warn& warn) {
+  return with_junit(request, [&] {
+    const CheckOptions& options = request.options;
+    const std::filesystem::path actual = io::path_of(request.actual);
+    io::InputFile expected_file = open_input(expected, warn);
+    TensorType type = expected_file.type();
+    std::optional<DType> rounded_to;
+    if (round_expected) {
+      rounded_to = type.dtype =
+          io::InputFile(actual, io::OpenOptions{.may_be_padded = true}).type().dtype;
+    }
+    parse_tolerance(options.accept, type.dtype, false);
+    const OutputFiles files(actual, std::nullopt, type, options.progress);
+    const Tensor golden = expected_file.read(options.progress);
+    return verdict_of(request.actual,
+                      files.check(model_of_golden(golden, rounded_to), {}, options));
+  });
+}
+
+std::string show(const std::string& file, const Progress& progress, const Warn& warn) {
+  const std::vector<io::Listed> tensors = io::list_tensors(io::path_of(file));
+  return tensors.size() > 1 ? listing_of(tensors) : table_of(open_input(file, warn).read(progress));
+}
+
+std::string gen_case(const NamedOperator& op, const std::vector<DType>& dtypes,
+                     const std::vector<Shape>& shapes, const GenerateOptions& options,
+                     const Destination& destination) {
+  const ModelPtr model = model_named(op);
+  destination.format.require_fit(dtypes);
+  const Case made = generate_model(model, dtypes, shapes, options);
+  std::string lines =
+      write_one(*model, made, {options.options.float64, options.seed, options.data}, destination);
+  if (dtypes.size() == 1 && shapes.size() == 1) return lines;
+  std::vector<std::string> inputs;
+  for (const Tensor& input : made.inputs) {
+    inputs.push_back(
+        fmt::format("{} is {}", model->input_names[inputs.size()], describe(type_of(input))));
+  }
+  return lines + note("read the flags as one case: " + join(inputs, std::identity(), ", and "));
+}
+
+std::string gen_case_of_id(const std::string& op, const std::string& id, const Options& options,
+                           const Destination& destination) {
+  const CaseSpec spec = parse_case_id(id);
+  if (!op.empty() && operator_info(parse_operator(op)).name != spec.model->name) {
+    refuse(ErrorCode::argument, "the case '{}' is not one of {}", id, op);
+  }
+  destination.format.require_fit(spec.dtypes);
+  return write_one(*spec.model, make_case_tensors(spec, options), origin_of(spec, options),
+                   destination);
+}
+
+std::string gen_suite(const NamedOperator& op, const std::vector<std::string>& dtype_flags,
+                      SweepOptions options, const Destination& destination) {
+  const ModelPtr model = model_named(op, true);
+  std::string notes;
+  for (const std::string& text : dtype_flags) {
+    notes += read_dtype_flag(*model, text, options.dtypes);
+  }
+  const auto is_for_all = [](const std::vector<Shape>& entry) { return entry.size() == 1; };
+  if (model->broadcasts && options.shapes.size() > 1 &&
+      std::all_of(options.shapes.begin(), options.shapes.end(), is_for_all)) {
+    notes += note(fmt::format(
+        "read --shape as {} shapes to try, each for both inputs. For a broadcast, join the "
+        "inputs' shapes with +, as in --shape 4x1+5",
+        options.shapes.size()));
+  }
+  const WrittenSuite written =
+      write_suite(io::path_of(destination.directory), model, options, destination.format);
+  return fmt::format("wrote {} and suite.json in {}\n{}{}",
+                     counted(std::ssize(written.ids), "case"), destination.directory, notes,
+                     join(written.warnings, note, ""));
+}
+
+void remove_temporary_files() { io::remove_temporary_files_before_exit(); }
+
+std::string one_line(std::string_view text) { return io::one_line(text); }
+
+}  // namespace exactops::verify::command

@@ -1,0 +1,172 @@
+#include "verify/files/stored_case.hpp"
+
+#include <algorithm>
+
+#include "io/bytes.hpp"
+#include "io/paths.hpp"
+#include "verify/compare/tolerance.hpp"
+
+namespace exactops::verify {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The file that a path such as "out.npz@name" refers to.
+fs::path without_suffix(const fs::path& path) {
+  if (fs::exists(path)) return path;
+  const std::string name = io::text_of(path.filename());
+  return path.parent_path() / io::path_of(name.substr(0, name.find('@')));
+}
+
+bool is_case_id(const std::string& name, const ModelPtr& model) {
+  try {
+    parse_case_id(name, model);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+StoredCase::StoredCase(fs::path directory, CaseJson description, CheckOptions options)
+    : directory_(std::move(directory)),
+      description_(std::move(description)),
+      manifest_(read_manifest(directory_)),
+      options_(std::move(options)) {
+  options_.options.float64 = description_.float64;
+  parse_tolerance(options_.accept, description_.result.dtype, true);
+  for (std::size_t k = 0; k < description_.inputs.size(); ++k) {
+    inputs_.push_back(
+        open(description_.inputs[k], description_.input_type(k)).read(options_.progress));
+  }
+  golden_ = open(description_.golden, description_.result).read(options_.progress);
+  const std::optional<GoldenOrigin>& reference = description_.reference;
+  spec_ = {reference ? model_of_golden(*golden_, {}, *reference) : model_of(description_.operation),
+           description_.dtypes, description_.shapes};
+  const std::vector<DType>& dtypes = description_.dtypes;
+  if (std::count(dtypes.begin(), dtypes.end(), dtypes[0]) == std::ssize(dtypes)) {
+    spec_.dtypes.resize(1);
+  }
+  if (!reference) require_golden_of_inputs();
+  require_matching_id();
+  require_checksums();
+}
+
+io::InputFile StoredCase::open(const std::string& name, const TensorType& type,
+                               std::int64_t guard) const {
+  const fs::path path = path_within(directory_, name);
+  io::InputFile file =
+      open_as(path, {.expected = type, .literal_path = true, .guard_bytes = guard});
+  if (std::ssize(file.read_trailing()) != guard) {
+    refuse(ErrorCode::argument, "{}: it lacks the guard of {} bytes that case.json gives it",
+           path.string(), guard);
+  }
+  return file;
+}
+
+void StoredCase::require_golden_of_inputs() const {
+  const CheckOptions exact{.options = options_.options, .verdict_only = true};
+  const Result result = examine(
+      make_comparison(spec_.model, {inputs_.begin(), inputs_.end()}, *golden_, exact), exact);
+  if (result.passed) return;
+  refuse(ErrorCode::argument,
+         "{}: case.json's operator and attributes do not give {} from the inputs ({} of {} "
+         "elements differ), so one of these files was edited or damaged",
+         directory_.string(), description_.golden, result.mismatches.count,
+         count_of(result.output));
+}
+
+// The directory's name, case.json's id and case.json's tensors must all be those of one case.
+void StoredCase::require_matching_id() {
+  const std::string& id = description_.id;
+  const std::string name = io::text_of(fs::weakly_canonical(directory_).filename());
+  if (name != id && is_case_id(name, spec_.model)) {
+    refuse(ErrorCode::argument,
+           "{}: it holds the files of another case{}, so its own would go unchecked; run gen again",
+           directory_.string(), id.empty() ? "" : ", " + id);
+  }
+  if (id.empty()) return;
+  const CaseSpec named =
+      io::about_file(directory_ / "case.json", [&] { return parse_case_id(id, spec_.model); });
+  if (named.model->name != spec_.model->name || named.input_types() != spec_.input_types() ||
+      named.result_type() != description_.result ||
+      named.model->attribute_id() != spec_.model->attribute_id()) {
+    refuse(ErrorCode::argument,
+           "{}: case.json has the id {}, but describes another case, so it was edited or damaged",
+           directory_.string(), id);
+  }
+  spec_.data = named.data;
+}
+
+void StoredCase::require_checksums() const {
+  if (!manifest_ || manifest_->checksums.empty()) return;
+  const std::vector<std::string> names = description_.files();
+  for (std::size_t k = 0; k <= inputs_.size(); ++k) {
+    const Tensor& tensor = k < inputs_.size() ? inputs_[k] : *golden_;
+    if (k < manifest_->checksums.size() && manifest_->checksums[k] == checksum_of(tensor)) continue;
+    refuse(ErrorCode::argument,
+           "{}: {} does not have the checksum in {}, so it is damaged, or is another case's; write "
+           "the case again",
+           directory_.string(), names[k], manifest_name);
+  }
+}
+
+// Empty if there is none.
+fs::path StoredCase::find_output() const {
+  fs::path found;
+  for (const char* name : {"actual.npy", "actual.bin", "actual.safetensors"}) {
+    if (!fs::exists(directory_ / name)) continue;
+    if (!found.empty()) {
+      refuse(ErrorCode::argument,
+             "{}: it has both {} and {}; remove one, or name one with --actual",
+             directory_.string(), found.filename().string(), name);
+    }
+    found = directory_ / name;
+  }
+  return found;
+}
+
+CheckedOutput StoredCase::check(const fs::path& actual, const Examiner& examiner) const {
+  const auto fail = [&](std::string error) {
+    return CheckedOutput{
+        no_output(*spec_.model, description_.result, options_.accept, std::move(error))};
+  };
+  std::optional<io::InputFile> prefill;
+  if (const auto& own = description_.prefill) {
+    prefill = open(own->file, description_.result, own->guard);
+  }
+  fs::path file;
+  std::optional<OutputFiles> files;
+  try {
+    const fs::path path = actual.empty() ? find_output() : actual;
+    file = without_suffix(path);
+    if (path.empty()) {
+      return fail(
+          "The output is missing: there is no actual.npy, actual.bin or actual.safetensors.");
+    }
+    if (!fs::exists(file) && file == path) {
+      return fail(fmt::format("The output is missing: there is no {}.", path.string()));
+    }
+    if (manifest_ && manifest_->is_from_earlier_run(file)) {
+      return fail(fmt::format(
+          "The output is stale: {} was there before gen wrote this case. Run the kernel again.",
+          file.filename().string()));
+    }
+    files.emplace(path, std::move(prefill), description_.result, options_.progress);
+  } catch (const Error& error) {
+    // One unreadable output must not hide what the other cases show.
+    if (!examiner) throw;
+    return fail(error.what());
+  }
+  Result result = files->check(spec_.model, {inputs_.begin(), inputs_.end()}, options_, examiner);
+  if (manifest_ && !manifest_->earlier_times.empty() &&
+      !manifest_->is_from_earlier_run(directory_ / manifest_name)) {
+    result.warnings.emplace_back(
+        "The output may be stale: gen found an earlier one here, and a copy has reset the files' "
+        "times since. Remove old outputs before gen, or copy with cp -p, rsync -a or tar.");
+  }
+  return {std::move(result), file, files->has_guard()};
+}
+
+}  // namespace exactops::verify

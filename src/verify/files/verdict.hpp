@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+namespace exactops::verify {
+
+// The report on one output file or on many, in each of its forms.
+struct Verdict {
+  bool passed;
+  std::string text;
+  std::string json;
+  std::string junit;
+};
+
+}  // namespace exactops::verify

@@ -1,0 +1,47 @@
+// The subcommands that are one call of the library each.
+#include "commands.hpp"
+
+#include "progress.hpp"
+
+namespace exactops::cli {
+
+int run(const Arguments& arguments) {
+  ProgressLine progress;
+  library::run(call_of(arguments), arguments.output, options_of(arguments), progress.report,
+               print_warning);
+  return status_done;
+}
+
+int show(const Arguments& arguments) {
+  const std::string text =
+      library::show(arguments.inputs.at(0), ProgressLine().report, print_warning);
+  fmt::print("{}", text);
+  return status_done;
+}
+
+int selftest(const Arguments& /*arguments*/) {
+  const verify::SelftestResult result = verify::selftest();
+  fmt::print("{}", result.text);
+  return result.passed ? status_done : status_failed;
+}
+
+int info(const Arguments& arguments) {
+  std::vector<std::string_view> names;
+  for (const Backend& each : backends()) names.push_back(each.name());
+  if (!arguments.json) {
+    fmt::print("exactops {}\nbackends: {}\ndefault:  {}\n", EXACTOPS_VERSION, join(names),
+               Backend().name());
+    return status_done;
+  }
+  // These names are our own, and need no escaping.
+  fmt::print(R"({{
+  "version": "{}",
+  "backends": ["{}"],
+  "default_backend": "{}"
+}}
+)",
+             EXACTOPS_VERSION, join(names, std::identity(), R"(", ")"), Backend().name());
+  return status_done;
+}
+
+}  // namespace exactops::cli
