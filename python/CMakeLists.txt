@@ -15,6 +15,7 @@ nanobind_add_module(exactops_python STABLE_ABI NB_SUPPRESS_WARNINGS NOMINSIZE NB
   src/gil.cpp
   src/module.cpp
   src/operators.cpp
+  src/reference.cpp
   src/sweep.cpp
   src/sweep_options.cpp
   src/verify.cpp

@@ -12,6 +12,7 @@ from . import _core
 from ._checks import GeneratedCase, assert_matches, check, compare, generate, selftest
 from ._errors import Error
 from ._operators import atan_grad, backends, eye, eye_diagonal, interleaved_mrope, inv, mul
+from ._reference import Reference
 from ._reports import Report
 from ._sweep import SweepCase, SweepReport, assert_conforms, cases, sweep
 
@@ -20,6 +21,7 @@ __version__: str = _core.version
 __all__ = [
     "Error",
     "GeneratedCase",
+    "Reference",
     "Report",
     "SweepCase",
     "SweepReport",

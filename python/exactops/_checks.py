@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from . import _core, _tensors
+from ._reference import Operator
 from ._reports import Report, Verdict, as_assertion
 from ._types import DType, Float64Rule, Framework, Names, Sections, Shape, Tensor
 
@@ -20,7 +21,7 @@ class GeneratedCase:
 
 
 def generate(
-    op: str,
+    op: Operator,
     dtypes: DType | Sequence[DType] | None = None,
     shapes: Shape | Sequence[Shape] | None = None,
     *,
@@ -52,7 +53,7 @@ def generate(
 
 
 def check(
-    op: str,
+    op: Operator,
     inputs: Sequence[Tensor] | Tensor,
     actual: Tensor,
     *,
@@ -87,10 +88,15 @@ def compare(
     actual: Tensor,
     *,
     accept: str = "exact",
+    allow: Names = (),
+    round_expected: bool = False,
     prefill: Tensor | None = None,
     threads: int = 0,
 ) -> Report:
     """Compares two tensors of one dtype and shape, from any operator. The keywords are `check`'s.
+
+    With `round_expected`, `expected` may be a wider float, which is rounded once. A faulty cast can
+    then be named.
 
     >>> one = np.ones(3, np.float32)
     >>> above = np.nextafter(one, 2)

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from . import _core
 from ._kernels import describe_exception, kernel_caller
+from ._reference import Operator
 from ._reports import Report, Verdict, as_assertion
 from ._types import DType, Float64Rule, Framework, Kernel, Names, Sections, Shape
 
@@ -35,7 +36,7 @@ class SweepReport(Verdict):
 
 
 def sweep(
-    op: str,
+    op: Operator,
     kernel: Kernel,
     *,
     dtypes: Iterable[DType] | DType | None = None,
@@ -98,7 +99,7 @@ assert_conforms = as_assertion(
 class SweepCase:
     """One case of `cases`. `str()` gives its id, and its data is made only when it runs."""
 
-    def __init__(self, op: str, case_id: str, options: dict[str, Any]) -> None:
+    def __init__(self, op: Operator, case_id: str, options: dict[str, Any]) -> None:
         self.id = case_id
         self._op = op
         self._options = options
@@ -123,7 +124,7 @@ class SweepCase:
     )
 
 
-def cases(op: str, **options: object) -> list[SweepCase]:
+def cases(op: Operator, **options: object) -> list[SweepCase]:
     """The cases that `sweep` runs with the same options, to make each a test of its own.
 
     >>> @pytest.mark.parametrize("case", eo.cases("inv", dtypes=["float32"]), ids=str)

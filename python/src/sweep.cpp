@@ -20,7 +20,9 @@
 #include "arguments.hpp"
 #include "arrays.hpp"
 #include "core/progress.hpp"
+#include "reference.hpp"
 #include "sweep_options.hpp"
+#include "verify/entry_points.hpp"
 #include "verify/operators/operations.hpp"
 #include "work.hpp"
 
@@ -91,8 +93,8 @@ using SweepParts = std::tuple<std::string, std::string,
                               std::vector<std::tuple<std::string, std::string, std::string>>>;
 
 SweepParts sweep(const Keywords& keywords, nb::handle call_kernel, nb::handle describe_exception) {
-  const verify::Operation operation = operation_of(keywords, true);
-  verify::SweepOptions options = sweep_options_of(operation.op, keywords);
+  const verify::ModelPtr model = model_of(keywords, true);
+  verify::SweepOptions options = sweep_options_of(*model, keywords);
   std::exception_ptr interruption;
   const auto kernel = [&](const verify::SweepCase& each) {
     const WithGil acquired;
@@ -112,7 +114,7 @@ SweepParts sweep(const Keywords& keywords, nb::handle call_kernel, nb::handle de
   try {
     LongWork work;
     options.progress = work.progress();
-    report = verify::sweep(operation, kernel, options);
+    report = verify::sweep_model(model, kernel, options);
   } catch (const Cancelled&) {
     std::rethrow_exception(interruption);
   }
@@ -125,8 +127,8 @@ SweepParts sweep(const Keywords& keywords, nb::handle call_kernel, nb::handle de
 }
 
 std::vector<std::string> sweep_ids(const Keywords& keywords) {
-  const verify::Operation operation = operation_of(keywords, true);
-  return verify::sweep_ids(operation, sweep_options_of(operation.op, keywords));
+  const verify::ModelPtr model = model_of(keywords, true);
+  return verify::sweep_model_ids(model, sweep_options_of(*model, keywords));
 }
 
 }  // namespace

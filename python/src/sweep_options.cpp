@@ -20,10 +20,12 @@ void require_entries(std::size_t count, nb::handle value, std::string_view name)
   if (count == 0) refuse_value(name, value, "that selects no case");
 }
 
-std::vector<detail::InputDTypes> dtype_entries(verify::Operator op, nb::handle value) {
+std::vector<detail::InputDTypes> dtype_entries(const verify::OperatorModel& model,
+                                               nb::handle value) {
   std::vector<detail::InputDTypes> entries;
   if (value.is_none()) return entries;
-  if (op == verify::Operator::mul && nb::isinstance<nb::tuple>(value) && nb::len(value) == 2 &&
+  const bool may_mix = model.kernel_inputs > 1 && (model.is_reference || model.broadcasts);
+  if (may_mix && nb::isinstance<nb::tuple>(value) && nb::len(value) == model.kernel_inputs &&
       !is_collection(value[0]) && !is_collection(value[1])) {
     refuse_value("dtypes", value, "write [a, b] for two dtypes, or [(a, b)] for one mixed pair");
   }
@@ -107,7 +109,7 @@ std::optional<double> seconds_or_none(nb::handle value, std::string_view name) {
 }
 
 // With an old ml_dtypes NumPy has no complex32, so it is refused by name, and otherwise left out.
-void keep_to_numpy_dtypes(verify::Operator op, verify::SweepOptions& options) {
+void keep_to_numpy_dtypes(const verify::OperatorModel& model, verify::SweepOptions& options) {
   const nb::module_ dtypes = nb::module_::import_("exactops._dtypes");
   if (nb::cast<bool>(dtypes.attr("HAS_COMPLEX32"))) return;
   const auto is_complex32 = [](const std::vector<DType>& entry) {
@@ -121,17 +123,18 @@ void keep_to_numpy_dtypes(verify::Operator op, verify::SweepOptions& options) {
     call_python(dtypes.attr("require_complex32"));
   }
   if (!options.dtypes.empty()) return;
-  for (const std::vector<DType>& entry : verify::model_of({op})->dtype_combinations()) {
+  for (const std::vector<DType>& entry : model.dtype_combinations()) {
     if (!is_complex32(entry)) options.dtypes.emplace_back(entry);
   }
 }
 
 }  // namespace
 
-verify::SweepOptions sweep_options_of(verify::Operator op, const Keywords& keywords) {
+verify::SweepOptions sweep_options_of(const verify::OperatorModel& model,
+                                      const Keywords& keywords) {
   const bool is_numpy = is_first_choice(keywords["framework"], "framework", "numpy", "torch");
   verify::SweepOptions options{
-      .dtypes = dtype_entries(op, keywords["dtypes"]),
+      .dtypes = dtype_entries(model, keywords["dtypes"]),
       .shapes = shape_entries(keywords["shapes"]),
       .layouts = layout_entries(keywords["layouts"], is_numpy),
       .accept = to_text(keywords["accept"], "accept"),
@@ -148,7 +151,7 @@ verify::SweepOptions sweep_options_of(verify::Operator op, const Keywords& keywo
       .max_failures = integer_or_none(keywords["max_failures"], "max_failures"),
       .isolate = to_flag(keywords["isolate"], "isolate"),
       .timeout = seconds_or_none(keywords["timeout"], "timeout")};
-  if (is_numpy) keep_to_numpy_dtypes(op, options);
+  if (is_numpy) keep_to_numpy_dtypes(model, options);
   return options;
 }
 

@@ -13,7 +13,8 @@
 
 #include "arguments.hpp"
 #include "arrays.hpp"
-#include "verify/operators/model.hpp"
+#include "reference.hpp"
+#include "verify/entry_points.hpp"
 #include "verify/selftest.hpp"
 #include "verify/sweep/case_list.hpp"
 #include "verify/sweep/case_tensors.hpp"
@@ -45,8 +46,8 @@ verify::Case generate_of_id(const Keywords& keywords) {
   }
   if (to_seed(keywords["seed"]) != 0) refuse_value("seed", keywords["seed"], reason);
   if (to_text(keywords["data"], "data") != "hard") refuse_value("data", keywords["data"], reason);
-  const verify::CaseSpec spec = verify::list_cases(verify::model_of(operation_of(keywords, true)),
-                                                   {.ids = {to_text(keywords["id"], "id")}})[0];
+  const verify::CaseSpec spec =
+      verify::list_cases(model_of(keywords, true), {.ids = {to_text(keywords["id"], "id")}})[0];
   const Options options = options_of(keywords);
   const LongWork work;
   return verify::make_case_tensors(spec, options);
@@ -54,7 +55,7 @@ verify::Case generate_of_id(const Keywords& keywords) {
 
 CaseParts generate(const Keywords& keywords) {
   if (!keywords["id"].is_none()) return parts_of(generate_of_id(keywords));
-  const verify::Operation operation = operation_of(keywords);
+  const verify::ModelPtr model = model_of(keywords);
   const std::vector<DType> dtypes = to_dtypes(keywords["dtypes"]);
   const std::vector<Shape> shapes = to_shapes(keywords["shapes"]);
   const bool hard = is_first_choice(keywords["data"], "data", "hard", "ordinary");
@@ -64,15 +65,14 @@ CaseParts generate(const Keywords& keywords) {
   verify::Case made = [&] {
     LongWork work;
     options.progress = work.progress();
-    return verify::generate(operation, dtypes, shapes, options);
+    return verify::generate_model(model, dtypes, shapes, options);
   }();
   return parts_of(std::move(made));
 }
 
 TextAndJson check(const Keywords& keywords) {
-  const verify::Operation operation = operation_of(keywords);
+  const verify::ModelPtr model = model_of(keywords);
   const auto tensors = nb::cast<nb::tuple>(keywords["inputs"]);
-  const verify::ModelPtr model = verify::model_of(operation);
   model->require_input_count(tensors.size());
   std::vector<Operand> operands;
   std::vector<ConstView> inputs;
@@ -87,15 +87,18 @@ TextAndJson check(const Keywords& keywords) {
   if (prefill) options.prefill = prefill->view();
   LongWork work;
   options.progress = work.progress();
-  verify::Report report = verify::check(operation, inputs, actual.view(), options);
+  verify::Report report = verify::check_model(model, inputs, actual.view(), options);
   return {std::move(report.text), std::move(report.json)};
 }
 
 TextAndJson compare(const Keywords& keywords) {
   const Operand expected(keywords["expected"], "expected");
   const Operand actual(keywords["actual"], "actual");
-  verify::CompareOptions options{.accept = to_text(keywords["accept"], "accept"),
-                                 .threads = to_options(nb::none(), keywords["threads"]).threads};
+  verify::CompareOptions options{
+      .accept = to_text(keywords["accept"], "accept"),
+      .threads = to_options(nb::none(), keywords["threads"]).threads,
+      .allow = to_names(keywords["allow"], "allow"),
+      .round_expected = static_cast<bool>(nb::bool_(nb::handle(keywords["round_expected"])))};
   const std::optional<Operand> prefill = prefill_of(keywords);
   if (prefill) options.prefill = prefill->view();
   LongWork work;

@@ -8,7 +8,9 @@ namespace exactops::verify {
 Report check_model(const ModelPtr& model, const std::vector<ConstView>& inputs,
                    const ConstView& actual, const CheckOptions& options) {
   const DefaultFloatState float_state;
-  const Result result = examine(make_comparison(model, inputs, actual, options), options);
+  const Result result =
+      examine(make_comparison(model->for_inputs(inputs, options.options), inputs, actual, options),
+              options);
   return options.verdict_only ? summarize(result) : render(result);
 }
 
@@ -19,12 +21,17 @@ Report check(const Operation& operation, const std::vector<ConstView>& inputs,
 
 Report compare(const ConstView& expected, const ConstView& actual, const CompareOptions& options) {
   validate_input({"compare", "expected"}, expected);
-  return check_model(model_of_golden(expected), {}, actual,
-                     {.accept = options.accept,
-                      .options = {.threads = options.threads},
-                      .progress = options.progress,
-                      .prefill = options.prefill,
-                      .verdict_only = options.verdict_only});
+  validate_input({"compare", "actual"}, actual);
+  return check_model(
+      model_of_golden(expected,
+                      options.round_expected ? std::optional(actual.dtype()) : std::nullopt),
+      {}, actual,
+      {.accept = options.accept,
+       .allow = options.allow,
+       .options = {.threads = options.threads},
+       .progress = options.progress,
+       .prefill = options.prefill,
+       .verdict_only = options.verdict_only});
 }
 
 }  // namespace exactops::verify

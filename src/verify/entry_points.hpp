@@ -18,4 +18,6 @@ Case generate_model(const ModelPtr& model, const std::vector<DType>& dtypes,
 SweepReport sweep_model(const ModelPtr& model, const std::function<void(const SweepCase&)>& kernel,
                         const SweepOptions& options);
 
+std::vector<std::string> sweep_model_ids(const ModelPtr& model, const SweepOptions& options);
+
 }  // namespace exactops::verify

@@ -60,10 +60,14 @@ SweepReport sweep(const Operation& operation, const Kernel& kernel, const SweepO
   return sweep_model(model_of(operation), kernel, options);
 }
 
-std::vector<std::string> sweep_ids(const Operation& operation, const SweepOptions& options) {
+std::vector<std::string> sweep_model_ids(const ModelPtr& model, const SweepOptions& options) {
   std::vector<std::string> ids;
-  for (const CaseSpec& spec : list_cases(model_of(operation), options)) ids.push_back(spec.id());
+  for (const CaseSpec& spec : list_cases(model, options)) ids.push_back(spec.id());
   return ids;
+}
+
+std::vector<std::string> sweep_ids(const Operation& operation, const SweepOptions& options) {
+  return sweep_model_ids(model_of(operation), options);
 }
 
 }  // namespace exactops::verify

@@ -6,6 +6,7 @@
 #include "verify/base/wording.hpp"
 #include "verify/diagnose/cause_search.hpp"
 #include "verify/diagnose/thresholds.hpp"
+#include "verify/operators/golden_faults.hpp"
 
 namespace exactops::verify {
 
@@ -132,6 +133,7 @@ void Examination::try_zeros() {
 Comparison make_comparison(const ModelPtr& model, const std::vector<ConstView>& inputs,
                            const ConstView& actual, const CheckOptions& options) {
   const char* const caller = model->has_operator ? "check" : "compare";
+  require_modelled(*model, options);
   std::vector<TensorType> types;
   for (const ConstView& input : inputs) {
     validate_input({caller, "an input"}, input);

@@ -1,7 +1,6 @@
 #include "verify/generate/draw.hpp"
 
 #include <algorithm>
-#include <span>
 #include <variant>
 
 #include "core/sizes.hpp"
@@ -11,7 +10,7 @@
 namespace exactops::verify {
 namespace {
 
-// Drawing by recipe is slow. Past so many pairs, each is one of those with its free bits redrawn.
+// Drawing by recipe is slow. Past so many rows, each is one of those with its free bits redrawn.
 constexpr std::int64_t pool_size = 1 << 12;
 
 // Calls fill(begin, end) for pieces that cover the positions below `count`.
@@ -36,49 +35,47 @@ Draw draw_edges(const FaultModel* model, const std::vector<Pair>& triggers, cons
   return {pair, {}};
 }
 
-std::vector<Draw> draw_pool(std::int64_t size, const FaultModel* model, const ElementType& a,
-                            const ElementType& b, Mix mix, std::uint64_t seed) {
-  const std::vector<Pair> none;
-  const std::vector<Pair>& triggers =
-      model != nullptr && mix == Mix::edges ? triggers_of(*model).pairs : none;
-  std::vector<Draw> pool;
-  for (std::int64_t i = 0; i < size; ++i) {
-    Random random(seed, magnitude(i));
-    const auto next = [&] {
-      return mix == Mix::edges ? draw_edges(model, triggers, a, b, random)
-                               : draw(a, b, mix == Mix::hard ? Data::hard : Data::ordinary, random);
-    };
-    Draw drawn = next();
-    // Most integer reciprocals and bool products are zero, as an output that was never written is.
-    const auto gives_zero = [&] { return (*model)({0, {drawn.pair[0], drawn.pair[1]}}) == 0; };
-    if (model != nullptr && !a.is_float() && random.between(0, 4) < 3) {
-      for (int tries = 0; tries < 64 && gives_zero(); ++tries) drawn = next();
-    }
-    pool.push_back(drawn);
+Row draw_row(const FaultModel* model, const ElementType& a, const ElementType& b, Mix mix,
+             const std::vector<Pair>& triggers, Random& random) {
+  const auto next = [&] {
+    return mix == Mix::edges ? draw_edges(model, triggers, a, b, random)
+                             : draw(a, b, mix == Mix::hard ? Data::hard : Data::ordinary, random);
+  };
+  Draw drawn = next();
+  // Most integer reciprocals and bool products are zero, as an output that was never written is.
+  const auto gives_zero = [&] { return (*model)({0, {drawn.pair[0], drawn.pair[1]}}) == 0; };
+  if (model != nullptr && !a.is_float() && random.between(0, 4) < 3) {
+    for (int tries = 0; tries < 64 && gives_zero(); ++tries) drawn = next();
   }
-  return pool;
+  return {{drawn.pair[0], drawn.pair[1]}, {drawn.free[0], drawn.free[1]}};
 }
 
-// For one input or two.
-void draw_together(std::span<Tensor> inputs, const FaultModel* model, Mix mix, std::uint64_t seed,
-                   const Workers& workers) {
-  const std::int64_t most = std::max(inputs.front().element_count(), inputs.back().element_count());
-  const std::vector<Draw> pool =
-      draw_pool(std::min(most, pool_size), model, ElementType(inputs.front().dtype()),
-                ElementType(inputs.back().dtype()), mix, seed);
+}  // namespace
+
+void fill_from_rows(std::vector<Tensor>& inputs, const std::function<Row(Random)>& make_row,
+                    std::uint64_t seed, const Workers& workers) {
+  std::int64_t most = 0;
+  for (const Tensor& input : inputs) most = std::max(most, input.element_count());
+  std::vector<Row> pool;
+  for (std::int64_t i = 0; i < std::min(most, pool_size); ++i) {
+    pool.push_back(make_row(Random(seed, magnitude(i))));
+  }
+  // Odd factors, which give each input its own fresh bits from one random number.
+  constexpr std::array<std::uint64_t, max_inputs> scramblers{
+      0xD1342543DE82EF95, 0xAF251AF3B0F025B5, 0xB564EF22EC7AECE5, 0xF7C2EBC08F67F2B5};
   const std::uint64_t stream = Random(seed, ~std::uint64_t{0}).next();
   const auto fill = [&](std::size_t k, std::int64_t begin, std::int64_t end) {
     void* const data = inputs[k].data();
-    const Draw* const draws = pool.data();
+    const Row* const rows = pool.data();
+    const std::uint64_t scrambler = scramblers[k];
     end = std::min(end, inputs[k].element_count());
     with_constant_type(ElementType(inputs[k].dtype()), [=](const ElementType& type) {
       std::int64_t i = begin;
-      for (; i < std::min(end, pool_size); ++i) type.store(data, i, draws[i].pair[k]);
+      for (; i < std::min(end, pool_size); ++i) type.store(data, i, rows[i].values[k]);
       for (; i < end; ++i) {
         const std::uint64_t chosen = Random::at(stream, magnitude(i));
-        const Draw& drawn = draws[chosen >> 52];
-        const std::uint64_t fresh = chosen * (k == 0 ? 0xD1342543DE82EF95 : 0xAF251AF3B0F025B5);
-        type.store(data, i, drawn.pair[k] ^ (std::rotl(fresh, 32) & drawn.free[k]));
+        const Row& row = rows[chosen >> 52];
+        type.store(data, i, row.values[k] ^ (std::rotl(chosen * scrambler, 32) & row.free[k]));
       }
     });
   };
@@ -87,15 +84,16 @@ void draw_together(std::span<Tensor> inputs, const FaultModel* model, Mix mix, s
   });
 }
 
-}  // namespace
-
 void draw_inputs(std::vector<Tensor>& inputs, const FaultModel* model, Mix mix, std::uint64_t seed,
                  const Workers& workers) {
-  for (std::span rest(inputs); !rest.empty(); seed = Random(seed, 1).next()) {
-    const std::size_t count = std::min<std::size_t>(rest.size(), 2);
-    draw_together(rest.first(count), model, mix, seed, workers);
-    rest = rest.subspan(count);
-  }
+  const ElementType a(inputs.front().dtype());
+  const ElementType b(inputs.back().dtype());
+  const std::vector<Pair> none;
+  const std::vector<Pair>& triggers =
+      model != nullptr && mix == Mix::edges ? triggers_of(*model).pairs : none;
+  fill_from_rows(
+      inputs, [&](Random random) { return draw_row(model, a, b, mix, triggers, random); }, seed,
+      workers);
 }
 
 void separate_planes(Tensor& x, const OperatorModel& model, const Workers& workers) {

@@ -1,12 +1,15 @@
 // Fills tensors with seeded values.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include <exactops/tensor.hpp>
 
 #include "verify/base/workers.hpp"
+#include "verify/generate/values.hpp"
 #include "verify/operators/model.hpp"
 
 namespace exactops::verify {
@@ -17,8 +20,18 @@ enum class Mix : std::uint8_t {
   edges,  // edges and trigger inputs alone, so that even the shortest tail has some
 };
 
-// The elements at one position in the inputs are drawn two at a time. They do not depend on the
-// sizes. `model` is null for an operator that only moves bits.
+// One element of each input.
+struct Row {
+  std::array<Bits, max_inputs> values;
+  // The bits that may change without making it another kind of row.
+  std::array<Bits, max_inputs> free;
+};
+
+// The values at a position do not depend on the inputs' sizes.
+void fill_from_rows(std::vector<Tensor>& inputs, const std::function<Row(Random)>& make_row,
+                    std::uint64_t seed, const Workers& workers);
+
+// For the one or two inputs of a library's operator. `model` is null if it only moves bits.
 void draw_inputs(std::vector<Tensor>& inputs, const FaultModel* model, Mix mix, std::uint64_t seed,
                  const Workers& workers);
 

@@ -1,12 +1,13 @@
 #include "verify/generate/fill.hpp"
 
 #include "core/float_state.hpp"
+#include "verify/generate/any_operator.hpp"
 #include "verify/generate/insertion.hpp"
 
 namespace exactops::verify {
 namespace {
 
-// As Inserter::set_ends, for the gather.
+// Makes the gather's first and last results ordinary and not zero, so that a zeroed output fails.
 void set_ends(Tensor& x, const OperatorModel& model, std::uint64_t seed) {
   const ElementType type(x.dtype());
   const std::int64_t plane_size = x.element_count() / 3;
@@ -19,7 +20,7 @@ void set_ends(Tensor& x, const OperatorModel& model, std::uint64_t seed) {
   }
 }
 
-// A one that is there already would hide that eye_diagonal did not write it.
+// Removes the ones from the diagonal of eye_diagonal's input, where they would hide a missed write.
 void clear_ones(Tensor& before, const Diagonal& diagonal) {
   const ElementType type(before.dtype());
   const Bits other = type.is_float() ? type.one() | type.format.sign_bit : 0;
@@ -31,17 +32,20 @@ void clear_ones(Tensor& before, const Diagonal& diagonal) {
 
 }  // namespace
 
-FaultModel arithmetic_of(const OperatorModel& model, const std::vector<Tensor>& inputs,
-                         DType result, Float64Rule float64) {
+std::optional<FaultModel> arithmetic_of(const OperatorModel& model,
+                                        const std::vector<Tensor>& inputs, DType result,
+                                        Float64Rule float64) {
   std::vector<DType> dtypes;
   for (const Tensor& input : inputs) dtypes.push_back(input.dtype());
-  return model.fault_model(dtypes, result, float64, 1).value();
+  return model.fault_model(dtypes, result, float64, 1);
 }
 
 void fill_inputs(const OperatorModel& model, std::vector<Tensor>& inputs, const TensorType& result,
                  const Recipe& recipe, const Workers& workers) {
   const DefaultFloatState float_state;
   if (inputs.empty()) return;
+  const auto arithmetic = arithmetic_of(model, inputs, result.dtype, recipe.float64);
+  if (!arithmetic) return draw_for_any_operator(inputs, recipe.mix, recipe.seed, workers);
   const bool is_empty = count_of(result) == 0;
   if (!model.is_elementwise || is_empty) {
     draw_inputs(inputs, nullptr, recipe.mix, recipe.seed, workers);
@@ -51,10 +55,9 @@ void fill_inputs(const OperatorModel& model, std::vector<Tensor>& inputs, const 
     set_ends(inputs[0], model, recipe.seed);
     return separate_planes(inputs[0], model, workers);
   }
-  const FaultModel arithmetic = arithmetic_of(model, inputs, result.dtype, recipe.float64);
-  draw_inputs(inputs, &arithmetic, recipe.mix, recipe.seed, workers);
+  draw_inputs(inputs, &*arithmetic, recipe.mix, recipe.seed, workers);
   if (recipe.mix == Mix::edges) return;
-  Inserter inserter(inputs, result.shape, arithmetic, recipe.seed);
+  Inserter inserter(inputs, result.shape, *arithmetic, recipe.seed);
   if (recipe.mix == Mix::ordinary) return inserter.set_ends(Data::ordinary);
   inserter.set_factors(recipe.stands_alone);
   inserter.set_ends(Data::hard);

@@ -20,9 +20,10 @@ struct Recipe {
   bool stands_alone;
 };
 
-// The fault model of an elementwise operator on these inputs' dtypes.
-FaultModel arithmetic_of(const OperatorModel& model, const std::vector<Tensor>& inputs,
-                         DType result, Float64Rule float64);
+// The operator's fault model on these inputs' dtypes. Nothing, if its arithmetic is not known.
+std::optional<FaultModel> arithmetic_of(const OperatorModel& model,
+                                        const std::vector<Tensor>& inputs, DType result,
+                                        Float64Rule float64);
 
 void fill_inputs(const OperatorModel& model, std::vector<Tensor>& inputs, const TensorType& result,
                  const Recipe& recipe, const Workers& workers);

@@ -114,10 +114,11 @@ std::vector<Cause> make_causes() {
        "many values that use all their bits",
        {faults_of(wide_steps), faults_of(wide_steps, wide_cast)}},
       {"narrowed-operand", rounding,
-       "One operand was cast to the other's 16-bit dtype. Widen both to float32 instead.",
+       "An operand was cast to a 16-bit dtype, such as another operand's. Widen all to float32 "
+       "instead.",
        "values that the narrower dtype cannot hold",
        each_refined({faults_of(narrow_to_first_dtype), faults_of(narrow_to_second_dtype)},
-                    {narrow_mixed_result})},
+                    {narrow_mixed_result, only_input_0, only_input_1, only_input_2, only_input_3})},
       {"integer-through-float", rounding,
        "The integers went through floats, which lose the low bits of large products and make 1 / 0 "
        "infinite. Use integer arithmetic.",
@@ -126,8 +127,8 @@ std::vector<Cause> make_causes() {
            {faults_of(through_float32), faults_of(through_float64), faults_of(through_float16)},
            {float_clamps, float_gives_lowest})},
       {"narrowed-result", rounding,
-       "The product of a mixed pair was rounded to an operand's 16-bit dtype. Keep it in float32.",
-       "products that the narrower dtype cannot hold",
+       "The result was rounded to a 16-bit dtype, such as an operand's. Keep it in float32.",
+       "results that the narrower dtype cannot hold",
        any_of_each({narrow_result_to_first_dtype, narrow_result_to_second_dtype})},
       {"recovered-infinities", rounding,
        "A complex product that is NaN in both parts was made infinite, as C's and C++'s complex "

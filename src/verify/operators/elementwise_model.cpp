@@ -31,29 +31,35 @@ class ElementwiseModel final : public LibraryModel {
   [[nodiscard]] std::vector<std::string> blind_spots(const std::vector<TensorType>& inputs,
                                                      const TensorType& result,
                                                      Data data) const override {
-    const std::int64_t elements = count_of(result);
-    std::vector<std::string> notes;
-    for (std::size_t k = 0; k < inputs.size(); ++k) {
-      const std::int64_t count = count_of(inputs[k]);
-      if (count == elements || count >= edges_in_an_input) continue;
-      notes.push_back(
-          count == 1 ? fmt::format(
-                           "{} is one value, so a fault on another, such as 0 or NaN, cannot show.",
-                           input_names[k])
-                     : fmt::format("{} has {} values, too few to hold every edge.", input_names[k],
-                                   count));
-    }
-    if (data == Data::ordinary) {
-      notes.emplace_back(
-          "Ordinary data cannot show a fault on subnormals, overflow, NaNs or limits.");
-    } else if (elements < edges_in_an_output * std::ssize(inputs)) {
-      notes.push_back(fmt::format("{} cannot hold every edge.", counted(elements, "element")));
-    }
-    return notes;
+    return elementwise_blind_spots(*this, inputs, result, data);
   }
 };
 
 }  // namespace
+
+std::vector<std::string> elementwise_blind_spots(const OperatorModel& model,
+                                                 const std::vector<TensorType>& inputs,
+                                                 const TensorType& result, Data data) {
+  const std::int64_t elements = count_of(result);
+  std::vector<std::string> notes;
+  for (std::size_t k = 0; k < inputs.size(); ++k) {
+    const std::int64_t count = count_of(inputs[k]);
+    if (count == elements || count >= edges_in_an_input) continue;
+    notes.push_back(
+        count == 1
+            ? fmt::format("{} is one value, so a fault on another, such as 0 or NaN, cannot show.",
+                          model.input_names[k])
+            : fmt::format("{} has {} values, too few to hold every edge.", model.input_names[k],
+                          count));
+  }
+  if (data == Data::ordinary) {
+    notes.emplace_back(
+        "Ordinary data cannot show a fault on subnormals, overflow, NaNs or limits.");
+  } else if (elements < edges_in_an_output * std::ssize(inputs)) {
+    notes.push_back(fmt::format("{} cannot hold every edge.", counted(elements, "element")));
+  }
+  return notes;
+}
 
 ModelPtr make_elementwise_model(const Operation& operation) {
   return std::make_shared<ElementwiseModel>(operation);

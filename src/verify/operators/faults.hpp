@@ -101,7 +101,8 @@ inline constexpr Faults faults_that_skip_elements = faults_of(Fault::diagonal_on
 inline constexpr Faults faults_without_triggers =
     faults_of(Fault::clamp_float32, Fault::approximate_divide, Fault::half_width_operands,
               Fault::half_width_result, Fault::lose_zero_sign, Fault::lose_exact_zero_sign,
-              Fault::shortcut_on_first, Fault::shortcut_on_second);
+              Fault::shortcut_on_first, Fault::shortcut_on_second, Fault::only_input_0,
+              Fault::only_input_1, Fault::only_input_2, Fault::only_input_3);
 
 // Tells a fault model which mistakes to make in one result, and notes those that it asked about.
 // No other mistake could have changed that result, so a search need not try any other.

@@ -25,6 +25,11 @@ class LibraryModel : public OperatorModel {
                                          const View& scratch, const Options& options);
 };
 
+// For any elementwise operator, a user's too.
+std::vector<std::string> elementwise_blind_spots(const OperatorModel& model,
+                                                 const std::vector<TensorType>& inputs,
+                                                 const TensorType& result, Data data);
+
 ModelPtr make_elementwise_model(const Operation& operation);
 ModelPtr make_eye_model(const Operation& operation);
 ModelPtr make_gather_model(const Operation& operation);

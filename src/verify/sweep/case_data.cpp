@@ -7,6 +7,7 @@
 
 #include "core/chunks.hpp"
 #include "core/float_state.hpp"
+#include "verify/generate/any_operator.hpp"
 #include "verify/generate/edges.hpp"
 #include "verify/generate/fill.hpp"
 #include "verify/generate/prefill.hpp"
@@ -42,12 +43,11 @@ void fill_all(std::vector<Tensor>& inputs, const CaseSpec& spec, Random& random)
 }
 
 // One scalar, and beside it the edges and the values that take its product to the range's ends.
-void fill_scalar_cross(std::vector<Tensor>& inputs, std::size_t side, const FaultModel& model,
-                       std::size_t variant, Random& random) {
-  const ElementType& type = model.input_types[side];
-  const ElementType& other = model.input_types[1 - side];
+void fill_scalar_cross(std::vector<Tensor>& inputs, std::size_t side,
+                       const std::vector<Pair>& triggers, std::size_t variant, Random& random) {
+  const ElementType type(inputs[side].dtype());
+  const ElementType other(inputs[1 - side].dtype());
   const std::vector<Bits>& edges = edges_of(type.dtype);
-  const std::vector<Pair>& triggers = triggers_of(model).pairs;
   std::vector<Bits> partners = edges_of(other.dtype);
   Bits scalar = draw_pair(type, type, Data::hard, random)[0];
   if (variant < edges.size()) {
@@ -57,7 +57,7 @@ void fill_scalar_cross(std::vector<Tensor>& inputs, std::size_t side, const Faul
     partners.insert(partners.begin(), 3, triggers[variant - edges.size()][1 - side]);
   }
   type.store(inputs[side].data(), 0, scalar);
-  for (int i = 0; i < 16 && other.is_float(); ++i) {
+  for (int i = 0; i < 16 && type.is_float() && other.is_float(); ++i) {
     partners.push_back(draw_partner(other, type, scalar, random));
   }
   // Scattered, since a fault on some values must not look like one on some positions.
@@ -72,11 +72,11 @@ void fill_scalar_cross(std::vector<Tensor>& inputs, std::size_t side, const Faul
   }
 }
 
-void fill_cross(std::vector<Tensor>& inputs, const CaseSpec& spec, const FaultModel& model,
-                Random& random) {
+void fill_cross(std::vector<Tensor>& inputs, const CaseSpec& spec,
+                const std::vector<Pair>& triggers, Random& random) {
   for (std::size_t side = 0; side < 2; ++side) {
     if (inputs[side].element_count() != 1) continue;
-    return fill_scalar_cross(inputs, side, model, spec.variant, random);
+    return fill_scalar_cross(inputs, side, triggers, spec.variant, random);
   }
   const std::int64_t first_edges = std::ssize(edges_of(inputs[0].dtype()));
   for (std::size_t k = 0; k < 2; ++k) {
@@ -88,9 +88,9 @@ void fill_cross(std::vector<Tensor>& inputs, const CaseSpec& spec, const FaultMo
         const Shape index = unravel(i, inputs[k].shape());
         turn = std::accumulate(index.begin(), index.end(), std::int64_t{0});
       }
-      model.input_types[k].store(
-          inputs[k].data(), i,
-          edges[static_cast<std::size_t>((magnitude(turn) + spec.variant) % edges.size())]);
+      ElementType(inputs[k].dtype())
+          .store(inputs[k].data(), i,
+                 edges[static_cast<std::size_t>((magnitude(turn) + spec.variant) % edges.size())]);
     }
   }
 }
@@ -133,9 +133,15 @@ std::vector<Tensor> make_inputs(const CaseSpec& spec, const Options& options) {
   if (spec.data == CaseData::all) {
     fill_all(inputs, spec, random);
   } else if (spec.data == CaseData::cross && count_of(result) != 0) {
-    const FaultModel model = arithmetic_of(*spec.model, inputs, result.dtype, options.float64);
-    draw_inputs(inputs, &model, mix, random.next(), Workers(options.threads, {}));
-    fill_cross(inputs, spec, model, random);
+    const auto arithmetic = arithmetic_of(*spec.model, inputs, result.dtype, options.float64);
+    const Workers workers(options.threads, {});
+    if (arithmetic) {
+      draw_inputs(inputs, &*arithmetic, mix, random.next(), workers);
+    } else {
+      draw_for_any_operator(inputs, mix, random.next(), workers);
+    }
+    fill_cross(inputs, spec, arithmetic ? triggers_of(*arithmetic).pairs : std::vector<Pair>(),
+               random);
   } else {
     fill_inputs(*spec.model, inputs, result, {mix, random.next(), options.float64, false},
                 Workers(options.threads, {}));

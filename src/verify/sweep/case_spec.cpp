@@ -128,7 +128,9 @@ std::string CaseSpec::id() const {
 }
 
 std::int64_t count_all_inputs(const OperatorModel& model, const std::vector<DType>& dtypes) {
-  if (!model.is_elementwise) return 0;
+  if (!model.is_elementwise ||
+      std::count(dtypes.begin(), dtypes.end(), dtypes[0]) != std::ssize(dtypes))
+    return 0;
   const std::int64_t each = dtypes[0] == DType::boolean ? 1 : 8 * size_of(dtypes[0]);
   const std::int64_t bits = each * static_cast<std::int64_t>(model.kernel_inputs);
   return bits <= 16 ? std::int64_t{1} << bits : 0;

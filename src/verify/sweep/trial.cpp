@@ -60,7 +60,9 @@ class Trial {
 
     CheckOptions with_prefill = options;
     with_prefill.prefill = output_in(buffer.original_view());
-    Comparison comparison = make_comparison(spec_.model, original_inputs_, output, with_prefill);
+    Comparison comparison =
+        make_comparison(spec_.model->for_inputs(original_inputs_, options.options),
+                        original_inputs_, output, with_prefill);
     comparison.buffers.emplace_back(buffer.bytes());
     std::vector<Finding> damage;
     for (std::size_t k = 0; k < buffers_.size(); ++k) {

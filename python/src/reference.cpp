@@ -1,0 +1,98 @@
+#include "reference.hpp"
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <nanobind/stl/string.h>
+
+#include "arguments.hpp"
+#include "arrays.hpp"
+#include "gil.hpp"
+#include "verify/operators/reference_model.hpp"
+
+namespace exactops::python {
+namespace {
+
+// A model is used both within long work, which has released the GIL, and outside it.
+class GilIfNotHeld {
+ public:
+  GilIfNotHeld() {
+    if (PyGILState_Check() == 0) gil_.emplace();
+  }
+
+ private:
+  std::optional<WithGil> gil_;
+};
+
+// An exactops._reference.ReferenceCaller, which may be dropped without the GIL.
+class SharedCaller {
+ public:
+  SharedCaller(nb::object caller, const std::string& name)
+      : result_name_("the result of the reference " + name),
+        caller_(caller.release().ptr(), [](PyObject* held) {
+          const GilIfNotHeld gil;
+          Py_DECREF(held);
+        }) {}
+
+  verify::WipedTensor operator()(const std::vector<View>& inputs,
+                                 const std::shared_ptr<const void>& owner, DType /*dtype*/) const {
+    const GilIfNotHeld gil;
+    const nb::handle caller(caller_.get());
+    using Owner = std::shared_ptr<const void>;
+    const nb::capsule keeper(new Owner(owner),
+                             [](void* held) noexcept { delete static_cast<Owner*>(held); });
+    nb::list arrays;
+    for (const View& input : inputs) arrays.append(borrow_array(input, keeper));
+    const nb::object box = call_python(caller.attr("call"), arrays);
+    verify::WipedTensor answer;
+    {
+      const Operand returned(box[0], result_name_);
+      answer = verify::wiped_copy(returned.view(), returned.view().shape());
+    }
+    call_python(caller.attr("release"), box);
+    return answer;
+  }
+
+ private:
+  std::string result_name_;
+  std::shared_ptr<PyObject> caller_;
+};
+
+verify::ReferenceOptions reference_options(nb::handle caller) {
+  const nb::object reference = caller.attr("reference");
+  const auto flag = [&](const char* name) {
+    return static_cast<bool>(nb::bool_(reference.attr(name)));
+  };
+  verify::ReferenceOptions options{
+      .name = to_text(reference.attr("name"), "name"),
+      .inputs = to_names(call_python(caller.attr("input_names")), "inputs"),
+      .broadcast = flag("broadcast"),
+      .elementwise = flag("elementwise"),
+      .widen = flag("widen")};
+  const nb::object dtype = reference.attr("result_dtype");
+  int index = 0;
+  if (dtype.is_none() || nb::try_cast(dtype, index, false)) {
+    options.result_dtype = index;
+  } else {
+    options.result_dtype = to_dtype(dtype);
+  }
+  return options;
+}
+
+}  // namespace
+
+verify::ModelPtr model_of(const Keywords& keywords, bool may_omit_sections) {
+  if (nb::isinstance<nb::str>(keywords["op"])) {
+    return verify::model_of(operation_of(keywords, may_omit_sections));
+  }
+  const nb::object caller =
+      call_python(nb::module_::import_("exactops._reference").attr("ReferenceCaller"), keywords);
+  verify::ReferenceOptions options = reference_options(caller);
+  SharedCaller function(caller, options.name);
+  return verify::model_of_reference({std::move(function), std::move(options)});
+}
+
+}  // namespace exactops::python

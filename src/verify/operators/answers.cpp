@@ -1,0 +1,73 @@
+#include "verify/operators/answers.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <type_traits>
+
+#include <exactops/operators.hpp>
+
+#include "core/float_state.hpp"
+
+namespace exactops::verify {
+namespace {
+
+template <class To>
+[[gnu::always_inline]] inline typename To::Bits rounded_to_format(double value) {
+  const auto bits = std::bit_cast<Bits>(value);
+  if constexpr (std::is_same_v<To, detail::Binary64>) {
+    return bits;
+  } else {
+    return detail::round_and_pack<To>(detail::unpack<detail::Binary64>(bits));
+  }
+}
+
+template <class From, class To>
+[[gnu::flatten]] void convert_elements(const void* from, void* to, std::int64_t count) {
+  const auto* const source = static_cast<const std::byte*>(from);
+  auto* const target = static_cast<typename To::Bits*>(to);
+  for (std::int64_t i = 0; i < count; ++i) {
+    typename From::Bits bits = 0;
+    std::memcpy(&bits, source + i * std::int64_t{sizeof(bits)}, sizeof(bits));
+    target[i] = rounded_to_format<To>(value_of<From>(bits));
+  }
+}
+
+}  // namespace
+
+WipedTensor make_wiped(const TensorType& type) {
+  return {new Tensor(type.dtype, type.shape), [](Tensor* tensor) {
+            std::fill_n(static_cast<std::byte*>(tensor->data()), tensor->byte_count(), std::byte{});
+            // The destructor is in another unit, so the compiler cannot drop the stores.
+            delete tensor;
+          }};
+}
+
+WipedTensor wiped_copy(const ConstView& tensor, const Shape& shape) {
+  Strides strides = shape;
+  const std::size_t missing = shape.size() - tensor.shape().size();
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    const bool is_broadcast = axis < missing || tensor.shape()[axis - missing] == 1;
+    strides[axis] = is_broadcast ? 0 : tensor.strides()[axis - missing];
+  }
+  WipedTensor dense = make_wiped({tensor.dtype(), shape});
+  exactops::copy(ConstView(tensor.data(), tensor.dtype(), shape, strides), *dense, {.threads = 1});
+  return dense;
+}
+
+Bits round_once(double value, DType dtype) {
+  return with_float_format(dtype,
+                           [&]<class To>(To) -> Bits { return rounded_to_format<To>(value); });
+}
+
+WipedTensor converted(const ConstView& tensor, DType dtype) {
+  const DefaultFloatState float_state;
+  WipedTensor result = make_wiped({dtype, tensor.shape()});
+  with_float_format(tensor.dtype(), [&]<class From>(From) {
+    with_float_format(dtype, [&]<class To>(To) {
+      convert_elements<From, To>(tensor.data(), result->data(), result->element_count());
+    });
+  });
+  return result;
+}
+
+}  // namespace exactops::verify

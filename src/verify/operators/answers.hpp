@@ -1,0 +1,43 @@
+// Tensors that hold an expected output, and their conversions to and from float64.
+#pragma once
+
+#include <memory>
+
+#include <exactops/tensor.hpp>
+
+#include "core/tensor_type.hpp"
+#include "verify/base/element.hpp"
+
+namespace exactops::verify {
+
+// Its memory is cleared before it is freed. Otherwise a kernel that returns uninitialised memory
+// could be given the right answer by the allocator.
+using WipedTensor = std::shared_ptr<Tensor>;
+
+WipedTensor make_wiped(const TensorType& type);
+// A row-major copy, broadcast to `shape`.
+WipedTensor wiped_copy(const ConstView& tensor, const Shape& shape);
+
+inline bool is_real_float(DType dtype) {
+  const ElementType type(dtype);
+  return type.is_float() && type.parts == 1;
+}
+
+// Returns use(F{}) for the format of a real float dtype.
+template <class Use>
+auto with_float_format(DType dtype, Use use) {
+  switch (dtype) {
+    case DType::float16: return use(detail::Binary16{});
+    case DType::bfloat16: return use(detail::Brain16{});
+    case DType::float32: return use(detail::Binary32{});
+    default: return use(detail::Binary64{});
+  }
+}
+
+// To nearest even, in one rounding. `dtype` is a real float.
+Bits round_once(double value, DType dtype);
+
+// The same for each element of a row-major tensor of real floats. Widening is exact.
+WipedTensor converted(const ConstView& tensor, DType dtype);
+
+}  // namespace exactops::verify
