@@ -10,7 +10,7 @@
 
 from . import _core
 from ._checks import GeneratedCase, assert_matches, check, compare, generate, selftest
-from ._errors import Error
+from ._errors import Error, Unsupported
 from ._operators import atan_grad, backends, eye, eye_diagonal, interleaved_mrope, inv, mul
 from ._reference import Reference
 from ._reports import Report
@@ -25,6 +25,7 @@ __all__ = [
     "Report",
     "SweepCase",
     "SweepReport",
+    "Unsupported",
     "__version__",
     "assert_conforms",
     "assert_matches",

@@ -1,64 +1,61 @@
-"""Calls a user's kernel on one case of a sweep."""
+"""Calls a user's kernel on one case of a sweep, and says how the call ended."""
 
+import contextlib
 import os
+import sys
 import traceback
+import types
+import unittest
+import warnings
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from . import _tensors
-from ._errors import Error
-from ._types import Array, Kernel, Tensor
+from ._errors import Error, Unsupported
+from ._placement import Placed, placer
+from ._torch_compile import always_compiling
+from ._types import Kernel, Tensor
 
-# A tensor, and the bytes of its whole buffer, with the guards and gaps.
-_Placed = tuple[Array, Array]
+# How a reason starts if the kernel declined the case with pytest.skip or unittest's SkipTest.
+SKIPPED = "skipped: "
 
-
-def _call(kernel: Kernel, tensors: list[Tensor], attributes: dict[str, Any]) -> Tensor | None:
-    *inputs, out = tensors
-    # The data overflows on purpose, and a filter may turn NumPy's warnings into errors.
-    with np.errstate(all="ignore"):
-        result = kernel(*inputs, out=out, **attributes)
-    # A launch often returns something else: an event, or the compiled kernel.
-    return result if result is not out and _tensors.is_tensor(result) else None
+# "returned" with any tensor that stands for the output, or "declined" or "threw" with a message.
+_Ending = tuple[str, Any]
 
 
-def _view_in_torch(array: Array, buffer: Array, moved: Tensor) -> Tensor:
-    size = array.itemsize
-    offset = array.ctypes.data - buffer.ctypes.data
-    elements = moved[: buffer.size - buffer.size % size].view(_tensors.torch_dtype(array.dtype))
-    return elements.as_strided(
-        array.shape, [step // size for step in array.strides], offset // size
-    )
+def _launch(kernel: Kernel, inputs: list[Tensor], keywords: dict[str, Any]) -> object:
+    return kernel(*inputs, **keywords)
 
 
-def kernel_caller(
-    kernel: Kernel, framework: str, device: object
-) -> Callable[[list[_Placed], dict[str, Any]], Tensor | None]:
-    """A function of a case's tensors, the output last, and its attributes.
+def _launcher(case_id: str) -> Callable[..., object]:
+    """`_launch` under the case's name.
 
-    It leaves what the kernel wrote in the buffers, and gives any other tensor that it returned.
+    pytest swallows stderr when a kernel crashes, and shows only the Python frames.
     """
-    if not callable(kernel):
-        raise Error(f"kernel is {kernel!r}; it must be callable as kernel(*inputs, out=out)")
-    convert = _tensors.converter(framework, device)
+    return types.FunctionType(_launch.__code__.replace(co_name=f"the case {case_id}"), globals())
 
-    def call_numpy(placed: list[_Placed], attributes: dict[str, Any]) -> Tensor | None:
-        return _call(kernel, [array for array, _ in placed], attributes)
 
-    def call_torch(placed: list[_Placed], attributes: dict[str, Any]) -> Tensor | None:
-        # Whole buffers go to the device and back, so that a stray write there is seen.
-        buffers = {id(buffer): buffer for _, buffer in placed}
-        moved = {key: convert(buffer) for key, buffer in buffers.items()}
-        tensors = [_view_in_torch(array, buffer, moved[id(buffer)]) for array, buffer in placed]
-        result = _call(kernel, tensors, attributes)
-        for key, buffer in buffers.items():
-            if moved[key].data_ptr() != buffer.ctypes.data:
-                _tensors.to_torch(buffer).copy_(moved[key])
-        return result
+def _address(tensor: Tensor) -> int | None:
+    if isinstance(tensor, np.ndarray):
+        return int(tensor.ctypes.data)
+    return int(tensor.data_ptr()) if hasattr(tensor, "data_ptr") else None
 
-    return call_numpy if framework == "numpy" else call_torch
+
+def _output_of(result: object, out: Tensor, address: int | None) -> Tensor | None:
+    """The tensor that holds the kernel's results, or None if that is `out` where it was given."""
+
+    def fits(tensor: Tensor) -> bool:
+        return bool(tuple(tensor.shape) == tuple(out.shape) and tensor.dtype == out.dtype)
+
+    if isinstance(result, tuple | list) and len(result) == 1 and _tensors.is_tensor(result[0]):
+        result = result[0] if fits(result[0]) else None
+    # A launch often returns something else: an event, or the compiled kernel.
+    if not _tensors.is_tensor(result):
+        result = out
+    is_in_place = address is not None and _address(result) == address
+    return None if is_in_place and (result is out or not fits(result)) else result
 
 
 def describe_exception(error: BaseException) -> str:
@@ -68,4 +65,74 @@ def describe_exception(error: BaseException) -> str:
         if frame.f_globals.get("__package__") != __package__:
             text += f" ({os.path.basename(frame.f_code.co_filename)}:{line})"
             break
+    return _encodable(text)
+
+
+def _encodable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
+
+
+def skip_again(reason: str) -> None:
+    """Skips the running test, as the kernel asked to in every case."""
+    pytest = sys.modules.get("pytest")
+    raise (pytest.skip.Exception if pytest else unittest.SkipTest)(reason.removeprefix(SKIPPED))
+
+
+def _skip_types() -> tuple[type[BaseException], ...]:
+    pytest = sys.modules.get("pytest")
+    return (unittest.SkipTest, pytest.skip.Exception) if pytest else (unittest.SkipTest,)
+
+
+def _flush_streams() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(AttributeError, OSError, ValueError):
+            stream.flush()
+
+
+class KernelCaller:
+    """What the extension module needs of a Python kernel."""
+
+    def __init__(self, kernel: Kernel, framework: str, device: object, isolates: bool) -> None:
+        if not callable(kernel):
+            raise Error(f"kernel is {kernel!r}; it must be callable as kernel(*inputs, out=out)")
+        self._kernel = kernel
+        self._place = placer(framework, device, isolates)
+        self._is_child = False
+        # The extension module sets this if the sweep is interrupted.
+        self.findings_so_far = ""
+
+    def call(self, case_id: str, placed: list[Placed], attributes: dict[str, Any]) -> _Ending:
+        """Calls the kernel on a case's tensors, the output last. Its writes stay in the buffers."""
+        try:
+            # The data overflows on purpose, and a filter may turn NumPy's warnings into errors.
+            with self._place(placed) as (*inputs, out), np.errstate(all="ignore"):
+                address = _address(out)
+                with always_compiling():
+                    result = _launcher(case_id)(self._kernel, inputs, {"out": out, **attributes})
+            return "returned", _output_of(result, out, address)
+        except Unsupported as reason:
+            return "declined", _encodable(str(reason))
+        except _skip_types() as reason:
+            return "declined", _encodable(SKIPPED + str(reason))
+        except Exception as error:  # noqa: BLE001
+            return "threw", describe_exception(error)
+        except SystemExit as request:
+            if self._is_child:
+                os._exit(request.code if isinstance(request.code, int) else int(bool(request.code)))
+            raise
+        finally:
+            if self._is_child:
+                _flush_streams()
+
+    def fork(self) -> int:
+        """Starts the process in which an isolated kernel runs. Returns as `os.fork` does."""
+        _flush_streams()
+        with warnings.catch_warnings():
+            # Python warns if the process has threads, as one with NumPy nearly always has.
+            warnings.simplefilter("ignore")
+            child = os.fork()
+        self._is_child = child == 0
+        if self._is_child and "torch" in sys.modules:
+            # PyTorch's pool of threads does not survive a fork.
+            sys.modules["torch"].set_num_threads(1)
+        return child

@@ -80,7 +80,10 @@ class Report(Verdict):
 
 
 def as_assertion(
-    function: Callable[_Parameters, Verdict], name: str, doc: str, warns: bool = True
+    function: Callable[_Parameters, Verdict],
+    name: str,
+    doc: str,
+    warns: Callable[[str], bool] = bool,
 ) -> Callable[_Parameters, None]:
     """A function with the same parameters that raises a failing report as an AssertionError."""
 
@@ -89,7 +92,7 @@ def as_assertion(
         report = function(*args, **kwargs)
         if report:
             # Nobody sees the text of a pass, so its warnings need another way out.
-            for warning in report.warnings if warns else ():
+            for warning in filter(warns, report.warnings):
                 warnings.warn(warning, stacklevel=2)
             return
         try:

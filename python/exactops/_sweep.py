@@ -1,11 +1,13 @@
 """Many cases in one call. docs/sweep.md says what they cover."""
 
 import inspect
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
 from . import _core
-from ._kernels import describe_exception, kernel_caller
+from ._errors import Error
+from ._kernels import SKIPPED, KernelCaller, skip_again
 from ._reference import Operator
 from ._reports import Report, Verdict, as_assertion
 from ._types import DType, Float64Rule, Framework, Kernel, Names, Sections, Shape
@@ -21,15 +23,20 @@ class Failure(NamedTuple):
 class SweepReport(Verdict):
     """The result of `sweep`: true if it passed, and `str()` gives its text.
 
-    `cases` is a count, `failures` has the smallest first, and `causes` are the ids that the text
-    blames. The other keys of `json` are attributes too.
+    `cases` counts those that ran, and `skipped` those that the kernel declined. `failures` has the
+    smallest first, and `causes` are the ids that the text names. The other keys of `json` are attributes too.
     """
 
     cases: int
+    skipped: int
+    declined: list[Any]
     failures: list[Failure]
     causes: list[str]
     rule: str
     findings: list[Any]
+    not_diagnosed: int
+    passes_with: list[str]
+    notes: list[str]
     boundary: Any
     proofs: list[str]
     left_out: list[str]
@@ -66,7 +73,7 @@ def sweep(
     """Calls `kernel(*inputs, out=out)` on many cases, and holds each output to the operator's rule.
 
     The gather's kernel also gets `sections=`. A tensor other than `out` that the kernel returns is
-    its output. An exception fails that case.
+    its output. `Unsupported` declines that case, and any other exception fails it.
 
     An entry of `dtypes` is one dtype or Mul's pair, and one of `shapes` is a shape for each input or
     one for both. None means ours. `layouts` is "all" or a list. With `ids`, just those cases run.
@@ -79,9 +86,16 @@ def sweep(
     (False, ['unwritten'])
     """
     keywords = dict(locals())
-    call_kernel = kernel_caller(kernel, framework, device)
-    text, json, failures = _core.sweep(keywords, call_kernel, describe_exception)
+    caller = KernelCaller(kernel, framework, device, isolates=bool(isolate) or timeout is not None)
+    try:
+        text, json, failures = _core.sweep(keywords, caller)
+    except KeyboardInterrupt as interrupt:
+        # Both Python and pytest show the message, while pytest would swallow stderr.
+        interrupt.args = (*interrupt.args, caller.findings_so_far)
+        raise
     report = SweepReport(text, json)
+    if not report.cases and all(each.reason.startswith(SKIPPED) for each in report.declined):
+        skip_again(report.declined[0].reason)
     report.failures = [Failure(case, Report(*parts)) for case, *parts in failures]
     return report
 
@@ -96,11 +110,26 @@ assert_conforms = as_assertion(
 )
 
 
-class SweepCase:
-    """One case of `cases`. `str()` gives its id, and its data is made only when it runs."""
+# The options that choose cases. A single case has all of these in its id.
+_SELECTING = frozenset(
+    ["dtypes", "shapes", "layouts", "ids", "seed", "sections", "offset", "effort"]
+    + ["ranks", "multiple_of", "operands", "max_elements", "data"]
+)
 
-    def __init__(self, op: Operator, case_id: str, options: dict[str, Any]) -> None:
-        self.id = case_id
+
+class SweepCase:
+    """One case of `cases`. `str()` gives its id, and its data is made only when it runs.
+
+    `shapes` and `dtypes` have an entry for each input, or for an eye the output's. `layout` is the
+    name of its layout.
+    """
+
+    def __init__(self, op: Operator, parts: tuple[Any, ...], options: dict[str, Any]) -> None:
+        case_id, layout, dtypes, shapes = parts
+        self.id: str = case_id
+        self.layout: str = layout
+        self.dtypes: tuple[str, ...] = tuple(dtypes)
+        self.shapes: tuple[tuple[int, ...], ...] = tuple(map(tuple, shapes))
         self._op = op
         self._options = options
 
@@ -111,16 +140,24 @@ class SweepCase:
         return f"<SweepCase {self.id}>"
 
     def run(self, kernel: Kernel, **options: object) -> SweepReport:
-        """Sweeps this case alone. The options are `sweep`'s, and override those of `cases`."""
-        keywords: dict[str, Any] = self._options | options
-        return sweep(self._op, kernel, ids=[self.id], **keywords)
+        """Sweeps this case alone. The options are `sweep`'s, and override those of `cases`.
 
-    # What one case cannot show, the others do.
+        `seed` gives the case other values. The other options that choose cases are refused.
+        """
+        case_id = self.id
+        if "seed" in options:
+            case_id = re.sub(r"\.seed\d+$", "", case_id) + f".seed{options.pop('seed')}"
+        if chosen := sorted(_SELECTING & options.keys()):
+            raise Error(f"{self.id} is one case, so it takes no {chosen[0]}; give that to cases()")
+        keywords: dict[str, Any] = self._options | options
+        return sweep(self._op, kernel, ids=[case_id], **keywords)
+
     assert_conforms = as_assertion(
         run,
         "assert_conforms",
         "As `run`, but a failure raises AssertionError with the report.",
-        warns=False,
+        # What one case cannot show, the others do. A warning about its own verdict names its id.
+        warns=lambda warning: bool(re.match(r"\S+: ", warning)),
     )
 
 
@@ -131,10 +168,10 @@ def cases(op: Operator, **options: object) -> list[SweepCase]:
     ... def test_inv(case):
     ...     case.assert_conforms(np.reciprocal)
     """
+    # A generator would be used up by the first case that runs.
+    options = {k: list(v) if isinstance(v, Iterator) else v for k, v in options.items()}
     arguments = inspect.signature(sweep).bind(op, None, **options)
     arguments.apply_defaults()
-    ids = _core.sweep_ids(arguments.arguments)
-    # An id has its own dtypes, shapes, layout and seed.
-    selecting = ("dtypes", "shapes", "layouts", "ids", "seed", "effort")
-    others = {name: value for name, value in options.items() if name not in selecting}
-    return [SweepCase(op, case_id, others) for case_id in ids]
+    listed = _core.sweep_cases(arguments.arguments)
+    others = {name: value for name, value in options.items() if name not in _SELECTING}
+    return [SweepCase(op, parts, others) for parts in listed]

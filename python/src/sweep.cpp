@@ -1,21 +1,18 @@
-// The sweep. exactops._sweep gives its tensors to a framework, and calls the user's kernel.
+// The sweep. exactops._kernels gives its tensors to a framework, and calls the user's kernel.
 #include <algorithm>
 #include <cstdint>
 #include <exception>
-#include <optional>
 #include <stdexcept>
 #include <tuple>
 #include <vector>
 
 #include <nanobind/stl/array.h>
-#include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include <exactops/operators.hpp>
-#include <exactops/verify/sweep.hpp>
 
 #include "arguments.hpp"
 #include "arrays.hpp"
@@ -23,99 +20,104 @@
 #include "reference.hpp"
 #include "sweep_options.hpp"
 #include "verify/entry_points.hpp"
-#include "verify/operators/operations.hpp"
+#include "verify/sweep/case_list.hpp"
 #include "work.hpp"
 
 namespace exactops::python {
 namespace {
 
-// Copies of a case's buffers. Python may hold on to a tensor, and the sweep's memory lasts only
-// until the kernel returns.
-class BufferCopies {
- public:
-  // The tensor as an array within the copy of its buffer, and that copy as an array of bytes.
-  std::pair<nb::any, nb::any> add(const ConstView& tensor, std::span<std::byte> buffer) {
-    auto found = std::find_if(copies_.begin(), copies_.end(), [&](const Copy& each) {
-      return each.original.data() == buffer.data();
-    });
-    if (found == copies_.end()) found = copies_.insert(found, copy_of(buffer));
-    std::byte* const data =
-        found->data + (static_cast<const std::byte*>(tensor.data()) - buffer.data());
-    const View view(data, tensor.dtype(), tensor.shape(), tensor.strides());
-    return {borrow_array(view, found->bytes), found->bytes};
-  }
-
-  void copy_back() const {
-    for (const Copy& each : copies_) {
-      std::copy_n(each.data, each.original.size(), each.original.data());
+// A case's tensors as arrays over the sweep's own memory, in the form of
+// exactops._placement.Placed. Each keeps that memory alive, since a kernel may hold on to it.
+nb::list place_tensors(const verify::KernelCall& given) {
+  std::vector<ConstView> views = given.inputs;
+  views.push_back(given.output);
+  std::vector<std::span<std::byte>> buffers = given.input_buffers;
+  buffers.push_back(given.output_buffer);
+  nb::list placed;
+  for (std::size_t k = 0; k < views.size(); ++k) {
+    const ConstView& view = views[k];
+    const std::span<std::byte> buffer = buffers[k];
+    std::size_t first = 0;
+    while (buffers[first].data() != buffer.data()) ++first;
+    if (first < k && views[first].shape() == view.shape()) {
+      placed.append(placed[first]);
+      continue;
     }
+    const nb::capsule owner(new verify::Block(given.storages[k].owner), [](void* block) noexcept {
+      delete static_cast<verify::Block*>(block);
+    });
+    const nb::object bytes =
+        first < k ? nb::object(placed[first][1])
+                  : borrow_array({buffer.data(), DType::uint8, {std::ssize(buffer)}}, owner);
+    const View writable(const_cast<void*>(view.data()), view.dtype(), view.shape(), view.strides());
+    placed.append(nb::make_tuple(borrow_array(writable, bytes), bytes,
+                                 given.storages[k].start - buffer.data()));
   }
+  return placed;
+}
 
- private:
-  struct Copy {
-    std::span<std::byte> original;
-    std::byte* data;
-    nb::any bytes;
-  };
-
-  // Both start on a cache line, so each tensor within keeps its alignment.
-  static Copy copy_of(std::span<std::byte> buffer) {
-    Tensor bytes(DType::uint8, {std::ssize(buffer)});
-    auto* const data = static_cast<std::byte*>(bytes.data());
-    std::copy(buffer.begin(), buffer.end(), data);
-    return {buffer, data, to_array(std::move(bytes))};
+void take_as_output(nb::handle tensor, const View& output) {
+  try {
+    const Operand returned(tensor, "the tensor that it returned");
+    verify::require_type("the tensor that it returned", type_of(returned.view()), type_of(output));
+    exactops::copy(returned.view(), output);
+  } catch (const std::exception& error) {
+    throw verify::UnusableOutput(fmt::format("The kernel gave no usable output: {}", error.what()));
   }
+}
 
-  std::vector<Copy> copies_;
-};
-
-void run_case(nb::handle call_kernel, const verify::SweepCase& each) {
-  BufferCopies copies;
-  std::vector<std::pair<nb::any, nb::any>> tensors;
-  for (std::size_t i = 0; i < each.inputs.size(); ++i) {
-    tensors.push_back(copies.add(each.inputs[i], each.input_buffers[i]));
-  }
-  tensors.push_back(copies.add(each.output, each.output_buffer));
+void call_kernel(nb::handle caller, const verify::OperatorModel& model,
+                 const verify::KernelCall& given) {
   nb::dict attributes;
-  if (verify::operator_info(each.operation.op).attribute == verify::Attribute::sections) {
-    attributes["sections"] = nb::tuple(nb::cast(each.operation.sections));
+  if (model.attribute == verify::Attribute::sections) {
+    attributes["sections"] = nb::tuple(nb::cast(given.operation.sections));
   }
-  const nb::object result = call_python(call_kernel, tensors, attributes);
-  copies.copy_back();
-  if (result.is_none()) return;
-  const Operand returned(result, "the returned tensor");
-  verify::require_type("the returned tensor", type_of(returned.view()), type_of(each.output));
-  exactops::copy(returned.view(), each.output);
+  const nb::object ending =
+      call_python(caller.attr("call"), given.id, place_tensors(given), attributes);
+  const auto kind = nb::cast<std::string>(ending[0]);
+  if (kind == "declined") throw verify::Unsupported(nb::cast<std::string>(ending[1]));
+  if (kind == "threw") throw std::runtime_error(nb::cast<std::string>(ending[1]));
+  if (!ending[1].is_none()) take_as_output(ending[1], given.output);
 }
 
 // Text and JSON, and the id, text and JSON of each failure.
 using SweepParts = std::tuple<std::string, std::string,
                               std::vector<std::tuple<std::string, std::string, std::string>>>;
 
-SweepParts sweep(const Keywords& keywords, nb::handle call_kernel, nb::handle describe_exception) {
+SweepParts sweep(const Keywords& keywords, nb::handle caller) {
   const verify::ModelPtr model = model_of(keywords, true);
   verify::SweepOptions options = sweep_options_of(*model, keywords);
+  // What gets out of Python, such as KeyboardInterrupt, is no fault of the kernel. It ends the
+  // sweep.
   std::exception_ptr interruption;
-  const auto kernel = [&](const verify::SweepCase& each) {
-    const WithGil acquired;
+  const auto or_cancel = [&](const auto& work) {
     try {
-      run_case(call_kernel, each);
-    } catch (const nb::python_error& error) {
-      if (error.matches(PyExc_Exception)) {
-        throw std::runtime_error(
-            nb::cast<std::string>(call_python(describe_exception, error.value())));
-      }
-      // KeyboardInterrupt, SystemExit and pytest.skip are no faults of the kernel.
+      return work();
+    } catch (const nb::python_error&) {
       interruption = std::current_exception();
       throw Cancelled();
     }
   };
+  const verify::Kernel kernel{
+      [&](const verify::KernelCall& given) {
+        const WithGil acquired;
+        or_cancel([&] { call_kernel(caller, *model, given); });
+      },
+      [&] {
+        const WithGil acquired;
+        return or_cancel([&] { return nb::cast<int>(call_python(caller.attr("fork"))); });
+      }};
   verify::SweepReport report;
+  std::string findings;
   try {
     LongWork work;
-    options.progress = work.progress();
-    report = verify::sweep_model(model, kernel, options);
+    options.progress = [&, progress = work.progress()](std::string_view stage, double done) {
+      or_cancel([&] { progress(stage, done); });
+    };
+    report = verify::sweep_model(model, kernel, options, verify::Caller::python,
+                                 [&](const std::string& text) { findings = text; });
   } catch (const Cancelled&) {
+    caller.attr("findings_so_far") = findings;
     std::rethrow_exception(interruption);
   }
   SweepParts parts{report.text, report.json, {}};
@@ -126,16 +128,32 @@ SweepParts sweep(const Keywords& keywords, nb::handle call_kernel, nb::handle de
   return parts;
 }
 
-std::vector<std::string> sweep_ids(const Keywords& keywords) {
+// A case's id, its layout, and the name of the dtype and the shape of each input.
+using CaseParts = std::tuple<std::string, std::string, std::vector<std::string>,
+                             std::vector<std::vector<std::int64_t>>>;
+
+std::vector<CaseParts> sweep_cases(const Keywords& keywords) {
   const verify::ModelPtr model = model_of(keywords, true);
-  return verify::sweep_model_ids(model, sweep_options_of(*model, keywords));
+  std::vector<CaseParts> cases;
+  for (const verify::CaseSpec& spec :
+       verify::list_cases(model, sweep_options_of(*model, keywords))) {
+    auto& [id, layout, dtypes, shapes] = cases.emplace_back();
+    id = spec.id();
+    layout = verify::name_of(spec.layout);
+    for (const TensorType& type :
+         model->takes_output_type ? std::vector{spec.result_type()} : spec.input_types()) {
+      dtypes.emplace_back(name_of(type.dtype));
+      shapes.emplace_back(type.shape.begin(), type.shape.end());
+    }
+  }
+  return cases;
 }
 
 }  // namespace
 
 void bind_sweep(nb::module_& module) {
   module.def("sweep", sweep);
-  module.def("sweep_ids", sweep_ids);
+  module.def("sweep_cases", sweep_cases);
 }
 
 }  // namespace exactops::python

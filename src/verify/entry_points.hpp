@@ -6,6 +6,8 @@
 #include <exactops/verify/sweep.hpp>
 
 #include "verify/operators/model.hpp"
+#include "verify/report/spelling.hpp"
+#include "verify/sweep/kernel_runner.hpp"
 
 namespace exactops::verify {
 
@@ -19,5 +21,11 @@ SweepReport sweep_model(const ModelPtr& model, const std::function<void(const Sw
                         const SweepOptions& options);
 
 std::vector<std::string> sweep_model_ids(const ModelPtr& model, const SweepOptions& options);
+
+// If a callback throws Cancelled, `on_interrupt` gets the findings so far. By default they go to
+// stderr.
+SweepReport sweep_model(const ModelPtr& model, const Kernel& kernel, const SweepOptions& options,
+                        Caller caller,
+                        const std::function<void(const std::string&)>& on_interrupt = {});
 
 }  // namespace exactops::verify

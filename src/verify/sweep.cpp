@@ -1,62 +1,171 @@
 #include <algorithm>
+#include <cmath>
+#include <cstdio>
 
 #include "core/float_state.hpp"
+#include "core/progress.hpp"
 #include "verify/compare/tolerance.hpp"
 #include "verify/entry_points.hpp"
 #include "verify/report/summary.hpp"
-#include "verify/sweep/blame.hpp"
 #include "verify/sweep/case_list.hpp"
+#include "verify/sweep/case_loop.hpp"
+#include "verify/sweep/crash_notice.hpp"
+#include "verify/sweep/findings.hpp"
 #include "verify/sweep/shrink.hpp"
-#include "verify/sweep/trial.hpp"
+#include "verify/sweep/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {
 
-void shrink_smallest(Outcomes& outcomes, const Kernel& kernel, const CheckOptions& options) {
-  const std::vector<const Outcome*> failures = outcomes.failures();
-  if (failures.empty()) return;
-  const Outcome& smallest = *failures[0];
-  const Shrunk shrunk = shrink(smallest.spec, [&](const CaseSpec& spec) {
-    return !run_case(spec, kernel, options, nullptr).passed;
-  });
-  if (shrunk.spec.shapes != smallest.spec.shapes) {
-    Triage first_failure;
-    Result result = run_case(shrunk.spec, kernel, options, &first_failure);
-    // A kernel with a race need not fail twice.
-    if (result.passed) return;
-    outcomes.add(shrunk.spec.id(), shrunk.spec, std::move(result));
-  }
-  outcomes.boundary = shrunk.boundary;
-}
-
-}  // namespace
-
-SweepReport sweep_model(const ModelPtr& model, const Kernel& kernel, const SweepOptions& options) {
-  if (!kernel) refuse(ErrorCode::argument, "sweep: there is no kernel");
-  std::vector<CaseSpec> cases = list_cases(model, options);
-  // A bad rule is refused before the first case, and not at the dtype that lacks it.
+// A bad option is refused before the first call, and not at the case that it does not suit.
+void validate_options(const std::vector<CaseSpec>& cases, const SweepOptions& options) {
   parse_allowed(options.allow);
   for (const CaseSpec& spec : cases)
     parse_tolerance(options.accept, spec.result_type().dtype, true);
-
-  const CheckOptions check_options{options.accept, options.allow, options.options};
-  const Workers workers(options.options.threads, options.progress);
-  Outcomes outcomes;
-  Triage triage;
-  for (const CaseSpec& spec : cases) {
-    outcomes.add(spec.id(), spec, run_case(spec, kernel, check_options, &triage));
-    workers.report("sweeping", std::ssize(outcomes.cases), std::ssize(cases));
+  if (options.max_failures.value_or(1) < 1) {
+    refuse(ErrorCode::argument, "sweep: max_failures is {}; it must be 1 or more",
+           options.max_failures.value_or(1));
   }
-  // A kernel may take no other shapes than those that the caller gave.
-  if (options.shapes.empty() && options.ids.empty())
-    shrink_smallest(outcomes, kernel, check_options);
-
-  const DefaultFloatState float_state;
-  assign_blame(outcomes, !options.ids.empty());
-  return summarize(outcomes, Origin::sweep);
+  if (const double seconds = options.timeout.value_or(1); !std::isfinite(seconds) || seconds <= 0) {
+    refuse(ErrorCode::argument, "sweep: timeout is {}; it must be a number of seconds above 0",
+           seconds);
+  }
 }
 
-SweepReport sweep(const Operation& operation, const Kernel& kernel, const SweepOptions& options) {
+class Sweep {
+ public:
+  Sweep(const ModelPtr& model, const Kernel& kernel, const SweepOptions& options, Caller caller)
+      : model_(model),
+        options_(options),
+        cases_(list_cases(model, options)),
+        origin_{caller, model->name, &options},
+        workers_(options.options.threads, options.progress),
+        runner_(options.isolate || options.timeout
+                    ? run_in_child_process(kernel, options.timeout, [this] { poll(); })
+                    : run_in_this_process(kernel)),
+        lab_(*runner_, options, std::ssize(cases_), [this] { poll(); }) {
+    validate_options(cases_, options);
+  }
+
+  SweepReport run() {
+    const bool is_complete = run_cases(cases_, lab_, outcomes_, [this](std::size_t done) {
+      done_ = static_cast<std::int64_t>(done);
+      poll();
+    });
+    if (!is_complete && lab_.calls_left() > 0) lab_.set_budget_for(done_);
+    // A kernel may take no other shapes than those that the caller gave.
+    if (is_complete && options_.shapes.empty() && options_.ids.empty()) shrink_smallest();
+    explain_failures(&lab_);
+    return report();
+  }
+
+  // Makes no more calls, and looks at no signal.
+  std::string describe_interruption() {
+    is_interrupted_ = true;
+    runner_->restart();
+    const std::string where = fmt::format("Interrupted in the case {}, after {} of {} cases.",
+                                          lab_.running, done_, cases_.size());
+    if (outcomes_.failures().empty()) return where + " None had failed.\n";
+    outcomes_.interruptions.push_back(where);
+    if (!has_explained_) explain_failures(nullptr);
+    return where + " The findings so far:\n" + report().text;
+  }
+
+ private:
+  void poll() const {
+    if (is_interrupted_) return;
+    if (CrashNotice::is_interrupted()) throw Cancelled();
+    workers_.report("sweeping", done_, std::ssize(cases_));
+  }
+
+  void shrink_smallest() {
+    const std::vector<const Outcome*> failures = outcomes_.failures();
+    if (failures.empty() || failures[0]->elements >= threshold::huge_elements) return;
+    const CaseSpec smallest = failures[0]->spec;
+    const std::int64_t floor = lab_.calls_left() - lab_.calls_left() / threshold::shrinking_share;
+    const Shrunk shrunk = shrink(smallest, [&](const CaseSpec& spec) {
+      const std::optional<Observation> seen =
+          lab_.calls_left() > floor ? lab_.run(spec) : std::nullopt;
+      return seen && seen->failed();
+    });
+    if (shrunk.spec.shapes != smallest.shapes) {
+      std::optional<Observation> seen = lab_.run(shrunk.spec);
+      // A kernel with a race need not fail twice.
+      if (!seen || !seen->failed()) return;
+      std::size_t room = threshold::recording_bytes;
+      add_outcome(outcomes_, std::move(*seen), room);
+    }
+    outcomes_.boundary = shrunk.boundary;
+  }
+
+  void explain_failures(Lab* lab) {
+    find_causes(
+        outcomes_, lab_.check_options,
+        [this](const Outcome& outcome, const auto& look) { return lab_.revisit(outcome, look); },
+        lab, !options_.ids.empty());
+    has_explained_ = true;
+    if (outcomes_.is_unrepeatable) outcomes_.boundary.clear();
+    const bool lacks_output =
+        std::any_of(outcomes_.groups.begin(), outcomes_.groups.end(),
+                    [](const FailureGroup& each) { return !each.error.empty(); });
+    if (!lacks_output || !(options_.isolate || options_.timeout)) return;
+    if (const std::string device = find_opened_device(); !device.empty()) {
+      outcomes_.interruptions.push_back(fmt::format(
+          "This process had already opened {}, so its child cannot use that device. To isolate "
+          "the kernel, open the device only inside it.",
+          device));
+    }
+  }
+
+  SweepReport report() {
+    const DefaultFloatState float_state;
+    return summarize(outcomes_, origin_);
+  }
+
+  ModelPtr model_;
+  const SweepOptions& options_;
+  std::vector<CaseSpec> cases_;
+  Origin origin_;
+  Workers workers_;
+  std::unique_ptr<KernelRunner> runner_;
+  Lab lab_;
+  Outcomes outcomes_;
+  std::int64_t done_ = 0;
+  bool has_explained_ = false;
+  bool is_interrupted_ = false;
+};
+
+}  // namespace
+
+SweepReport sweep_model(const ModelPtr& model, const Kernel& kernel, const SweepOptions& options,
+                        Caller caller,
+                        const std::function<void(const std::string&)>& on_interrupt) {
+  const CrashNotice notice;
+  Sweep sweep(model, kernel, options, caller);
+  try {
+    return sweep.run();
+  } catch (const Cancelled&) {
+    const std::string findings = sweep.describe_interruption();
+    if (on_interrupt) {
+      on_interrupt(findings);
+    } else {
+      std::fputs(findings.c_str(), stderr);
+    }
+    // If Ctrl-C was held back, it now ends the process.
+    CrashNotice::resume_interrupt();
+    throw;
+  }
+}
+
+SweepReport sweep_model(const ModelPtr& model, const std::function<void(const SweepCase&)>& kernel,
+                        const SweepOptions& options) {
+  if (!kernel) refuse(ErrorCode::argument, "sweep: there is no kernel");
+  return sweep_model(model, {[&](const KernelCall& given) { kernel(given); }}, options,
+                     Caller::cpp);
+}
+
+SweepReport sweep(const Operation& operation, const std::function<void(const SweepCase&)>& kernel,
+                  const SweepOptions& options) {
   return sweep_model(model_of(operation), kernel, options);
 }
 

@@ -20,14 +20,16 @@ endfunction()
 exactops_verify_program(exactops_verify_tests
   accept_test.cpp
   causes_test.cpp
+  experiments_test.cpp
   generate_test.cpp
   report_test.cpp
   statements_test.cpp
   structural_test.cpp
-  sweep_test.cpp)
+  sweep_test.cpp
+  unruly_kernels_test.cpp)
 add_test(NAME verify COMMAND exactops_verify_tests)
 
-exactops_verify_program(exactops_mutants_tests mutants/mutants_test.cpp)
+exactops_verify_program(exactops_mutants_tests mutants/mutants_test.cpp mutants/two_bugs_test.cpp)
 exactops_verify_program(exactops_score mutants/score.cpp)
 # In two halves, which run side by side. Slow builds leave them out with ctest -LE slow.
 foreach(half 0 1)

@@ -11,6 +11,7 @@
 #include <exactops/verify/sweep.hpp>
 
 #include "mutants/kernels.hpp"
+#include "sound_kernel.hpp"
 #include "support/refusal.hpp"
 #include "support/tensors.hpp"
 #include "verify/operators/operations.hpp"
@@ -27,12 +28,6 @@ using verify::sweep;
 using verify::SweepCase;
 using verify::SweepOptions;
 using verify::SweepReport;
-
-void sound_kernel(const SweepCase& given) {
-  if (given.operation.op == Operator::eye_diagonal)
-    return eye_diagonal(given.output, given.operation.offset);
-  verify::apply(given.operation, given.inputs, given.output, {});
-}
 
 auto kernel_with(Build build) {
   return [build = std::move(build)](const SweepCase& given) { run_kernel(given, build); };

@@ -1,9 +1,13 @@
+import contextlib
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
 from support import DTYPES, WITHOUT_COMPLEX32, bits, output_of
 
 import exactops as eo
+from exactops import _placement
 
 pytestmark = pytest.mark.filterwarnings("ignore:ComplexHalf")
 
@@ -149,3 +153,61 @@ def test_a_stray_write_on_a_device_comes_back(monkeypatch):
     monkeypatch.setattr(torch.Tensor, "to", lambda tensor, device: tensor.clone())
     assert eo.sweep("inv", torch.reciprocal, dtypes=["float32"], layouts="all", **FEW)
     assert eo.sweep("inv", stray, dtypes=["float32"], **FEW).causes == ["out-of-bounds-write"]
+
+
+def test_only_the_offset_layout_has_a_storage_offset():
+    def from_the_storage(x, out):
+        torch.reciprocal(x.as_strided(x.shape, x.stride(), 0), out=out)
+
+    options = {"dtypes": ["float32"], **FEW}
+    eo.assert_conforms("inv", from_the_storage, layouts=["contiguous", "padded"], **options)
+    assert eo.sweep("inv", from_the_storage, layouts="offset", **options).causes == [
+        "ignored-offset"
+    ]
+
+
+def test_a_result_that_out_is_set_to_counts():
+    def kernel(x, out):
+        out.set_(torch.reciprocal(x))
+
+    eo.assert_conforms("inv", kernel, dtypes=["float32"], **FEW)
+
+
+def test_the_device_is_made_current_and_synchronised():
+    events = []
+
+    @contextlib.contextmanager
+    def current(device):
+        events.append("enter")
+        yield
+        events.append("leave")
+
+    stand_in = SimpleNamespace(device=current, synchronize=lambda: events.append("synchronise"))
+    with _placement._synchronised(SimpleNamespace(npu=stand_in), SimpleNamespace(type="npu")):
+        events.append("kernel")
+    assert events == ["enter", "synchronise", "kernel", "synchronise", "leave"]
+
+
+def test_isolation_refuses_a_device_that_is_open(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_initialized", lambda: True)
+    with pytest.raises(eo.Error, match="already opened the device cuda"):
+        eo.sweep("inv", torch.reciprocal, isolate=True, device="cuda", **FEW)
+
+
+def test_an_isolated_kernel_may_use_the_threads_of_torch():
+    torch.ones(1 << 22).sum()
+    options = {"dtypes": ["float32"], "shapes": [(1 << 20,)], "effort": "smoke", "timeout": 60}
+    eo.assert_conforms("mul", torch.mul, framework="torch", **options)
+
+
+def test_compiled_code_is_what_is_tested_past_the_limit_of_recompilations():
+    def faulty_compiler(graph, inputs):
+        return lambda x: (graph(x)[0] + (x.numel() >= 20),)
+
+    compiled = torch.compile(lambda x: 1 / x, backend=faulty_compiler, dynamic=False)
+    for size in range(1, 12):
+        compiled(torch.ones(size))
+    shapes = [(size,) for size in range(8, 21)]
+    options = {"dtypes": ["float32"], "shapes": shapes, "effort": "smoke", "data": "ordinary"}
+    report = eo.sweep("inv", lambda x, out: compiled(x), framework="torch", **options)
+    assert {failure.report.elements for failure in report.failures} == {20}

@@ -105,7 +105,7 @@ ChunkReader::ChunkReader(const Comparison& comparison)
 
 std::byte* ChunkReader::scratch(std::size_t slot) {
   const auto elements = static_cast<std::size_t>(std::min(chunk_capacity, comparison_.elements));
-  if (!scratch_[slot]) scratch_[slot].reset(new std::byte[elements * sizeof(Bits)]);
+  if (!scratch_[slot]) scratch_[slot] = make_wiped_bytes(elements * sizeof(Bits));
   return scratch_[slot].get();
 }
 

@@ -15,6 +15,7 @@
 #include <exactops/view.hpp>
 
 #include "core/chunks.hpp"
+#include "verify/base/wipe.hpp"
 #include "verify/base/workers.hpp"
 #include "verify/operators/model.hpp"
 
@@ -111,7 +112,7 @@ class ChunkReader {
   const Comparison& comparison_;
   std::size_t operand_count_;
   // Not cleared, and made on first use: a sweep reads thousands of small outputs.
-  std::array<std::unique_ptr<std::byte[]>, max_inputs + 3> scratch_;
+  std::array<WipedBytes, max_inputs + 3> scratch_;
   Chunk chunk_{};
   std::array<const std::byte*, max_inputs> operands_{};
   const std::byte* expected_ = nullptr;

@@ -39,6 +39,12 @@ void Result::forget_diagnosis() {
   passing_causes.clear();
 }
 
+void Result::forget_remedies() {
+  passing_rule.clear();
+  passing_causes.clear();
+  passes_with.clear();
+}
+
 Result no_output(const OperatorModel& model, const TensorType& type, std::string_view rule,
                  std::string error) {
   Result result;

@@ -63,6 +63,8 @@ struct Result {
 
   // Drops the diagnosis, and the advice that rests on it.
   void forget_diagnosis();
+  // Drops the options under which the output would pass.
+  void forget_remedies();
 
   // The elements that a report is about.
   [[nodiscard]] const Tally& wrong() const { return rejected.count != 0 ? rejected : mismatches; }

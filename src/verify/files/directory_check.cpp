@@ -8,42 +8,24 @@
 #endif
 
 #include "verify/base/wording.hpp"
+#include "verify/diagnose/examination.hpp"
 #include "verify/files/stored_case.hpp"
 #include "verify/files/suite_listing.hpp"
 #include "verify/report/junit.hpp"
 #include "verify/report/summary.hpp"
-#include "verify/sweep/blame.hpp"
-#include "verify/sweep/triage.hpp"
+#include "verify/sweep/findings.hpp"
 
 namespace exactops::verify {
 namespace {
 
 namespace fs = std::filesystem;
 
-// Gathers the results of a suite's cases into the sweep's report.
-class SuiteResults {
- public:
-  CheckedOutput check(const std::string& name, const StoredCase& stored, const fs::path& actual) {
-    CheckedOutput checked =
-        stored.check(actual, [&](const Comparison& comparison, const CheckOptions& options,
-                                 std::vector<Finding> damage) {
-          return judge(stored.spec(), comparison, options, std::move(damage), &triage_);
-        });
-    outcomes_.add(name, stored.spec(), checked.result);
-    return checked;
-  }
-
-  void warn(std::string warning) { outcomes_.warnings.push_back(std::move(warning)); }
-
-  SweepReport report(bool is_hand_picked) {
-    assign_blame(outcomes_, is_hand_picked);
-    return summarize(outcomes_, Origin::files);
-  }
-
- private:
-  Outcomes outcomes_;
-  Triage triage_;
-};
+// The verdict on one case among many. Causes are looked for once all of them have been checked.
+Result judge_without_causes(const Comparison& comparison, CheckOptions options,
+                            std::vector<Finding> damage) {
+  options.verdict_only = true;
+  return examine(comparison, options, std::move(damage));
+}
 
 // Notices stale outputs in a suite of release 0.1.0, whose cases have no manifest: then every
 // output reached this file system before any case did. A copy of a whole suite takes a directory at
@@ -99,18 +81,25 @@ Verdict check_suite(const fs::path& directory, const fs::path& actual, CheckOpti
   }
   const std::vector<std::string> names = list_suite(directory);
   const Workers workers(options.options.threads, std::exchange(options.progress, {}));
-  SuiteResults results;
+  const auto open_case = [&](const std::string& name) {
+    const fs::path path = path_within(directory, name);
+    return StoredCase(path, read_listed_case(path), options);
+  };
+  const auto output_of = [&](const std::string& name) {
+    return actual.empty() ? actual : path_within(directory, name) / actual;
+  };
+  Outcomes outcomes;
   ArrivalOrder arrivals;
   std::int64_t done = 0;
   std::int64_t unguarded = 0;
   for (const std::string& name : names) {
-    const fs::path path = path_within(directory, name);
-    const StoredCase stored(path, read_listed_case(path), options);
-    const CheckedOutput output =
-        results.check(name, stored, actual.empty() ? actual : path / actual);
+    const StoredCase stored = open_case(name);
+    const CheckedOutput output = stored.check(output_of(name), judge_without_causes);
+    outcomes.add(name, stored.spec(), output.result);
     if (!output.file.empty()) {
       unguarded += output.has_guard ? 0 : 1;
-      if (!stored.has_manifest()) arrivals.add(path / "case.json", output.file);
+      if (!stored.has_manifest())
+        arrivals.add(path_within(directory, name) / "case.json", output.file);
     }
     workers.report("checking cases", ++done, std::ssize(names));
   }
@@ -120,8 +109,17 @@ Verdict check_suite(const fs::path& directory, const fs::path& actual, CheckOpti
            "run the kernel again",
            directory.string());
   }
-  if (unguarded != 0) results.warn(guards_left_out(" of " + counted(unguarded, "case")));
-  const SweepReport report = results.report(!fs::exists(directory / "suite.json"));
+  if (unguarded != 0)
+    outcomes.warnings.push_back(guards_left_out(" of " + counted(unguarded, "case")));
+  const Revisit revisit = [&](const Outcome& outcome, const auto& look) {
+    const auto judge = [&](const Comparison& comparison, const CheckOptions&, const auto&) {
+      look(comparison);
+      return Result();
+    };
+    return open_case(outcome.id).check(output_of(outcome.id), judge).result.error.empty();
+  };
+  find_causes(outcomes, options, revisit, nullptr, !fs::exists(directory / "suite.json"));
+  const SweepReport report = summarize(outcomes, {});
   return {report.passed, report.text, report.json,
           to_junit(directory.string(), names, report.failures)};
 }

@@ -1,18 +1,13 @@
-// Which dtypes, layouts and shapes a set of cases has, in words.
+// What a set of cases covers and leaves out, in words.
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "verify/report/page.hpp"
 #include "verify/sweep/outcomes.hpp"
 
 namespace exactops::verify {
-
-struct Line {
-  std::string_view label;
-  std::string text;
-};
 
 struct Coverage {
   std::vector<Line> covered;
@@ -21,9 +16,10 @@ struct Coverage {
   std::vector<std::string> warnings;
 };
 
+// Some case has run.
 Coverage describe_coverage(const Outcomes& outcomes);
 
-// Where a group's cases fail, beside where the others pass.
-std::vector<Line> describe_extent(const Outcomes& outcomes, const FailureGroup& group);
+// The commonest reason first.
+std::vector<Outcomes::Declined> declined_by_count(const Outcomes& outcomes);
 
 }  // namespace exactops::verify

@@ -11,6 +11,11 @@
 
 namespace exactops::verify {
 
+struct Line {
+  std::string_view label;
+  std::string text;
+};
+
 class Page {
  public:
   // Wraps at spaces. Empty text gives no line.

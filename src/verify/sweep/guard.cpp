@@ -9,15 +9,17 @@
 
 namespace exactops::verify {
 
-void fill_guard(std::span<std::byte> bytes, std::size_t tensor) {
-  // A prime length, so that no tile's stride meets the same bytes again.
+void fill_guard(std::span<std::byte> bytes, std::size_t tensor, std::size_t position) {
+  // It is longer than any distance that a report can name, so that a stray read tells where it
+  // went. The length is a prime, so that no tile's stride meets the same bytes again.
   static const std::vector<std::byte> pattern = [] {
-    std::vector<std::byte> made(16381);
+    std::vector<std::byte> made(1048573);
     Random random(0, 0);
     for (std::byte& byte : made) byte = static_cast<std::byte>(random.between(2, 254));
     return made;
   }();
-  for (std::size_t phase = tensor * 5003 % pattern.size(); !bytes.empty(); phase = 0) {
+  for (std::size_t phase = (tensor * 100003 + position) % pattern.size(); !bytes.empty();
+       phase = 0) {
     const std::size_t count = std::min(bytes.size(), pattern.size() - phase);
     std::copy_n(pattern.data() + phase, count, bytes.data());
     bytes = bytes.subspan(count);

@@ -13,8 +13,9 @@
 namespace exactops::verify {
 
 // The bytes vary, and each `tensor` number has its own, so that neither a constant nor what a
-// kernel makes of its inputs' guards can pass for them. None is 0, 1 or FF.
-void fill_guard(std::span<std::byte> bytes, std::size_t tensor);
+// kernel makes of its inputs' guards can pass for them. None is 0, 1 or FF. `position` is where
+// the bytes lie in their buffer.
+void fill_guard(std::span<std::byte> bytes, std::size_t tensor, std::size_t position = 0);
 
 // A stretch of changed bytes, which may have unchanged ones among them.
 struct Changes {

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 
-#include <exactops/exactops.hpp>
+#include <exactops/operators.hpp>
 
 #include "core/sizes.hpp"
 #include "verify/base/wording.hpp"
@@ -12,11 +13,17 @@
 namespace exactops::verify {
 namespace {
 
-// What device allocators give.
-constexpr std::int64_t alignment = 512;
 // A whole tile of most kernels, so that a stray one is found and does not crash.
 constexpr std::int64_t guard_size = 1 << 16;
-constexpr std::int64_t most_overrun = 1 << 22;
+constexpr std::int64_t most_overrun_bytes = 1 << 22;
+// An axis that leaves a gap of so many bytes has rows that lie far apart. The gap is not touched.
+constexpr std::int64_t far_gap = 1 << 26;
+// An offset that overflows 32 bits can lead so many elements back from the tensor's start.
+constexpr std::int64_t overflow_reach = std::int64_t{1} << 31;
+
+std::int64_t round_up(std::int64_t value, std::size_t unit) {
+  return divide_up(value, static_cast<std::int64_t>(unit)) * static_cast<std::int64_t>(unit);
+}
 
 // The same tensor, in another buffer.
 View moved(const View& view, const std::byte* from, std::byte* to) {
@@ -24,94 +31,268 @@ View moved(const View& view, const std::byte* from, std::byte* to) {
           view.strides()};
 }
 
-void mark(const View& view, std::uint8_t label) {
-  std::array<std::uint8_t, sizeof(std::uint64_t)> element{};
-  element.fill(label);
+void set_all_bits(const View& view) {
   Strides zeros = view.strides();
   std::fill(zeros.begin(), zeros.end(), 0);
-  alignas(std::uint64_t) const auto aligned = element;
-  exactops::copy(ConstView(aligned.data(), view.dtype(), view.shape(), zeros), view);
+  const Bits ones = ~Bits{0};
+  exactops::copy(ConstView(&ones, view.dtype(), view.shape(), zeros), view);
+}
+
+Finding modified_input(std::string_view name, const Changes& elements, std::int64_t element_size) {
+  return {
+      &find_cause("input-modified"), elements.count,
+      fmt::format("The kernel changed {} of {}, from element {} (byte {}) to element {} in memory.",
+                  counted(elements.count, "element"), name, grouped(elements.first),
+                  grouped(elements.first * element_size), grouped(elements.last))};
 }
 
 }  // namespace
 
-GuardedBuffer::GuardedBuffer(const ConstView& contents, const Placement& placement,
-                             std::int64_t overrun, std::size_t tensor)
-    : dtype_(contents.dtype()), shape_(contents.shape()), strides_(placement.strides) {
-  const std::int64_t element_size = size_of(dtype_);
-  begin_ = origin_ = end_ = guard_size + placement.misalignment * element_size;
-  if (contents.element_count() != 0) {
-    end_ += element_size;
-    for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
-      const std::int64_t reach = (shape_[axis] - 1) * strides_[axis] * element_size;
-      origin_ -= std::min<std::int64_t>(reach, 0);
-      end_ += std::abs(reach);
-    }
+std::size_t Recording::size() const {
+  std::size_t total = 0;
+  for (const Piece& piece : pieces) total += piece.size;
+  return total;
+}
+
+std::size_t Recording::hash() const {
+  std::size_t value = 1;
+  for (const Piece& piece : pieces) {
+    const std::string_view bytes(reinterpret_cast<const char*>(piece.bytes.get()), piece.size);
+    value = (value * 31 + piece.position) ^ std::hash<std::string_view>()(bytes);
   }
+  return value;
+}
+
+GuardedBuffer::GuardedBuffer(KernelRunner& runner, const Plan& plan) : plan_(plan) {
+  const std::int64_t element_size = size_of(plan.type.dtype);
+  const Shape& shape = plan.type.shape;
+  std::int64_t extent = 0;
+  std::int64_t below_origin = 0;
+  for (std::size_t axis = 0; axis < shape.size() && count_of(plan.type) != 0; ++axis) {
+    const std::int64_t reach = (shape[axis] - 1) * plan.placement.strides[axis] * element_size;
+    below_origin -= std::min<std::int64_t>(reach, 0);
+    extent += std::abs(reach);
+  }
+  if (count_of(plan.type) != 0) extent += element_size;
+
+  const Fence fence = plan.placement.fence;
+  storage_ = fence == Fence::before ? 0 : guard_size;
+  // A fence starts at a page, and the tensor must end there.
+  if (fence == Fence::after) storage_ = round_up(guard_size + extent, page_size()) - extent;
+  begin_ = storage_ + plan.placement.misalignment * element_size;
+  origin_ = begin_ + below_origin;
+  end_ = begin_ + extent;
+  const std::int64_t guard_behind =
+      guard_size + std::min(plan.overrun * element_size, most_overrun_bytes);
   const std::int64_t size =
-      divide_up(end_ + guard_size + std::min(overrun * element_size, most_overrun), alignment) *
-      alignment;
+      fence == Fence::after ? end_ : round_up(end_ + guard_behind, buffer_alignment);
   if (size > max_bytes / 4) throw std::bad_alloc();
   size_ = static_cast<std::size_t>(size);
-  std::size_t space = 2 * size_ + alignment;
-  allocation_.reset(new std::byte[space]);
-  void* start = allocation_.get();
-  start_ = static_cast<std::byte*>(std::align(alignment, 2 * size_, start, space));
 
-  fill_guard(bytes(), tensor);
+  choose_watched_ranges();
+  allocate(runner);
+  for (const Range& range : watched_) {
+    const auto position = static_cast<std::size_t>(range.begin);
+    fill_guard(bytes().subspan(position, range.size()), plan.guard_number, position);
+  }
+}
+
+void GuardedBuffer::choose_watched_ranges() {
+  const auto size = static_cast<std::int64_t>(size_);
+  if (plan_.is_huge) {
+    watched_ = {{0, begin_}, {end_, size}};
+    is_sparse_ = true;
+    return;
+  }
+  // The step and the length of each axis, with the shortest step first.
+  std::vector<std::pair<std::int64_t, std::int64_t>> axes;
+  const std::int64_t element_size = size_of(plan_.type.dtype);
+  for (std::size_t axis = 0; axis < plan_.type.shape.size() && end_ != begin_; ++axis) {
+    axes.emplace_back(std::abs(plan_.placement.strides[axis]) * element_size,
+                      plan_.type.shape[axis]);
+  }
+  std::sort(axes.begin(), axes.end());
+  watched_ = {{0, begin_ + element_size + guard_size}};
+  for (const auto& [step, length] : axes) {
+    const bool is_far = length > 1 && step - watched_.back().end >= far_gap;
+    const std::vector<Range> row = watched_;
+    for (std::int64_t i = 1; i < length && (is_far || is_sparse_); ++i) {
+      for (const Range& range : row)
+        watched_.push_back({range.begin + i * step, range.end + i * step});
+    }
+    if (!is_far && !is_sparse_) watched_[0].end += (length - 1) * step;
+    is_sparse_ |= is_far;
+  }
+  watched_.back().end = size;
+}
+
+void GuardedBuffer::allocate(KernelRunner& runner) {
+  const Fence fence = plan_.placement.fence;
+  if (fence == Fence::none && !is_sparse_) {
+    live_ = runner.allocate(size_, false);
+    return;
+  }
+  // Untouched pages cost nothing, so there is room for a kernel to go astray without a crash.
+  const std::int64_t room =
+      fence == Fence::none ? overflow_reach * size_of(plan_.type.dtype) : most_overrun_bytes;
+  if (room > max_bytes / 4) throw std::bad_alloc();
+  const auto margin = static_cast<std::size_t>(room);
+  const Block pages = runner.allocate(margin + size_, true);
+  live_ = Block(pages, pages.get() + (fence == Fence::after ? 0 : margin));
+  if (fence == Fence::none) return;
+  fence_ = {fence == Fence::after ? pages.get() + size_ : pages.get(), margin};
+}
+
+Block GuardedBuffer::make_twin() const {
+  return is_sparse_ ? map_pages(size_) : allocate_on_heap(size_);
+}
+
+void GuardedBuffer::keep_original() {
+  original_ = make_twin();
+  for (const Range& range : watched_) {
+    std::memcpy(original_.get() + range.begin, live_.get() + range.begin, range.size());
+  }
+  has_blind_fence_ = !fence_.empty() && !arm_fence(fence_);
+}
+
+void GuardedBuffer::fill(const ConstView& contents) {
   const View distinct = view_in(bytes(), true);
-  exactops::copy(ConstView(contents.data(), dtype_, distinct.shape(), contents.strides()),
+  exactops::copy(ConstView(contents.data(), contents.dtype(), distinct.shape(), contents.strides()),
                  distinct);
-  std::memcpy(original_bytes().data(), start_, size_);
+  keep_original();
+}
+
+void GuardedBuffer::fill_everywhere(Bits value) {
+  const ElementType type(plan_.type.dtype);
+  const std::int64_t element_size = size_of(type.dtype);
+  for (const Range& range : watched_) {
+    for (std::int64_t i = range.begin / element_size; i < range.end / element_size; ++i) {
+      type.store(live_.get(), i, value);
+    }
+  }
+  keep_original();
+}
+
+void GuardedBuffer::fill_repeating(Tensor block) {
+  for (std::int64_t at = begin_; at < end_; at += block.byte_count()) {
+    std::memcpy(live_.get() + at, block.data(),
+                static_cast<std::size_t>(std::min(block.byte_count(), end_ - at)));
+  }
+  repeated_ = std::move(block);
+  keep_original();
 }
 
 View GuardedBuffer::view_in(std::span<std::byte> buffer, bool distinct) const {
-  Shape shape = shape_;
+  Shape shape = plan_.type.shape;
+  const Strides& strides = plan_.placement.strides;
   for (std::size_t axis = 0; distinct && axis < shape.size(); ++axis) {
-    if (strides_[axis] == 0) shape[axis] = std::min<std::int64_t>(shape[axis], 1);
+    if (strides[axis] == 0) shape[axis] = std::min<std::int64_t>(shape[axis], 1);
   }
-  return {buffer.data() + origin_, dtype_, shape, strides_};
+  return {buffer.data() + origin_, plan_.type.dtype, shape, strides};
 }
 
 void GuardedBuffer::find_damage(std::string_view name, const View* output,
                                 std::vector<Finding>& damage) const {
-  const std::byte* expected = original_bytes().data();
-  std::vector<std::byte> with_output;
-  if (output != nullptr) {
-    with_output.assign(expected, expected + size_);
-    exactops::copy(*output, moved(*output, start_, with_output.data()));
-    expected = with_output.data();
+  check_fence(name, damage);
+  if (plan_.is_huge && output == nullptr) check_repeated_elements(name, damage);
+  if (plan_.is_huge || output == nullptr) return find_writes(name, original_.get(), damage);
+  const Block with_output = make_twin();
+  for (const Range& range : watched_) {
+    std::memcpy(with_output.get() + range.begin, original_.get() + range.begin, range.size());
   }
-  if (std::memcmp(expected, start_, size_) == 0) return;
+  exactops::copy(*output, moved(*output, live_.get(), with_output.get()));
+  find_writes(name, with_output.get(), damage);
+}
 
-  std::vector<std::byte> is_element(size_);
-  mark(view_in(is_element, true), 1);
+void GuardedBuffer::find_writes(std::string_view name, const std::byte* expected,
+                                std::vector<Finding>& damage) const {
+  const std::byte* const live = live_.get();
+  const auto is_intact = [&](const Range& range) {
+    return std::memcmp(expected + range.begin, live + range.begin, range.size()) == 0;
+  };
+  if (std::all_of(watched_.begin(), watched_.end(), is_intact)) return;
+
+  const Block is_element = make_twin();
+  for (const Range& range : watched_) std::memset(is_element.get() + range.begin, 0, range.size());
+  if (!plan_.is_huge) set_all_bits(view_in({is_element.get(), size_}, true));
   StrayWrites stray;
   Changes elements;
-  const std::int64_t element_size = info(dtype_).size;
-  const std::byte* const end = expected + size_;
-  for (const std::byte* next = expected; next != end; ++next) {
-    next = std::mismatch(next, end, start_ + (next - expected)).first;
-    if (next == end) break;
-    const std::int64_t at = next - expected;
-    if (is_element[static_cast<std::size_t>(at)] != std::byte{0}) {
-      const std::int64_t element = (at - begin_) / element_size;
-      if (elements.count == 0 || elements.last != element) elements.add(element);
-    } else {
-      (at < begin_ ? stray.before
-       : at < end_ ? stray.between
-                   : stray.after)
-          .add(at - (at < end_ ? begin_ : end_));
+  const std::int64_t element_size = size_of(plan_.type.dtype);
+  for (const Range& range : watched_) {
+    const std::byte* const end = expected + range.end;
+    for (const std::byte* next = expected + range.begin; next != end; ++next) {
+      next = std::mismatch(next, end, live + (next - expected)).first;
+      if (next == end) break;
+      const std::int64_t at = next - expected;
+      if (is_element.get()[at] != std::byte{0}) {
+        const std::int64_t element = (at - begin_) / element_size;
+        if (elements.count == 0 || elements.last != element) elements.add(element);
+      } else if (at >= end_) {
+        stray.after.add(at - end_);
+      } else {
+        (at < begin_ ? stray.before : stray.between).add(at - begin_);
+      }
     }
   }
   if (const std::optional<Finding> finding = stray.finding(name)) damage.push_back(*finding);
-  if (elements.count == 0) return;
+  if (elements.count != 0) damage.push_back(modified_input(name, elements, element_size));
+}
+
+// It also puts the elements back, since the expected output is computed from this very memory.
+void GuardedBuffer::check_repeated_elements(std::string_view name,
+                                            std::vector<Finding>& damage) const {
+  const Tensor& block = repeated_.value();
+  const ElementType type(block.dtype());
+  const std::int64_t element_size = size_of(type.dtype);
+  Changes elements;
+  for (std::int64_t at = begin_; at < end_; at += block.byte_count()) {
+    const std::int64_t count = std::min(block.byte_count(), end_ - at);
+    std::byte* const live = live_.get() + at;
+    if (std::memcmp(live, block.data(), static_cast<std::size_t>(count)) == 0) continue;
+    for (std::int64_t i = 0; i < count / element_size; ++i) {
+      if (type.load(live, i) != type.load(block.data(), i))
+        elements.add((at - begin_) / element_size + i);
+    }
+    std::memcpy(live, block.data(), static_cast<std::size_t>(count));
+  }
+  if (elements.count != 0) damage.push_back(modified_input(name, elements, element_size));
+}
+
+void GuardedBuffer::check_fence(std::string_view name, std::vector<Finding>& damage) const {
+  if (fence_.empty() || has_blind_fence_) return;
+  const std::optional<std::size_t> touched = find_touched_page(fence_);
+  if (!touched) return;
+  const std::span<const std::byte> page = fence_.subspan(*touched, page_size());
+  const bool is_written =
+      std::any_of(page.begin(), page.end(), [](std::byte byte) { return byte != std::byte{0}; });
   damage.push_back(
-      {&find_cause("input-modified"), elements.count,
-       fmt::format(
-           "The kernel changed {} of {}, from element {} (byte {}) to element {} in memory.",
-           counted(elements.count, "element"), name, grouped(elements.first),
-           grouped(elements.first * element_size), grouped(elements.last))});
+      {&find_cause(is_written ? "out-of-bounds-write" : "out-of-bounds-read"), 0,
+       fmt::format("The kernel {} memory {} of {}.", is_written ? "wrote to" : "read",
+                   plan_.placement.fence == Fence::after ? "past the end" : "before the start",
+                   name)});
+}
+
+Recording GuardedBuffer::record() const {
+  Recording recording;
+  for (const Range& range : watched_) {
+    const std::span<const std::byte> live(live_.get() + range.begin, range.size());
+    const std::span<const std::byte> original(original_.get() + range.begin, range.size());
+    const auto first = std::mismatch(live.begin(), live.end(), original.begin()).first;
+    if (first == live.end()) continue;
+    const auto last = std::mismatch(live.rbegin(), live.rend(), original.rbegin()).first.base();
+    const auto size = static_cast<std::size_t>(last - first);
+    WipedBytes changed = make_wiped_bytes(size);
+    std::copy(first, last, changed.get());
+    recording.pieces.push_back(
+        {static_cast<std::size_t>(range.begin + (first - live.begin())), size, std::move(changed)});
+  }
+  return recording;
+}
+
+void GuardedBuffer::replay(const Recording& recording) const {
+  for (const Recording::Piece& piece : recording.pieces) {
+    std::memcpy(live_.get() + piece.position, piece.bytes.get(), piece.size);
+  }
 }
 
 }  // namespace exactops::verify

@@ -2,48 +2,113 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <span>
 #include <string_view>
 #include <vector>
 
+#include <exactops/tensor.hpp>
 #include <exactops/view.hpp>
 
+#include "core/tensor_type.hpp"
+#include "verify/base/element.hpp"
+#include "verify/base/wipe.hpp"
 #include "verify/diagnose/diagnosis.hpp"
+#include "verify/sweep/kernel_runner.hpp"
 #include "verify/sweep/layout.hpp"
 
 namespace exactops::verify {
 
+// The bytes that a kernel changed in a buffer, so that its output can be looked at again later.
+struct Recording {
+  struct Piece {
+    std::size_t position;
+    std::size_t size;
+    WipedBytes bytes;
+  };
+  std::vector<Piece> pieces;
+
+  [[nodiscard]] std::size_t size() const;
+  [[nodiscard]] std::size_t hash() const;
+};
+
 class GuardedBuffer {
  public:
-  // Along an axis of stride 0, the first of the `contents` stand for all. The guard behind the
-  // tensor has room for `overrun` more elements. Each `tensor` number has its own guard bytes.
-  GuardedBuffer(const ConstView& contents, const Placement& placement, std::int64_t overrun,
-                std::size_t tensor);
+  struct Plan {
+    TensorType type;
+    Placement placement;
+    // The guard behind the tensor has room for so many more elements.
+    std::int64_t overrun = 0;
+    // Each number has guard bytes of its own.
+    std::size_t guard_number = 0;
+    // The elements are dense, and too many to copy. They are filled with fill_repeating.
+    bool is_huge = false;
+  };
+
+  GuardedBuffer(KernelRunner& runner, const Plan& plan);
+
+  // One of these is called once, before the kernel runs.
+  // Along an axis of stride 0, the first of the `contents` stand for all.
+  void fill(const ConstView& contents);
+  // The guards get the value too, so that a read from the wrong place makes no difference.
+  void fill_everywhere(Bits value);
+  // The block is a vector, and is repeated until the tensor is full.
+  void fill_repeating(Tensor block);
 
   [[nodiscard]] View view() const { return view_in(bytes()); }
-  [[nodiscard]] std::span<std::byte> bytes() const { return {start_, size_}; }
+  [[nodiscard]] std::span<std::byte> bytes() const { return {live_.get(), size_}; }
+  [[nodiscard]] KernelCall::Storage storage() const { return {live_, live_.get() + storage_}; }
+  // The tensor and the buffer as the kernel got them. A huge tensor has no copy, so for it these
+  // are the kernel's own.
   [[nodiscard]] ConstView original_view() const { return view_in(original_bytes()); }
-  [[nodiscard]] std::span<std::byte> original_bytes() const { return {start_ + size_, size_}; }
+  [[nodiscard]] std::span<std::byte> original_bytes() const {
+    return plan_.is_huge ? bytes() : std::span(original_.get(), size_);
+  }
+  // True if the placement has a fence, and this system cannot notice a read of it.
+  [[nodiscard]] bool has_blind_fence() const { return has_blind_fence_; }
 
   // Adds what has changed, apart from the elements of `output`, which may be a part of view().
   void find_damage(std::string_view name, const View* output, std::vector<Finding>& damage) const;
 
+  [[nodiscard]] Recording record() const;
+  void replay(const Recording& recording) const;
+
  private:
+  // In bytes from the buffer's start.
+  struct Range {
+    std::int64_t begin;
+    std::int64_t end;
+    [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(end - begin); }
+  };
+
+  void allocate(KernelRunner& runner);
+  void choose_watched_ranges();
+  void keep_original();
   // Each element once, if `distinct`.
   [[nodiscard]] View view_in(std::span<std::byte> buffer, bool distinct = false) const;
+  // As large as the buffer. Only its watched ranges may be used.
+  [[nodiscard]] Block make_twin() const;
+  void find_writes(std::string_view name, const std::byte* expected,
+                   std::vector<Finding>& damage) const;
+  void check_repeated_elements(std::string_view name, std::vector<Finding>& damage) const;
+  void check_fence(std::string_view name, std::vector<Finding>& damage) const;
 
-  DType dtype_;
-  Shape shape_;
-  Strides strides_;
-  // In bytes from the buffer's start: the lowest element, element [0, ..., 0], and past the
-  // highest.
+  Plan plan_;
+  // In bytes from the buffer's start: the end of the first guard, the lowest element, element
+  // [0, ..., 0], and past the highest element.
+  std::int64_t storage_ = 0;
   std::int64_t begin_ = 0;
   std::int64_t origin_ = 0;
   std::int64_t end_ = 0;
   std::size_t size_ = 0;
-  std::unique_ptr<std::byte[]> allocation_;
-  std::byte* start_ = nullptr;
+  // The parts that are filled, copied and checked. That is the whole buffer, unless the rows lie
+  // far apart or the tensor is huge.
+  std::vector<Range> watched_;
+  bool is_sparse_ = false;
+  Block live_;
+  Block original_;
+  std::span<std::byte> fence_;
+  bool has_blind_fence_ = false;
+  std::optional<Tensor> repeated_;
 };
 
 }  // namespace exactops::verify

@@ -63,7 +63,7 @@ constexpr Row rows[]{
     {inv, of(float32), "stores-transposed", "wrong-strides"},
     {atan_grad, of(float32), "takes-its-input-as-dense", "wrong-strides", "padded"},
     {inv, of(float16), "takes-its-input-as-dense", "wrong-strides", "expanded"},
-    {inv, of(float32), "takes-its-output-as-dense", "wrong-strides out-of-bounds-write", "strided"},
+    {inv, of(float32), "takes-its-output-as-dense", "wrong-strides", "strided"},
     {mul, of(bfloat16), "broadcasts-only-b", "wrong-strides"},
     {mul, of(int32), "broadcasts-by-modulo", "wrong-strides"},
     {atan_grad, of(float32), "shares-the-first-strides", "wrong-strides", "transposed"},

@@ -1,0 +1,84 @@
+#include "verify/sweep/lab.hpp"
+
+#include <algorithm>
+
+#include "verify/sweep/thresholds.hpp"
+
+namespace exactops::verify {
+
+Lab::Lab(KernelRunner& runner, const SweepOptions& sweep_options, std::int64_t cases,
+         std::function<void()> before_call)
+    : options(sweep_options),
+      check_options{options.accept, options.allow, options.options},
+      runner_(runner),
+      before_call_(std::move(before_call)) {
+  set_budget_for(cases);
+}
+
+void Lab::set_budget_for(std::int64_t cases) {
+  budget_ = std::max(threshold::least_extra_calls, cases / threshold::cases_per_extra_call);
+}
+
+Observation Lab::run_case(const CaseSpec& spec, const Variation& variation) {
+  before_call_();
+  running = spec.id();
+  Observation seen;
+  seen.trial = std::make_unique<Trial>(spec, options.options, runner_, variation);
+  seen.result = seen.trial->run(runner_, check_options);
+  if (seen.result.passed || seen.ending() == Ending::Kind::declined) return seen;
+  if (restarts_after_failure) runner_.restart();
+  if (seen.ending() != Ending::Kind::returned) {
+    seen.fingerprint = fingerprint_of_message(seen.result.error);
+    return seen;
+  }
+  auto fingerprint = static_cast<std::size_t>(seen.result.rejected.count);
+  if (!seen.trial->is_huge()) {
+    seen.recording = seen.trial->output_buffer().record();
+    fingerprint = seen.recording->hash();
+  }
+  for (const Finding& finding : seen.result.damage) {
+    fingerprint ^= std::hash<std::string>()(finding.detail);
+  }
+  seen.fingerprint = fingerprint | 1;
+  return seen;
+}
+
+std::optional<Observation> Lab::run(const CaseSpec& spec, const Variation& variation) {
+  if (calls_left() <= 0) return std::nullopt;
+  ++calls_;
+  Observation seen = run_case(spec, variation);
+  if (seen.ending() == Ending::Kind::declined) return std::nullopt;
+  return seen;
+}
+
+bool Lab::revisit(const Outcome& outcome, const std::function<void(const Comparison&)>& look) {
+  if (!outcome.recording) return false;
+  before_call_();
+  const Trial trial(outcome.spec, options.options, runner_);
+  trial.output_buffer().replay(*outcome.recording);
+  look(trial.comparison());
+  return true;
+}
+
+std::optional<CaseSpec> Lab::resized(
+    const CaseSpec& spec,
+    const std::function<std::int64_t(std::size_t, std::int64_t)>& resize) const {
+  if (!options.shapes.empty() || !options.ids.empty()) return std::nullopt;
+  const Shape output = spec.result_type().shape;
+  CaseSpec changed = spec;
+  for (std::size_t back = 1; back <= output.size(); ++back) {
+    const std::size_t axis = output.size() - back;
+    // An axis of size 1 keeps it, in the output and in a broadcast input.
+    for (Shape& shape : changed.shapes) {
+      if (back <= shape.size() && shape[shape.size() - back] > 1)
+        shape[shape.size() - back] = resize(axis, output[axis]);
+    }
+  }
+  const std::int64_t limit =
+      std::min(threshold::largest_experiment, options.max_elements.value_or(max_bytes));
+  if (changed.shapes == spec.shapes || changed.most_elements() > limit) return std::nullopt;
+  if (changed.result_type().shape.back() % options.multiple_of != 0) return std::nullopt;
+  return changed.has_its_layout() ? std::optional(changed) : std::nullopt;
+}
+
+}  // namespace exactops::verify
