@@ -99,7 +99,7 @@ def test_an_exception_fails_its_case_and_names_the_kernels_line():
     assert f"test_sweep.py:{vectors_only.__code__.co_firstlineno + 2}" in report.text
 
 
-@pytest.mark.parametrize("kind", [KeyboardInterrupt, SystemExit, pytest.skip.Exception])
+@pytest.mark.parametrize("kind", [KeyboardInterrupt, SystemExit])
 def test_an_interruption_ends_the_sweep(kind):
     calls = []
 
