@@ -11,6 +11,7 @@
 #include "verify/sweep/case_loop.hpp"
 #include "verify/sweep/crash_notice.hpp"
 #include "verify/sweep/findings.hpp"
+#include "verify/sweep/option_notes.hpp"
 #include "verify/sweep/shrink.hpp"
 #include "verify/sweep/thresholds.hpp"
 
@@ -45,6 +46,8 @@ class Sweep {
                     : run_in_this_process(kernel)),
         lab_(*runner_, options, std::ssize(cases_), [this] { poll(); }) {
     validate_options(cases_, options);
+    outcomes_.left_out = left_out_by(*model, options);
+    outcomes_.option_notes = how_options_were_read(*model, options);
   }
 
   SweepReport run() {
@@ -80,14 +83,16 @@ class Sweep {
 
   void shrink_smallest() {
     const std::vector<const Outcome*> failures = outcomes_.failures();
-    if (failures.empty() || failures[0]->elements >= threshold::huge_elements) return;
+    if (failures.empty()) return;
     const CaseSpec smallest = failures[0]->spec;
-    const std::int64_t floor = lab_.calls_left() - lab_.calls_left() / threshold::shrinking_share;
-    const Shrunk shrunk = shrink(smallest, [&](const CaseSpec& spec) {
-      const std::optional<Observation> seen =
-          lab_.calls_left() > floor ? lab_.run(spec) : std::nullopt;
-      return seen && seen->failed();
-    });
+    const auto fails = [&](const CaseSpec& spec) -> std::optional<bool> {
+      const std::optional<Observation> seen = lab_.run(spec);
+      if (!seen) return std::nullopt;
+      return seen->failed();
+    };
+    const std::int64_t calls =
+        std::min(lab_.calls_left() / threshold::shrinking_share, threshold::shrinking_calls);
+    const Shrunk shrunk = shrink(smallest, Domain(*model_, options_), fails, calls);
     if (shrunk.spec.shapes != smallest.shapes) {
       std::optional<Observation> seen = lab_.run(shrunk.spec);
       // A kernel with a race need not fail twice.

@@ -19,6 +19,7 @@ endfunction()
 
 exactops_verify_program(exactops_verify_tests
   accept_test.cpp
+  cases_test.cpp
   causes_test.cpp
   experiments_test.cpp
   generate_test.cpp

@@ -14,6 +14,10 @@ class EyeModel final : public LibraryModel {
     kernel_inputs = 0;
     takes_output_type = true;
     attribute_name = "offset";
+    // No tensor is this wide, so the clamp only keeps arithmetic on the size from overflowing.
+    constexpr std::uint64_t widest = std::uint64_t{1} << 48;
+    const auto reach = static_cast<std::int64_t>(std::min(magnitude(of.offset), widest)) + 1;
+    least_output = of.offset < 0 ? Shape{reach, 1} : Shape{1, reach};
   }
 
   [[nodiscard]] const std::byte* expected(const std::vector<ConstView>& operands,
@@ -33,7 +37,7 @@ class EyeModel final : public LibraryModel {
   }
 
   [[nodiscard]] std::vector<std::vector<Shape>> shapes_worth_trying() const override {
-    return each_alone(eye_shapes(operation.offset));
+    return eye_shapes();
   }
 
   [[nodiscard]] std::vector<std::string> blind_spots(const std::vector<TensorType>& /*inputs*/,

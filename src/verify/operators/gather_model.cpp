@@ -22,6 +22,7 @@ class GatherModel final : public LibraryModel {
     copies_bits = true;
     plane_names = {"time", "height", "width"};
     attribute_name = "sections";
+    least_output = {1, 1};
   }
 
   [[nodiscard]] const std::byte* expected(const std::vector<ConstView>& planes, const Chunk& chunk,
@@ -72,7 +73,7 @@ class GatherModel final : public LibraryModel {
   }
 
   [[nodiscard]] std::vector<std::vector<Shape>> shapes_worth_trying() const override {
-    return each_alone(gather_shapes(operation.sections));
+    return gather_shapes(operation.sections);
   }
 
   [[nodiscard]] Shape input_shape_for(const Shape& output) const override {

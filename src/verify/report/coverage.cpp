@@ -17,7 +17,8 @@ void add_proofs(const Outcomes& outcomes, Coverage& coverage) {
   for (const Outcome& outcome : outcomes.cases) {
     const CaseSpec& spec = outcome.spec;
     const std::int64_t all = count_all_inputs(*spec.model, spec.dtypes);
-    if (spec.data != CaseData::all || spec.layout == Layout::expanded || spec.broadcasts() ||
+    if (spec.data != CaseData::all || spec.layout == Layout::expanded ||
+        spec.layout == Layout::aliased || spec.is_finite || spec.broadcasts() ||
         outcome.elements < all || outcome.failure) {
       continue;
     }

@@ -101,6 +101,7 @@ class SummaryText {
     // One line however long, because a test runner's summary shows only the first.
     page_.say_in_one_line(report_.passed ? "PASSED" : "FAILED", headline());
     for (const std::string& sentence : outcomes_.interruptions) page_.say("note", sentence);
+    for (const std::string& sentence : outcomes_.option_notes) page_.say("note", sentence);
     add_declined();
     if (report_.passed) add_coverage();
     if (!report_.failures.empty()) add_failures();

@@ -21,6 +21,7 @@ std::string to_json(const Outcomes& outcomes, const SweepReport& report,
       {"passes_with", fields.passes_with},
       {"boundary", outcomes.boundary.empty() ? ordered_json() : ordered_json(outcomes.boundary)},
       {"notes", outcomes.interruptions},
+      {"option_notes", outcomes.option_notes},
       {"proofs", fields.coverage.proofs},
       {"left_out", fields.coverage.left_out},
       {"warnings", fields.coverage.warnings}};

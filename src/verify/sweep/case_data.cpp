@@ -12,37 +12,44 @@
 #include "verify/generate/fill.hpp"
 #include "verify/generate/prefill.hpp"
 #include "verify/generate/triggers.hpp"
+#include "verify/sweep/finite_data.hpp"
+#include "verify/sweep/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {
 
-// Beyond the edges, so many scalars come from the trigger inputs and from the seed.
-constexpr std::size_t further_scalars = 20;
+// The numbers below `count`, shuffled so that a fault of position does not meet a pattern.
+std::vector<std::uint16_t> shuffled(std::int64_t count, Random random) {
+  std::vector<std::uint16_t> order(static_cast<std::size_t>(count));
+  std::iota(order.begin(), order.end(), 0);
+  for (std::size_t i = order.size() - 1; i > 0; --i)
+    std::swap(order[i], order[random.below(i + 1)]);
+  return order;
+}
 
-// In an order that the seed picks, so that a structural fault does not meet a pattern.
-void fill_all(std::vector<Tensor>& inputs, const CaseSpec& spec, Random& random) {
+// Every combination of input values. If the case is too small for that, its variants share them.
+void fill_all(std::vector<Tensor>& inputs, const CaseSpec& spec) {
   const std::int64_t all = count_all_inputs(*spec.model, spec.dtypes);
   const int bits = std::countr_zero(magnitude(all)) / static_cast<int>(inputs.size());
-  std::vector<std::uint16_t> order;
+  const std::int64_t values = std::int64_t{1} << bits;
+  const bool broadcasts = spec.broadcasts();
   for (std::size_t k = 0; k < inputs.size(); ++k) {
-    if (k == 0 || spec.broadcasts()) {
-      order.resize(spec.broadcasts() ? std::size_t{1} << bits : static_cast<std::size_t>(all));
-      std::iota(order.begin(), order.end(), 0);
-      for (std::size_t i = order.size() - 1; i > 0; --i) {
-        std::swap(order[i],
-                  order[static_cast<std::size_t>(random.between(0, static_cast<int>(i)))]);
-      }
-    }
+    const std::vector<std::uint16_t> order =
+        broadcasts ? shuffled(values, {spec.seed, k}) : shuffled(all, {spec.seed, 0});
     const ElementType type(inputs[k].dtype());
-    const int shift = spec.broadcasts() || k == 0 ? 0 : bits;
-    for (std::int64_t i = 0, count = inputs[k].element_count(); i < count; ++i) {
-      const Bits value = order[static_cast<std::size_t>(i) % order.size()];
-      type.store(inputs[k].data(), i, value >> shift & ((Bits{1} << bits) - 1));
+    const int shift = broadcasts ? 0 : bits * static_cast<int>(k);
+    const std::int64_t count = inputs[k].element_count();
+    for (std::int64_t i = 0; i < count; ++i) {
+      // Each row starts one further on, so that it meets a broadcast row with other values.
+      const std::int64_t turn = broadcasts ? i + i / values : i + spec.variant * count;
+      const Bits value = order[static_cast<std::size_t>(turn % std::ssize(order))];
+      type.store(inputs[k].data(), i, value >> shift & magnitude(values - 1));
     }
   }
 }
 
-// One scalar, and beside it the edges and the values that take its product to the range's ends.
+// Input `side` is a scalar. The other gets every edge, and values whose product with the scalar
+// lies near an end of the range.
 void fill_scalar_cross(std::vector<Tensor>& inputs, std::size_t side,
                        const std::vector<Pair>& triggers, std::size_t variant, Random& random) {
   const ElementType type(inputs[side].dtype());
@@ -52,15 +59,15 @@ void fill_scalar_cross(std::vector<Tensor>& inputs, std::size_t side,
   Bits scalar = draw_pair(type, type, Data::hard, random)[0];
   if (variant < edges.size()) {
     scalar = edges[variant];
-  } else if (variant - edges.size() < std::min(triggers.size(), further_scalars - 4)) {
+  } else if (variant - edges.size() < std::min(triggers.size(), threshold::trigger_scalars)) {
     scalar = triggers[variant - edges.size()][side];
     partners.insert(partners.begin(), 3, triggers[variant - edges.size()][1 - side]);
   }
   type.store(inputs[side].data(), 0, scalar);
-  for (int i = 0; i < 16 && type.is_float() && other.is_float(); ++i) {
+  for (int i = 0; i < threshold::drawn_partners && type.is_float() && other.is_float(); ++i) {
     partners.push_back(draw_partner(other, type, scalar, random));
   }
-  // Scattered, since a fault on some values must not look like one on some positions.
+  // The values are scattered, so that a fault on some values does not look like one of position.
   const std::int64_t count = inputs[1 - side].element_count();
   std::int64_t step = count * 5 / 13 + 1;
   while (std::gcd(step, count) != 1) ++step;
@@ -95,7 +102,8 @@ void fill_cross(std::vector<Tensor>& inputs, const CaseSpec& spec,
   }
 }
 
-// eye_diagonal must leave the rest alone, so that may be neither 0 nor 1.
+// Prepares an output of which the kernel writes only the diagonal. No other element is 0 or 1, so
+// that a stray store of either shows.
 void mark_diagonal(Tensor& before, const Diagonal& diagonal) {
   const ElementType type(before.dtype());
   for (std::int64_t i = 0, count = before.element_count();
@@ -111,8 +119,9 @@ void mark_diagonal(Tensor& before, const Diagonal& diagonal) {
 }  // namespace
 
 std::int64_t count_scalars(DType dtype) {
-  return static_cast<std::int64_t>(edges_of(dtype).size() +
-                                   (dtype == DType::boolean ? 0 : further_scalars));
+  return static_cast<std::int64_t>(
+      edges_of(dtype).size() +
+      (dtype == DType::boolean ? 0 : threshold::trigger_scalars + threshold::drawn_scalars));
 }
 
 std::vector<Tensor> make_inputs(const CaseSpec& spec, const Options& options) {
@@ -131,7 +140,7 @@ std::vector<Tensor> make_inputs(const CaseSpec& spec, const Options& options) {
                   : spec.data == CaseData::edges  ? Mix::edges
                                                   : Mix::hard;
   if (spec.data == CaseData::all) {
-    fill_all(inputs, spec, random);
+    fill_all(inputs, spec);
   } else if (spec.data == CaseData::cross && count_of(result) != 0) {
     const auto arithmetic = arithmetic_of(*spec.model, inputs, result.dtype, options.float64);
     const Workers workers(options.threads, {});
@@ -143,11 +152,13 @@ std::vector<Tensor> make_inputs(const CaseSpec& spec, const Options& options) {
     fill_cross(inputs, spec, arithmetic ? triggers_of(*arithmetic).pairs : std::vector<Pair>(),
                random);
   } else {
-    fill_inputs(*spec.model, inputs, result, {mix, random.next(), options.float64, false},
+    fill_inputs(*spec.model, inputs, result,
+                {mix, random.next(), options.float64, spec.data == CaseData::single},
                 Workers(options.threads, {}));
   }
   const std::optional<Diagonal> diagonal = spec.model->diagonal(result.shape);
   if (diagonal && spec.model->keeps_output()) mark_diagonal(inputs[0], *diagonal);
+  if (spec.is_finite) make_finite(inputs, spec, options, random);
   for (std::size_t k = 1; spec.layout == Layout::aliased && k < inputs.size(); ++k) {
     exactops::copy(inputs[0], inputs[k]);
   }

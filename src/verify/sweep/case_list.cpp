@@ -4,230 +4,256 @@
 #include <set>
 #include <unordered_set>
 
-#include "core/parse.hpp"
-#include "verify/sweep/case_data.hpp"
+#include "verify/base/wording.hpp"
+#include "verify/sweep/laid_out_cases.hpp"
+#include "verify/sweep/selection.hpp"
+#include "verify/sweep/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {
 
-// One entry in place of two equal ones, so that a case has one id.
-template <class T>
-std::vector<T> merged(std::vector<T> list) {
-  if (list.size() == 2 && list[0] == list[1]) list.pop_back();
-  return list;
+void append(CaseSpecs& cases, const CaseSpecs& more) {
+  cases.insert(cases.end(), more.begin(), more.end());
 }
 
-std::int64_t elements_of(const CaseSpec& spec) { return count_of(spec.result_type()); }
+void drop_repeats(CaseSpecs& cases) {
+  std::unordered_set<std::string> ids;
+  std::erase_if(cases, [&](const CaseSpec& spec) { return !ids.insert(spec.id()).second; });
+}
 
-// The contiguous cases of one dtype path.
-class PathCases {
- public:
-  PathCases(const ModelPtr& model, const std::vector<DType>& dtypes, const SweepOptions& options)
-      : model_(*model),
-        base_{.model = model, .dtypes = dtypes, .shapes = {}, .seed = options.seed} {
-    for (const std::vector<Shape>& shapes : options.shapes) add_given(merged(shapes));
-    if (!options.shapes.empty()) return;
-    if (model_.is_elementwise) {
-      add_elementwise();
-      return;
-    }
-    for (const std::vector<Shape>& shapes : model_.shapes_worth_trying()) {
-      add_with_attributes(shapes, 2);
+// The case in the first of the layouts that it can have, or nothing.
+void add_in_first_layout(const CaseSpec& spec, const std::vector<Layout>& layouts,
+                         CaseSpecs& cases) {
+  const std::size_t before = cases.size();
+  for (const Layout layout : layouts) {
+    if (layout == Layout::contiguous) return cases.push_back(spec);
+    lay_out_once(spec, layout, cases);
+    if (cases.size() != before) return;
+  }
+}
+
+// A layout goes to every tensor of the small matrices, and to one tensor in a part of the rest.
+void lay_out_some(const CaseSpecs& originals, Layout layout, bool are_drawn, CaseSpecs& cases) {
+  for (const CaseSpec& spec : originals) {
+    const std::int64_t elements = count_of(spec.result_type());
+    const bool is_for_values = spec.data == CaseData::edges || spec.data == CaseData::cross;
+    if (spec.variant != 0 || is_for_values || elements > threshold::most_laid_out_elements)
+      continue;
+    const bool is_small_matrix = !are_drawn && !spec.broadcasts() && spec.shapes[0].size() > 1 &&
+                                 elements < threshold::cheap_case_elements;
+    const std::size_t one_in = are_drawn           ? threshold::drawn_cases_per_laid_out
+                               : spec.broadcasts() ? threshold::broadcasts_per_laid_out
+                                                   : threshold::listed_cases_per_laid_out;
+    if (is_small_matrix && spec.model->is_elementwise) {
+      lay_out_every_tensor({spec}, layout, 1, cases);
+    } else if (is_small_matrix ||
+               random_for(spec.shapes, ~static_cast<std::uint64_t>(layout)).below(one_in) == 0) {
+      lay_out_once(spec, layout, cases);
     }
   }
+}
 
-  std::vector<CaseSpec> cases;
-
- private:
-  void add(const std::vector<Shape>& shapes, CaseData data, std::int64_t variants = 1) {
-    for (std::uint32_t variant = 0; variant < variants; ++variant) {
-      CaseSpec& spec = cases.emplace_back(base_);
-      spec.shapes = shapes;
-      spec.data = data;
-      spec.variant = variant;
-    }
-  }
-
-  // With `count` different attributes, unless the caller gave some.
-  void add_with_attributes(const std::vector<Shape>& shapes, std::size_t count) {
-    if (model_.kernel_inputs == 0) return add(shapes, CaseData::ordinary);
-    const std::vector<ModelPtr> all = model_.attributes_worth_trying(shapes[0]);
-    if (shapes[0].element_count() > 1 << 17) count = 1;
-    for (std::size_t i = 0; i < count; ++i) {
-      add(shapes, i % 2 == 0 ? CaseData::hard : CaseData::ordinary);
-      // The first is always there, and the others take turns.
-      cases.back().model = all[i == 0 || all.size() == 1 ? 0 : 1 + cases.size() % (all.size() - 1)];
-    }
-  }
-
-  void add_crosses(const std::vector<Shape>& shapes) {
-    for (std::size_t k = 0; k < 2; ++k) {
-      const Shape& shape = k == 0 ? shapes.front() : shapes.back();
-      if (shape.element_count() != 1) continue;
-      return add(shapes, CaseData::cross,
-                 count_scalars(k == 0 ? base_.dtypes.front() : base_.dtypes.back()));
-    }
-    add(shapes, CaseData::cross);
-  }
-
-  // A small shape gets more data, to make up for the sizes that are left out.
-  void add_given(const std::vector<Shape>& shapes) {
-    CaseSpec spec = base_;
-    spec.shapes = shapes;
-    validate(spec);
-    const std::int64_t elements = elements_of(spec);
-    if (!model_.is_elementwise) return add_with_attributes(shapes, 6);
-    add(shapes, CaseData::hard,
-        elements == 0 ? 1 : std::clamp<std::int64_t>(4096 / elements, 1, 16));
-    if (elements == 0 || elements > 1 << 22) return;
-    add(shapes, CaseData::ordinary);
-    add(shapes, CaseData::edges, std::clamp<std::int64_t>(8192 / elements, 2, 32));
-    if (model_.kernel_inputs == 2) add_crosses(shapes);
-    const std::int64_t all = count_all_inputs(model_, base_.dtypes);
-    if (all != 0 && elements >= all && shapes.size() == 1) add(shapes, CaseData::all);
-  }
-
-  void add_elementwise() {
-    for (const std::vector<Shape>& shapes : model_.shapes_worth_trying()) {
-      const bool is_broadcast = shapes.size() > 1;
-      add(shapes, is_broadcast && cases.size() % 4 == 0 ? CaseData::ordinary : CaseData::hard);
-      if (is_broadcast || shapes[0].size() != 1) continue;
-      const std::int64_t size = shapes[0][0];
-      if (size == 0 || size > 1 << 17) continue;
-      if (size < 8 || size % 8 == 1) add({{size}}, CaseData::ordinary);
-      // One below a power of two has the longest tail, which is often computed apart.
-      if (size < 8 || (size % 8 == 7 && size < 1 << 13))
-        add({{size}}, CaseData::edges, size < 128 ? 6 : 1);
-    }
-    add({{}}, CaseData::edges, 8);
-    const std::int64_t all = count_all_inputs(model_, base_.dtypes);
-    if (all != 0) add({{all}}, CaseData::all);
-    if (model_.kernel_inputs == 2) add({{2 * 44 * 44}}, CaseData::cross);
-    if (!model_.broadcasts) return;
-
-    for (const bool is_first : {false, true}) {
-      const auto sided = [&](const Shape& small, const Shape& large) {
-        return is_first ? std::vector{small, large} : std::vector{large, small};
-      };
-      const std::size_t first = cases.size();
-      add_crosses(sided({1}, {275}));
-      // A kernel may know a scalar by its rank, or by its one element.
-      for (std::size_t i = first; i < cases.size(); ++i) {
-        if (i % 2 == 0) cases[i].shapes = sided({}, {275});
-      }
-      for (const Shape& small : {Shape{67}, Shape{61, 1}}) {
-        add(sided(small, {61, 67}), CaseData::cross);
-        add(sided(small, {61, 67}), CaseData::edges);
-      }
-      add(sided({61, 1}, {67}), CaseData::cross);
-      add(sided({5, 1, 67}, {5, 47, 67}), CaseData::cross);
-      if (all == 1 << 16) add(sided({256, 1}, {256}), CaseData::all);
-    }
-  }
-
-  const OperatorModel& model_;
-  CaseSpec base_;
-};
-
-// Gives a layout to each tensor of a case in turn, and then to all. With `every_way` off, a case
-// gets just one of those.
-void add_laid_out(const std::vector<CaseSpec>& contiguous, Layout layout, bool every_way,
-                  std::vector<CaseSpec>& cases) {
-  const std::array<std::optional<std::size_t>, 4> targets{std::nullopt, 0, 1, CaseSpec::output};
-  std::uint32_t seen = 0;
-  std::uint32_t added = 0;
-  for (const CaseSpec& original : contiguous) {
-    const bool has_many = original.data == CaseData::edges || original.data == CaseData::cross;
-    if (original.variant != 0 || (has_many && !every_way)) continue;
-    const std::int64_t elements = elements_of(original);
-    const bool is_matrix =
-        !original.broadcasts() && original.shapes[0].size() > 1 && elements < 1 << 14;
-    if (!every_way && !is_matrix &&
-        (elements > 70000 || seen++ % (original.broadcasts() ? 7 : 2) != 0)) {
+CaseSpecs standard_cases(const ContiguousCases& maker, const Selection& selection) {
+  const std::vector<std::size_t> ranks = selection.domain.ranks_to_draw();
+  const CaseSpecs listed = maker.listed();
+  const CaseSpecs drawn = maker.of(drawn_shapes(ranks));
+  const CaseSpecs following = maker.following(selection.effort);
+  CaseSpecs cases;
+  const auto lay_out_each = [&](const std::vector<ShapeEntry>& entries, Layout layout) {
+    for (const CaseSpec& spec : maker.of(entries)) lay_out_every_tensor({spec}, layout, 2, cases);
+  };
+  for (const Layout layout : selection.layouts) {
+    if (layout == Layout::contiguous) {
+      for (const CaseSpecs* each : {&listed, &following, &drawn}) append(cases, *each);
       continue;
     }
-    const bool takes_all = every_way || (is_matrix && original.model->is_elementwise);
-    CaseSpec spec = original;
-    spec.layout = layout;
-    const std::size_t start = takes_all ? 0 : added;
-    for (std::size_t i = 0; i < targets.size(); ++i) {
-      spec.target = targets[(start + i) % targets.size()];
-      // With one tensor to lay out, that one and all are the same.
-      const bool is_alone = spec.model->kernel_inputs +
-                                (layout == Layout::expanded || layout == Layout::fenced ? 0 : 1) ==
-                            1;
-      spec.variant = (added + added / 4) % 12;
-      if ((is_alone && spec.target) || !spec.has_its_layout()) continue;
-      cases.push_back(spec);
-      ++added;
-      if (!takes_all) break;
-    }
-  }
-}
-
-struct Layouts {
-  std::set<Layout> selected;
-  // Each of these must have a case.
-  std::set<Layout> named;
-};
-
-Layouts parse_layouts(const std::vector<std::string>& names) {
-  if (names.empty()) refuse(ErrorCode::argument, "sweep: layouts is empty, which selects no case");
-  Layouts layouts;
-  for (const std::string& name : names) {
-    const bool has_reversed = name_key(name) == "all";
-    if (!has_reversed && name != all_but_reversed) {
-      layouts.named.insert(parse_layout(name));
+    if (layout == Layout::far_rows) {
+      lay_out_each(far_row_shapes(), layout);
       continue;
     }
-    for (const std::string_view each : layout_names) layouts.selected.insert(parse_layout(each));
-    layouts.selected.erase(Layout::far_rows);
-    if (!has_reversed) layouts.selected.erase(Layout::reversed);
-  }
-  layouts.selected.insert(layouts.named.begin(), layouts.named.end());
-  return layouts;
-}
-
-std::vector<CaseSpec> cases_of_ids(const ModelPtr& model, const std::vector<std::string>& ids) {
-  std::vector<CaseSpec> cases;
-  for (const std::string& id : ids) {
-    if (cases.emplace_back(parse_case_id(id, model)).model->name == model->name) continue;
-    refuse(ErrorCode::argument, "sweep: the case '{}' is not one of {}", id, model->name);
+    lay_out_some(listed, layout, false, cases);
+    lay_out_some(drawn, layout, true, cases);
+    lay_out_each(layout_shapes(), layout);
+    for (const CaseSpec& spec : following) lay_out_once(spec, layout, cases);
+    for (const CaseSpec& spec : maker.of({large_layout_shape()})) lay_out_once(spec, layout, cases);
+    if (layout == Layout::transposed) {
+      for (const CaseSpec& spec : maker.of(axis_order_shapes()))
+        lay_out_in_every_order(spec, cases);
+    }
+    if (layout == Layout::in_place) {
+      for (const CaseSpec& spec : maker.of(in_place_shapes(ranks)))
+        lay_out_once(spec, layout, cases);
+    }
   }
   return cases;
+}
+
+// The layouts share the cases. Half stay contiguous, if that is one of them.
+CaseSpecs smoke_cases(const ContiguousCases& maker, const Selection& selection) {
+  CaseSpecs originals = maker.following(selection.effort);
+  // A far diagonal lies in no other shape, so these come first, the largest of them in front.
+  originals.resize(std::min(originals.size(), threshold::most_following_smoke_cases));
+  std::reverse(originals.begin(), originals.end());
+  append(originals, maker.smoke());
+  drop_repeats(originals);
+
+  std::vector<CaseSpecs> laid_out;
+  for (const Layout layout : selection.layouts) {
+    if (layout == Layout::contiguous) continue;
+    CaseSpecs cases;
+    for (const CaseSpec& spec : originals) {
+      const bool is_costly = count_of(spec.result_type()) > threshold::most_laid_out_elements;
+      if (!is_costly || &spec == originals.data()) lay_out_for_smoke(spec, layout, cases);
+    }
+    drop_repeats(cases);
+    if (!cases.empty()) laid_out.push_back(std::move(cases));
+  }
+  const bool has_contiguous = selection.layouts.contains(Layout::contiguous);
+  const std::size_t room =
+      has_contiguous ? threshold::most_smoke_cases / 2 : threshold::most_smoke_cases;
+  CaseSpecs others;
+  for (CaseSpecs& cases : laid_out) {
+    cases.resize(std::min(cases.size(), room / laid_out.size()));
+    append(others, cases);
+  }
+  originals.resize(
+      has_contiguous ? std::min(originals.size(), threshold::most_smoke_cases - others.size()) : 0);
+  append(originals, others);
+  return originals;
+}
+
+CaseSpecs very_large_cases(const ContiguousCases& maker, const Selection& selection,
+                           bool is_narrowest) {
+  CaseSpecs cases;
+  std::vector<Layout> layouts(selection.layouts.begin(), selection.layouts.end());
+  std::erase(layouts, Layout::far_rows);
+  for (const CaseSpec& spec : maker.of(many_block_shapes(), CaseData::ordinary)) {
+    add_in_first_layout(spec, layouts, cases);
+  }
+  if (is_narrowest && selection.layouts.contains(Layout::contiguous)) {
+    append(cases, maker.of(wide_offset_shapes(), CaseData::ordinary));
+  }
+  return cases;
+}
+
+// The cases of one entry of the caller's shapes, in every layout.
+CaseSpecs given_cases(const CaseSpecs& contiguous, const std::set<Layout>& layouts) {
+  CaseSpecs originals = contiguous;
+  std::erase_if(originals, [](const CaseSpec& spec) { return spec.variant != 0; });
+  drop_repeats(originals);
+  const bool is_costly = originals[0].most_elements() > threshold::most_repeated_given_elements;
+  const std::size_t choices =
+      is_costly ? 1 : std::max<std::size_t>(originals.size(), threshold::least_choices_per_tensor);
+  CaseSpecs cases;
+  for (const Layout layout : layouts) {
+    if (layout == Layout::contiguous) {
+      append(cases, contiguous);
+      continue;
+    }
+    lay_out_every_tensor(originals, layout, choices, cases);
+    if (layout == Layout::transposed && !is_costly) lay_out_in_every_order(originals[0], cases);
+  }
+  return cases;
+}
+
+// Under effort smoke, an entry's one case has whichever of the layouts its hash picks.
+CaseSpecs given_smoke_case(const CaseSpec& spec, const std::set<Layout>& layouts) {
+  std::vector<Layout> order(layouts.begin(), layouts.end());
+  const int first = random_for(spec.shapes, 0).between(0, static_cast<int>(order.size()) - 1);
+  std::rotate(order.begin(), order.begin() + first, order.end());
+  CaseSpecs cases;
+  add_in_first_layout(spec, order, cases);
+  return cases;
+}
+
+// False if the output holds the expected result before the kernel runs.
+bool needs_a_store(const CaseSpec& spec) {
+  const OperatorModel& model = *spec.model;
+  const Shape output = spec.result_type().shape;
+  if (output.element_count() == 0) return false;
+  if (model.keeps_output()) {
+    const std::optional<Diagonal> diagonal = model.diagonal(output);
+    return !diagonal || diagonal->length() > 0;
+  }
+  if (spec.layout != Layout::in_place || model.plane_names.empty()) return true;
+  // In place, the output is the input's first plane.
+  for (std::int64_t column = 0; column < output.back(); ++column) {
+    if (model.plane_of(column) != 0) return true;
+  }
+  return false;
+}
+
+// A caller who gives only empty shapes means to test those, and the report says what that shows.
+void require_work(const CaseSpecs& cases, const OperatorModel& model) {
+  const auto is_empty = [](const CaseSpec& spec) { return count_of(spec.result_type()) == 0; };
+  if (std::any_of(cases.begin(), cases.end(), needs_a_store) ||
+      std::all_of(cases.begin(), cases.end(), is_empty)) {
+    return;
+  }
+  constexpr std::string_view problem = "sweep: a kernel that does nothing would pass";
+  if (!model.keeps_output()) {
+    refuse(ErrorCode::argument, "{}, since every case is in place and copies only the first plane",
+           problem);
+  }
+  refuse(ErrorCode::argument,
+         "{}, since no case holds the diagonal at {} {}. Our own shapes follow it within "
+         "max_elements, up to {} elements, or {} under effort deep",
+         problem, model.attribute_name, model.attribute_value(),
+         landmark(threshold::most_elements_for_one_diagonal),
+         landmark(threshold::most_sweep_elements));
 }
 
 }  // namespace
 
 std::vector<CaseSpec> list_cases(const ModelPtr& model, const SweepOptions& options) {
-  if (!options.ids.empty()) return cases_of_ids(model, options.ids);
-  const Layouts layouts = parse_layouts(options.layouts);
-  std::vector<std::vector<DType>> paths(options.dtypes.begin(), options.dtypes.end());
-  if (paths.empty()) paths = model->dtype_combinations();
-
-  std::vector<CaseSpec> cases;
-  for (const std::vector<DType>& dtypes : paths) {
-    // A shape that every operator takes, so that a refusal speaks of the dtypes alone.
-    validate({.model = model, .dtypes = dtypes, .shapes = {{3, 1, 1}}});
-    const std::vector<CaseSpec> contiguous = PathCases(model, merged(dtypes), options).cases;
-    for (const Layout layout : layouts.selected) {
-      if (layout == Layout::contiguous) {
-        cases.insert(cases.end(), contiguous.begin(), contiguous.end());
-      } else {
-        add_laid_out(contiguous, layout, !options.shapes.empty(), cases);
-      }
-    }
+  const Selection selection(*model, options);
+  if (!options.ids.empty()) return cases_of_ids(model, options, selection);
+  if (options.shapes.empty() && model->shapes_worth_trying().empty()) {
+    refuse(ErrorCode::argument,
+           "sweep: {} is not elementwise, so it needs shapes: a list whose entries have one shape "
+           "for each input",
+           model->name);
   }
-  std::unordered_set<std::string> ids;
-  std::erase_if(cases, [&](const CaseSpec& spec) { return !ids.insert(spec.id()).second; });
-  for (const Layout layout : layouts.named) {
-    const auto has_it = [&](const CaseSpec& spec) { return spec.layout == layout; };
-    if (std::any_of(cases.begin(), cases.end(), has_it)) continue;
+  // A shape that every operator takes, so that a refusal speaks of the dtypes alone.
+  for (const std::vector<DType>& dtypes : selection.dtypes) {
+    if (options.shapes.empty() || !model->is_reference)
+      validate({.model = model, .dtypes = dtypes, .shapes = {{3, 1, 1}}});
+  }
+
+  CaseSpecs cases;
+  // The layouts that the tensors can have. Under effort smoke, some of them may get no case.
+  std::set<Layout> possible;
+  for (const std::vector<DType>& dtypes : selection.dtypes) {
+    const ContiguousCases maker(model, merged_if_equal(dtypes), selection.domain, options.seed);
+    for (const std::vector<Shape>& shapes : options.shapes) {
+      const CaseSpecs contiguous = maker.given(shapes, selection.effort);
+      const CaseSpecs all = given_cases(contiguous, selection.layouts);
+      for (const CaseSpec& spec : all) possible.insert(spec.layout);
+      append(cases, selection.effort == Effort::smoke
+                        ? given_smoke_case(contiguous[0], selection.layouts)
+                        : all);
+    }
+    if (!options.shapes.empty()) continue;
+    append(cases, selection.effort == Effort::smoke ? smoke_cases(maker, selection)
+                                                    : standard_cases(maker, selection));
+    if (selection.effort != Effort::deep) continue;
+    append(cases, very_large_cases(maker, selection, &dtypes == &selection.narrowest_dtypes()));
+  }
+  drop_repeats(cases);
+  for (const CaseSpec& spec : cases) possible.insert(spec.layout);
+  for (const Layout layout : selection.named_layouts) {
+    if (possible.contains(layout)) continue;
     refuse(ErrorCode::argument,
            "sweep: the layout {} selects no case, since no tensor of {} can have it with these "
            "dtypes and shapes",
            name_of(layout), model->name);
   }
+  require_work(cases, *model);
+
+  // An autotuner reruns a kernel when it first meets a shape, which is wrong only in place. So no
+  // other case may come before those, and warm a shape up.
+  std::stable_partition(cases.begin(), cases.end(),
+                        [](const CaseSpec& spec) { return spec.layout == Layout::in_place; });
   return cases;
 }
 

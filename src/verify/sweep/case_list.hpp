@@ -1,3 +1,4 @@
+// Which cases a sweep has (docs/cases.md).
 #pragma once
 
 #include <vector>
@@ -8,7 +9,8 @@
 
 namespace exactops::verify {
 
-// The cases that the options select, a dtype path at a time. Refuses an option that selects none.
+// The cases that the options select, in the order in which to run them. Refuses a bad option, one
+// that selects no case or contradicts another, and a list in which doing nothing would pass.
 std::vector<CaseSpec> list_cases(const ModelPtr& model, const SweepOptions& options);
 
 }  // namespace exactops::verify

@@ -5,6 +5,7 @@
 
 #include "core/parse.hpp"
 #include "verify/base/wording.hpp"
+#include "verify/sweep/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 constexpr std::array<std::string_view, 6> data_names{"ordinary", "hard", "edges",
                                                      "cross",    "all",  "single"};
 constexpr std::array<std::string_view, max_inputs + 1> target_names{"0", "1", "2", "3", "out"};
-constexpr std::int64_t element_limit = std::int64_t{1} << 33;
+constexpr std::string_view finite_prefix = "finite-";
 
 void read_layout(std::string_view piece, CaseSpec& spec) {
   for (std::size_t tensor = 0; tensor < target_names.size(); ++tensor) {
@@ -25,6 +26,8 @@ void read_layout(std::string_view piece, CaseSpec& spec) {
 }
 
 void read_data(std::string_view piece, CaseSpec& spec) {
+  spec.is_finite = piece.starts_with(finite_prefix);
+  if (spec.is_finite) piece.remove_prefix(finite_prefix.size());
   const auto name = std::find_if(data_names.begin(), data_names.end(),
                                  [&](std::string_view each) { return piece.starts_with(each); });
   if (name == data_names.end()) {
@@ -58,7 +61,8 @@ CaseSpec read_id(std::string_view id, const ModelPtr& own) {
   if (!spec.has_its_layout()) refuse(ErrorCode::layout, "these tensors cannot have that layout");
   const bool lacks_data =
       (spec.data == CaseData::all && count_all_inputs(*spec.model, spec.dtypes) == 0) ||
-      (spec.data == CaseData::cross && spec.model->kernel_inputs != 2);
+      (spec.data == CaseData::cross &&
+       (!spec.model->is_elementwise || spec.model->kernel_inputs != 2));
   if (lacks_data) refuse(ErrorCode::argument, "these inputs cannot have that data");
   return spec;
 }
@@ -88,7 +92,7 @@ std::optional<Placement> CaseSpec::placement(std::size_t tensor) const {
   if (!exists || target.value_or(tensor) != tensor) return std::nullopt;
   const Shape shape =
       tensor == output ? result_type().shape : shapes[std::min(tensor, shapes.size() - 1)];
-  // In half of the variants, the tensors are laid out alike.
+  // An even variant lays the tensors out alike, and an odd one gives each a choice of its own.
   return place(layout, shape, variant / 2 + variant % 2 * (tensor == output ? 2 : tensor));
 }
 
@@ -123,25 +127,29 @@ std::string CaseSpec::id() const {
   if (!model->attribute_name.empty()) id += "." + model->attribute_id();
   id += fmt::format(".{}", name_of(layout));
   if (target) id += fmt::format("-{}", target_names[*target]);
-  id += fmt::format(".{}{}", data_names[static_cast<std::size_t>(data)], variant);
+  id += fmt::format(".{}{}{}", is_finite ? finite_prefix : "",
+                    data_names[static_cast<std::size_t>(data)], variant);
   return seed == 0 ? id : fmt::format("{}.seed{}", id, seed);
 }
 
 std::int64_t count_all_inputs(const OperatorModel& model, const std::vector<DType>& dtypes) {
-  if (!model.is_elementwise ||
-      std::count(dtypes.begin(), dtypes.end(), dtypes[0]) != std::ssize(dtypes))
-    return 0;
+  if (!model.is_elementwise) return 0;
+  if (std::count(dtypes.begin(), dtypes.end(), dtypes[0]) != std::ssize(dtypes)) return 0;
   const std::int64_t each = dtypes[0] == DType::boolean ? 1 : 8 * size_of(dtypes[0]);
   const std::int64_t bits = each * static_cast<std::int64_t>(model.kernel_inputs);
-  return bits <= 16 ? std::int64_t{1} << bits : 0;
+  return bits <= threshold::most_exhaustive_bits ? std::int64_t{1} << bits : 0;
 }
 
 void validate(const CaseSpec& spec) {
   const TensorType result = spec.result_type();
-  for (const Shape& shape : {spec.shapes.front(), spec.shapes.back(), result.shape}) {
-    if (count_elements(DType::int8, shape).value_or(element_limit + 1) <= element_limit) continue;
+  std::vector<Shape> shapes = spec.shapes;
+  shapes.push_back(result.shape);
+  for (const Shape& shape : shapes) {
+    if (count_elements(DType::int8, shape).value_or(threshold::most_sweep_elements + 1) <=
+        threshold::most_sweep_elements)
+      continue;
     refuse(ErrorCode::shape, "a sweep takes tensors of up to {} elements, and {} has more",
-           landmark(element_limit), bracketed(shape));
+           landmark(threshold::most_sweep_elements), bracketed(shape));
   }
 }
 

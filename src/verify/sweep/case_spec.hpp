@@ -1,4 +1,4 @@
-// All that decides one case of a sweep, and the id that spells it (docs/sweep.md).
+// All that decides one case of a sweep, and the id that spells it (docs/cases.md).
 #pragma once
 
 #include <cstdint>

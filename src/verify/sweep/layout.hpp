@@ -1,4 +1,4 @@
-// The ways in which a sweep lays a tensor out in memory (docs/sweep.md).
+// The ways in which a sweep lays a tensor out in memory (docs/cases.md).
 #pragma once
 
 #include <array>
@@ -53,6 +53,12 @@ struct Placement {
 };
 
 Placement dense_placement(const Shape& shape);
+
+// From this choice on, axes of size 1 get odd strides, and `transposed` takes each order in turn.
+inline constexpr std::uint32_t first_unusual_choice = 8;
+
+// How many orders of its axes a transposed tensor can have.
+std::uint64_t count_axis_orders(const Shape& shape);
 
 // Nothing, if the layout would leave a tensor of this shape contiguous. `choice` picks among the
 // layout's paddings, steps and axes.

@@ -86,6 +86,8 @@ struct Outcomes {
   std::map<std::size_t, Declined> declined;
   // Sentences on why the sweep stopped or restarted the kernel.
   std::vector<std::string> interruptions;
+  // Sentences on how the options were read.
+  std::vector<std::string> option_notes;
   // Phrases on what the options, or this system, kept the sweep from trying.
   std::vector<std::string> left_out;
 

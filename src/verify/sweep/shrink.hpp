@@ -1,19 +1,29 @@
+// Makes a failing case smaller.
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 
-#include "verify/sweep/case_spec.hpp"
+#include "verify/sweep/domain.hpp"
+#include "verify/sweep/thresholds.hpp"
 
 namespace exactops::verify {
 
+// Whether the kernel fails a case. Nothing, if it declined the case.
+using CaseTest = std::function<std::optional<bool>(const CaseSpec&)>;
+
 struct Shrunk {
   CaseSpec spec;
-  // As in "passes with 512 elements, fails with 513". Empty if the values decide, and not the size.
+  // As in "passes with 512 elements, fails with 513". Empty unless it was confirmed that the size
+  // decides, and not the values.
   std::string boundary;
 };
 
-// Looks for a smaller case that fails, one axis at a time.
-Shrunk shrink(const CaseSpec& failing, const std::function<bool(const CaseSpec&)>& fails);
+// Looks for a smaller case in the domain that fails, one axis at a time. It calls `fails` at most
+// `budget` times.
+Shrunk shrink(const CaseSpec& failing, const Domain& domain, const CaseTest& fails,
+              std::int64_t budget = threshold::shrinking_calls);
 
 }  // namespace exactops::verify

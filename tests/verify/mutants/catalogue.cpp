@@ -140,6 +140,22 @@ constexpr Row rows[]{
     {mul, {bfloat16, float32}, "scalar:narrowed-result", "narrowed-result"},
     {mul, of(complex64), "recovered-infinities", "recovered-infinities"},
     {inv, of(int32), "integer-through-float", "integer-through-float"},
+
+    // Faults that need a certain shape or layout, as in public bug reports.
+    {gather, of(bfloat16), "one-token-path-forgets-the-batch", "wrong-strides"},
+    {gather, of(float16), "tile-overflows-at-widths-65-to-127", "misplaced"},
+    {inv, of(float32), "tile-overflows-at-widths-65-to-127", "misplaced"},
+    {atan_grad, of(float32), "second-pass-starts-at-row-0", "misplaced"},
+    {eye_diagonal, of(int16), "second-pass-starts-late", "unwritten"},
+    {{Operator::eye_diagonal, {}, 65537}, of(float32), "keeps-its-offset-in-16-bits", "unwritten"},
+    {mul, of(float32), "takes-channels-last-as-dense", "wrong-strides", "transposed"},
+    {inv, of(float32), "trusts-the-stride-of-a-unit-axis", "wrong-strides", "padded"},
+    {mul, of(float32), "squares-in-its-input", "input-modified", "aliased"},
+    {inv, of(float16), "loads-its-tail-unmasked", "out-of-bounds-read", "fenced"},
+    {mul, of(float32), "loads-one-element-early", "out-of-bounds-read", "fenced"},
+    {inv, of(float16), "keeps-offsets-in-int32", "", "far",
+     "out-of-bounds-read misplaced wrong-strides"},
+    {mul, of(int16), "keeps-offsets-in-uint32", "", "far", "misplaced wrong-strides"},
 };
 
 Names words_of(std::string_view text) {
@@ -167,6 +183,12 @@ verify::SweepOptions Mutant::options(std::uint64_t seed) const {
 verify::SweepReport Mutant::sweep(const verify::SweepOptions& options) const {
   return verify::sweep(
       operation, [&](const verify::SweepCase& given) { run_kernel(given, build); }, options);
+}
+
+bool Mutant::fails(const verify::SweepOptions& options) const {
+  const std::vector<std::string> ids = verify::sweep_ids(operation, options);
+  return std::any_of(ids.begin(), ids.end(),
+                     [&](const std::string& id) { return !sweep({.ids = {id}}).passed; });
 }
 
 const std::vector<Mutant>& all_mutants() {

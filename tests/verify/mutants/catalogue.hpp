@@ -14,6 +14,8 @@ struct Mutant {
   [[nodiscard]] verify::SweepOptions options(std::uint64_t seed) const;
   // Its bugs are in the build.
   [[nodiscard]] verify::SweepReport sweep(const verify::SweepOptions& options) const;
+  // Runs one case at a time, and stops at the first that fails.
+  [[nodiscard]] bool fails(const verify::SweepOptions& options) const;
 
   verify::Operation operation;
   std::vector<DType> dtypes;

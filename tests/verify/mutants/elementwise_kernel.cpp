@@ -23,6 +23,24 @@ Names mistakes_on(const Build& build, const Names& paths) {
   return mistakes;
 }
 
+// As PyTorch's is_contiguous, which passes over the axes of size 1.
+bool is_dense(const ConstView& view) {
+  const Strides dense = dense_strides(view.shape());
+  for (std::size_t axis = 0; axis < dense.size(); ++axis) {
+    if (view.shape()[axis] != 1 && view.strides()[axis] != dense[axis]) return false;
+  }
+  return true;
+}
+
+bool is_channels_last(const ConstView& view) {
+  if (view.shape().size() != 4) return false;
+  const auto channels_last = [](const Shape& list) {
+    return Shape{list[0], list[2], list[3], list[1]};
+  };
+  return is_dense(
+      {view.data(), view.dtype(), channels_last(view.shape()), channels_last(view.strides())});
+}
+
 class ElementwiseKernel {
  public:
   ElementwiseKernel(const verify::SweepCase& given, const Build& build)
@@ -51,6 +69,10 @@ class ElementwiseKernel {
     const std::int64_t total = has("skips-the-last-element") ? elements_ - 1 : elements_;
     for (std::int64_t core = 0; core < build_.cores; ++core) {
       run_core(core * share, std::min(total, (core + 1) * share));
+    }
+    const ConstView& first = given_.inputs.front();
+    if (has("squares-in-its-input") && first.data() == given_.inputs.back().data()) {
+      for (std::int64_t i = 0; i < elements_; ++i) Memory(first).store(i, output_.load(i));
     }
   }
 
@@ -94,6 +116,9 @@ class ElementwiseKernel {
       const Memory input(given_.inputs[k]);
       const Offsets offsets = input_offsets(k, source_of(k, core_start, start, count), count);
       for (const std::int64_t offset : offsets) operands[k].push_back(input.load(offset));
+      if (has("loads-its-tail-unmasked") && count % input.block != 0)
+        input.touch(offsets.back() + 1);
+      if (has("loads-one-element-early")) input.touch(offsets.front() - 1);
       const bool is_scratch = has("squares-y-in-place") ||
                               (has("pads-the-tail-in-its-input") && count % input.block != 0);
       if (is_scratch && k == 0) input.store(offsets.back(), operands[k].back() ^ 0x100);
@@ -131,6 +156,11 @@ class ElementwiseKernel {
     Strides own = input.strides();
     const bool is_last = k + 1 == given_.inputs.size();
     if (has("takes-its-input-as-dense")) own = dense_strides(input.shape());
+    if (has("takes-channels-last-as-dense") && is_channels_last(input))
+      own = dense_strides(input.shape());
+    // It takes a dense tensor as a matrix, whose row pitch is the stride before the last.
+    if (has("trusts-the-stride-of-a-unit-axis") && own.size() == 3 && is_dense(input))
+      own[0] = own[1] * input.shape()[1];
     if (has("shares-the-first-strides") && input.shape() == given_.inputs[0].shape())
       own = given_.inputs[0].strides();
     if (has("drops-the-signs-of-strides"))
@@ -172,6 +202,19 @@ class ElementwiseKernel {
       }
     };
     change(has("wraps-its-index-at-2^16"), [](auto, auto offset) { return offset & 0xFFFF; });
+    change(has("keeps-offsets-in-int32"),
+           [](auto, auto offset) { return static_cast<std::int32_t>(offset); });
+    change(has("keeps-offsets-in-uint32"),
+           [](auto, auto offset) { return static_cast<std::uint32_t>(offset); });
+    // A tile of 1,024 rows is sized for widths rounded down to 64, so its last rows wrap around.
+    change(has("tile-overflows-at-widths-65-to-127") && shape_.size() > 1 && columns_ > 64 &&
+               columns_ < 128,
+           [&](auto position, auto offset) {
+             return position / columns_ >= 1024 ? offset % (1024 * columns_) : offset;
+           });
+    // A grid covers 512 by 512 elements, and its later passes forget how many rows came before.
+    change(has("second-pass-starts-at-row-0") && shape_.size() == 2 && columns_ > 512,
+           [&](auto, auto offset) { return offset % (512 * columns_); });
     change(has("aligns-its-input-down"),
            [&](auto, auto offset) { return offset - input.misalignment(); });
     change(has("aligns-each-row-down") && k == 0 && size == elements_,

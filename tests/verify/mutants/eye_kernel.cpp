@@ -28,6 +28,10 @@ void run_eye(const verify::SweepCase& given, const Build& build) {
                                  columns - std::max<std::int64_t>(offset, 0));
   if (build.has("runs-down-every-row")) length = std::min(rows, columns + 8);
   if (build.has("share-rounds-down")) length -= length % build.cores;
+  if (build.has("keeps-its-offset-in-16-bits") && offset != static_cast<std::int16_t>(offset))
+    length = 0;
+  // A grid has 2,048 threads, and its second pass starts one element late.
+  const std::int64_t skipped = build.has("second-pass-starts-late") ? 2048 : -1;
   // The step is kept small enough for the guard.
   const std::int64_t step = build.has("steps-by-the-rows") && rows < 128 ? rows + 1 : columns + 1;
   const DType dtype = given.output.dtype();
@@ -35,8 +39,9 @@ void run_eye(const verify::SweepCase& given, const Build& build) {
       dtype <= DType::int64 || build.has("stores-the-integer-1") ? 1 : encode(dtype, 1);
   const std::int64_t end = build.has("forgets-the-batch") ? rows * columns : elements;
   for (std::int64_t matrix = 0; matrix < end; matrix += rows * columns) {
-    for (std::int64_t i = 0; i < length; ++i)
-      store(matrix + (offset < 0 ? -offset * columns : offset) + i * step, one);
+    for (std::int64_t i = 0; i < length; ++i) {
+      if (i != skipped) store(matrix + (offset < 0 ? -offset * columns : offset) + i * step, one);
+    }
   }
 }
 

@@ -40,6 +40,10 @@ void run_gather(const verify::SweepCase& given, const Build& build) {
   Strides strides = given.inputs[0].strides();
   if (build.has("takes-its-input-as-dense")) strides = dense_strides(given.inputs[0].shape());
   if (build.has("forgets-the-batch") && shape.size() > 2) strides[1] = 0;
+  const bool has_one_token = shape.size() == 3 && shape[1] == 1;
+  if (build.has("one-token-path-forgets-the-batch") && has_one_token) strides[1] = 0;
+  const bool overflows =
+      build.has("tile-overflows-at-widths-65-to-127") && columns > 64 && columns < 128;
   const std::int64_t stored = build.has("skips-the-partial-block")
                                   ? columns - columns % output.block
                               : build.has("stores-whole-blocks") ? round_up(columns, output.block)
@@ -51,7 +55,9 @@ void run_gather(const verify::SweepCase& given, const Build& build) {
   const bool quiets_nans = build.has("copies-through-a-float-register");
 
   for (std::int64_t row = 0; row < std::min(rows, share * build.cores); ++row) {
-    const std::int64_t source = build.has("forgets-the-core") ? row % share : row;
+    const std::int64_t source = build.has("forgets-the-core") ? row % share
+                                : overflows                   ? row % 2048
+                                                              : row;
     const std::int64_t from = offset_of(source * columns, shape, strides);
     const std::int64_t to = offset_of(row * columns, shape, given.output.strides());
     for (std::int64_t column = 0; column < stored; ++column) {

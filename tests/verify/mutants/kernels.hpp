@@ -41,6 +41,12 @@ class Memory {
     return bits;
   }
 
+  // A load whose value is thrown away.
+  void touch(std::int64_t offset) const {
+    [[maybe_unused]] const std::byte unused =
+        static_cast<volatile std::byte*>(origin_)[offset * size_];
+  }
+
   void store(std::int64_t offset, std::uint64_t bits) const {
     for (std::int64_t i = 0; i < size_; ++i) {
       origin_[offset * size_ + i] = static_cast<std::byte>(bits >> shift_of(i));

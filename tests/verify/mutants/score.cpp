@@ -18,9 +18,9 @@ using verify::Operator;
 constexpr int trials = 10;
 
 // A tensor amid zeros, where a stray access does no harm.
-class RoomyTensor {
+class TensorAmidZeros {
  public:
-  RoomyTensor(DType dtype, const Shape& shape)
+  TensorAmidZeros(DType dtype, const Shape& shape)
       : memory_(DType::int8, {2 * room}),
         view(static_cast<std::byte*>(memory_.data()) + room / 2, dtype, shape) {}
 
@@ -44,9 +44,9 @@ verify::Report check_one_case(const Mutant& mutant, std::uint64_t seed, verify::
   const verify::Case made = verify::generate(
       operation, mutant.dtypes, {is_gather ? Shape{3, rows, 64} : Shape{rows, columns}},
       {.seed = seed, .data = data});
-  const RoomyTensor output(made.golden.dtype(), made.golden.shape());
+  const TensorAmidZeros output(made.golden.dtype(), made.golden.shape());
   verify::SweepCase given{"", operation, {}, output.view, {}, {}};
-  std::vector<RoomyTensor> inputs;
+  std::vector<TensorAmidZeros> inputs;
   for (const Tensor& input : made.inputs) {
     const bool is_output = operation.op == Operator::eye_diagonal;
     copy(input, is_output ? output.view : inputs.emplace_back(input.dtype(), input.shape()).view);
@@ -99,10 +99,14 @@ struct Score {
 void print_score() {
   Score sweeps;
   Score checks;
+  int smoke = 0;
   int allclose = 0;
   for (const Mutant& mutant : all_mutants()) {
     const verify::SweepReport report = mutant.sweep(mutant.options(0));
     sweeps.add(mutant, report.passed, report.causes, "the sweep");
+    verify::SweepOptions few_cases = mutant.options(0);
+    few_cases.effort = "smoke";
+    smoke += mutant.fails(few_cases) ? 1 : 0;
     for (std::uint64_t seed = 0; seed < trials; ++seed) {
       const verify::Report hard = check_one_case(mutant, seed, verify::Data::hard, "exact");
       checks.add(mutant, hard.passed, hard.causes, fmt::format("check, seed {},", seed));
@@ -115,6 +119,7 @@ void print_score() {
   }
   fmt::print("\nOf {} mutants:\n", all_mutants().size());
   sweeps.print("the sweep", 1);
+  fmt::print("{:<26} fails {}\n", "effort smoke", smoke);
   checks.print("check on one case of gen", trials);
   fmt::print("{:<26} fails {:.1f}\n", "one allclose", allclose / double{trials});
 }

@@ -1,0 +1,55 @@
+// Pairs shapes with data and attributes, for one combination of dtypes. Every case is contiguous,
+// and inside the kernel's domain.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "verify/sweep/domain.hpp"
+
+namespace exactops::verify {
+
+using CaseSpecs = std::vector<CaseSpec>;
+
+class ContiguousCases {
+ public:
+  // The domain must outlive this.
+  ContiguousCases(const ModelPtr& model, const std::vector<DType>& dtypes, const Domain& domain,
+                  std::uint64_t seed);
+
+  // The model's own shapes, and the cases that are there for their values.
+  [[nodiscard]] CaseSpecs listed() const;
+  // The cases of effort smoke, the most important first.
+  [[nodiscard]] CaseSpecs smoke() const;
+  // The shapes that hold the model's least output, if the listed ones may be too small for it.
+  [[nodiscard]] CaseSpecs following(Effort effort) const;
+  // One case for each entry.
+  [[nodiscard]] CaseSpecs of(const std::vector<ShapeEntry>& entries,
+                             CaseData data = CaseData::hard) const;
+
+  // All the cases of a caller's shapes. Refuses shapes that the operator or the domain does not
+  // take.
+  [[nodiscard]] CaseSpecs given(const std::vector<Shape>& all_shapes, Effort effort) const;
+
+ private:
+  [[nodiscard]] CaseSpec make(const std::vector<Shape>& shapes, CaseData data,
+                              std::int64_t variant = 0) const;
+  [[nodiscard]] CaseSpec make_only_case(const std::vector<Shape>& shapes, CaseData data) const;
+  [[nodiscard]] std::int64_t count_crosses(const std::vector<Shape>& shapes) const;
+  void add(CaseSpecs& cases, const ShapeEntry& entry, CaseData data,
+           std::int64_t variants = 1) const;
+  void add_with_attributes(CaseSpecs& cases, const std::vector<Shape>& shapes,
+                           std::size_t count) const;
+  void add_vector(CaseSpecs& cases, std::int64_t size) const;
+  void add_crosses(CaseSpecs& cases, const ShapeEntry& entry) const;
+  void add_whole_space(CaseSpecs& cases) const;
+  void add_broadcast_values(CaseSpecs& cases) const;
+
+  const OperatorModel& model_;
+  const Domain& domain_;
+  CaseSpec base_;
+};
+
+}  // namespace exactops::verify

@@ -1,0 +1,37 @@
+// The sweep's options that choose cases, parsed and checked.
+#pragma once
+
+#include <set>
+#include <vector>
+
+#include <exactops/verify/sweep.hpp>
+
+#include "verify/sweep/domain.hpp"
+
+namespace exactops::verify {
+
+struct Selection {
+  // Refuses a bad value. The model must outlive the selection.
+  Selection(const OperatorModel& model, const SweepOptions& options);
+
+  // Far rows are padded rows. A kernel that was given no such layout may rightly assume dense ones.
+  [[nodiscard]] bool takes_row_pitch() const {
+    return layouts.contains(Layout::padded) || layouts.contains(Layout::strided);
+  }
+  // The entry of `dtypes` with the fewest bytes.
+  [[nodiscard]] const std::vector<DType>& narrowest_dtypes() const;
+
+  Domain domain;
+  Effort effort;
+  // Each entry is one dtype, or one for each input.
+  std::vector<std::vector<DType>> dtypes;
+  std::set<Layout> layouts;
+  // The layouts that the caller named, and not just through `all`. Each must select a case.
+  std::set<Layout> named_layouts;
+};
+
+// The cases of `options.ids`. Refuses an id that contradicts an option which is not at its default.
+std::vector<CaseSpec> cases_of_ids(const ModelPtr& model, const SweepOptions& options,
+                                   const Selection& selection);
+
+}  // namespace exactops::verify
