@@ -87,7 +87,8 @@ TextAndJson check(const Keywords& keywords) {
   if (prefill) options.prefill = prefill->view();
   LongWork work;
   options.progress = work.progress();
-  verify::Report report = verify::check_model(model, inputs, actual.view(), options);
+  verify::Report report =
+      verify::check_model(model, inputs, actual.view(), options, verify::Caller::python);
   return {std::move(report.text), std::move(report.json)};
 }
 
@@ -103,7 +104,8 @@ TextAndJson compare(const Keywords& keywords) {
   if (prefill) options.prefill = prefill->view();
   LongWork work;
   options.progress = work.progress();
-  verify::Report report = verify::compare(expected.view(), actual.view(), options);
+  verify::Report report =
+      verify::compare_for(verify::Caller::python, expected.view(), actual.view(), options);
   return {std::move(report.text), std::move(report.json)};
 }
 

@@ -6,12 +6,12 @@
 namespace exactops::verify {
 
 Report check_model(const ModelPtr& model, const std::vector<ConstView>& inputs,
-                   const ConstView& actual, const CheckOptions& options) {
+                   const ConstView& actual, const CheckOptions& options, Caller caller) {
   const DefaultFloatState float_state;
   const Result result =
       examine(make_comparison(model->for_inputs(inputs, options.options), inputs, actual, options),
               options);
-  return options.verdict_only ? summarize(result) : render(result);
+  return options.verdict_only ? summarize(result) : render(result, caller);
 }
 
 Report check(const Operation& operation, const std::vector<ConstView>& inputs,
@@ -19,7 +19,8 @@ Report check(const Operation& operation, const std::vector<ConstView>& inputs,
   return check_model(model_of(operation), inputs, actual, options);
 }
 
-Report compare(const ConstView& expected, const ConstView& actual, const CompareOptions& options) {
+Report compare_for(Caller caller, const ConstView& expected, const ConstView& actual,
+                   const CompareOptions& options) {
   validate_input({"compare", "expected"}, expected);
   validate_input({"compare", "actual"}, actual);
   return check_model(
@@ -31,7 +32,12 @@ Report compare(const ConstView& expected, const ConstView& actual, const Compare
        .options = {.threads = options.threads},
        .progress = options.progress,
        .prefill = options.prefill,
-       .verdict_only = options.verdict_only});
+       .verdict_only = options.verdict_only},
+      caller);
+}
+
+Report compare(const ConstView& expected, const ConstView& actual, const CompareOptions& options) {
+  return compare_for(Caller::cpp, expected, actual, options);
 }
 
 }  // namespace exactops::verify

@@ -12,7 +12,11 @@
 namespace exactops::verify {
 
 Report check_model(const ModelPtr& model, const std::vector<ConstView>& inputs,
-                   const ConstView& actual, const CheckOptions& options);
+                   const ConstView& actual, const CheckOptions& options,
+                   Caller caller = Caller::cpp);
+
+Report compare_for(Caller caller, const ConstView& expected, const ConstView& actual,
+                   const CompareOptions& options);
 
 Case generate_model(const ModelPtr& model, const std::vector<DType>& dtypes,
                     const std::vector<Shape>& shapes, const GenerateOptions& options);

@@ -23,6 +23,7 @@ exactops_verify_program(exactops_verify_tests
   causes_test.cpp
   experiments_test.cpp
   generate_test.cpp
+  library_causes_test.cpp
   report_test.cpp
   statements_test.cpp
   structural_test.cpp

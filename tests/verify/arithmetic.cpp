@@ -118,7 +118,15 @@ Arithmetic::Arithmetic(verify::Operator op, DType first, DType last, DType resul
             .goes_through_float64 = has("integer-through-double"),
             .zero_absorbs = has("zero-times-anything-is-zero"),
             .adds_zero = has("adds-zero"),
-            .refines_an_estimate = has("one-newton-step"),
+            .estimates = has("unrefined-estimate", "one-newton-step", "fused-newton-step",
+                             "unguarded-newton-step", "coarse-newton-step"),
+            .estimates_coarsely = has("coarse-newton-step"),
+            .refines = !has("unrefined-estimate"),
+            .fuses_refinement = has("fused-newton-step"),
+            .refines_specials = has("unguarded-newton-step"),
+            .clamps_float32 = has("saturates-float32"),
+            .computes_in_half_width = has("narrow-arithmetic", "computes-in-bfloat16"),
+            .computes_in_bfloat16 = has("computes-in-bfloat16"),
             .cuts_off_early = has("zero-from-2^126-on"),
             .misses_minus_one = has("misses-minus-one"),
             .has_one_bad_entry = has("one-bad-table-entry")};
@@ -133,8 +141,26 @@ std::uint64_t Arithmetic::operator()(std::uint64_t a, std::uint64_t b) const {
 }
 
 double Arithmetic::load(DType dtype, std::uint64_t bits) const {
-  const double x = decode(dtype, bits);
+  const double x = in_working_type(decode(dtype, bits));
   return makes_.flushes_inputs ? flushed(dtype, x) : x;
+}
+
+double Arithmetic::in_working_type(double x) const {
+  if (!makes_.computes_in_half_width) return x;
+  if (result_ == DType::float64) return rounded(x);
+  return cast(makes_.computes_in_bfloat16 ? DType::bfloat16 : DType::float16, rounded(x));
+}
+
+// From a table of 12 or 8 bits, and perhaps one step of Newton's method.
+double Arithmetic::reciprocal(double x) const {
+  const float exact = rounded(1 / x);
+  const bool is_special = exact == 0 || !std::isfinite(exact);
+  if (is_special ? !makes_.refines_specials : !std::isnormal(exact)) return exact;
+  const std::uint32_t dropped = makes_.estimates_coarsely ? 0x7FFF : 0xFFF;
+  const double estimate = std::bit_cast<float>(std::bit_cast<std::uint32_t>(exact) & ~dropped);
+  if (!makes_.refines) return estimate;
+  if (makes_.fuses_refinement) return fused(estimate, fused(-x, estimate, 1), estimate);
+  return rounded(estimate * rounded(2 - rounded(x * estimate)));
 }
 
 double Arithmetic::cast(DType dtype, double x) const {
@@ -157,11 +183,14 @@ double Arithmetic::cast(DType dtype, double x) const {
 
 double Arithmetic::step(double x) const {
   if (makes_.widens_steps) return x;
+  if (makes_.computes_in_half_width) return in_working_type(x);
   return makes_.narrows_steps ? cast(result_, rounded(x)) : rounded(x);
 }
 
 std::uint64_t Arithmetic::store(double x) const {
+  x = in_working_type(x);
   if (result_ != DType::float64) x = cast(result_, rounded(x));
+  if (makes_.clamps_float32 && std::isinf(x)) x = std::copysign(format_of(result_).largest(), x);
   return encode(result_, makes_.flushes_results ? flushed(result_, x) : x);
 }
 
@@ -170,7 +199,9 @@ std::uint64_t Arithmetic::mul(std::uint64_t a, std::uint64_t b) const {
   if (result_ == DType::complex32 || result_ == DType::complex64) return mul_complex(a, b);
   double x = load(first_, a);
   double y = load(last_, b);
-  if (result_ == DType::float64) return store(makes_.is_ieee ? x * y : semantics::mul(x, y));
+  if (result_ == DType::float64) {
+    return store(makes_.is_ieee || makes_.computes_in_half_width ? x * y : semantics::mul(x, y));
+  }
   const DType narrower = is_narrow(first_) ? first_ : last_;
   if (makes_.narrows_result) return store(cast(narrower, rounded(x * y)));
   if (makes_.narrows_operands) {
@@ -189,6 +220,9 @@ std::uint64_t Arithmetic::mul_integers(std::uint64_t a, std::uint64_t b) const {
     const int unused = is_signed ? 64 - width : 0;
     return static_cast<std::int64_t>((x & mask) << unused) >> unused;
   };
+  if (makes_.computes_in_half_width) {
+    return static_cast<std::uint64_t>(std::int64_t{static_cast<std::int32_t>(a * b)});
+  }
   const std::uint64_t lowest = std::uint64_t{1} << (width - 1);
   if (makes_.goes_through_float32 || makes_.goes_through_float64) {
     const auto x = static_cast<double>(value(a));
@@ -249,16 +283,14 @@ std::uint64_t Arithmetic::inv(std::uint64_t x) const {
     return x == 1 || (x == 0xFFFFFFFF && !makes_.misses_minus_one) ? x : 0;
   const double value = load(first_, x);
   if (makes_.cuts_off_early && std::abs(value) == 0x1p126) return store(std::copysign(0.0, value));
-  if (!makes_.refines_an_estimate || !std::isnormal(rounded(1 / value))) return store(1 / value);
-  const double estimate =
-      std::bit_cast<float>(std::bit_cast<std::uint32_t>(rounded(1 / value)) & ~0xFFFU);
-  return store(estimate * rounded(2 - rounded(value * estimate)));
+  return store(makes_.estimates ? reciprocal(value) : 1 / value);
 }
 
 std::uint64_t Arithmetic::atan_grad(std::uint64_t y, std::uint64_t dy) const {
   if (makes_.swaps) std::swap(y, dy);
   const double x = load(first_, y);
   const double g = step(makes_.fuses_real ? fused(x, x, 1) : step(x * x) + 1);
+  if (makes_.estimates) return store(load(last_, dy) * reciprocal(g));
   return store(makes_.takes_reciprocal ? load(last_, dy) * step(1 / g) : load(last_, dy) / g);
 }
 

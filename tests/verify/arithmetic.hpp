@@ -29,6 +29,8 @@ class Arithmetic {
   [[nodiscard]] double load(DType dtype, std::uint64_t bits) const;
   [[nodiscard]] double cast(DType dtype, double x) const;
   [[nodiscard]] double step(double x) const;
+  [[nodiscard]] double in_working_type(double x) const;
+  [[nodiscard]] double reciprocal(double x) const;
   [[nodiscard]] std::uint64_t store(double x) const;
   [[nodiscard]] std::uint64_t mul(std::uint64_t a, std::uint64_t b) const;
   [[nodiscard]] std::uint64_t mul_integers(std::uint64_t a, std::uint64_t b) const;
@@ -45,7 +47,9 @@ class Arithmetic {
         clamps_infinite, zeroes_nans, narrows_steps, widens_steps, narrows_operands, narrows_result,
         recovers_infinities, fuses_real, fuses_imaginary, fuses_other_products, takes_reciprocal,
         swaps, is_ieee, clamps_integers, goes_through_float32, goes_through_float64, zero_absorbs,
-        adds_zero, refines_an_estimate, cuts_off_early, misses_minus_one, has_one_bad_entry;
+        adds_zero, estimates, estimates_coarsely, refines, fuses_refinement, refines_specials,
+        clamps_float32, computes_in_half_width, computes_in_bfloat16, cuts_off_early,
+        misses_minus_one, has_one_bad_entry;
   } makes_;
 };
 

@@ -47,11 +47,9 @@ TEST(WrongStatements, DoubleArithmeticIsNotAReciprocal) {
 }
 
 TEST(WrongStatements, NoNearestCauseOnWeakEvidence) {
-  for (const char* bug : {"one-newton-step", "zero-from-2^126-on"}) {
-    const Report report = run(inv, DType::float32, {{4096}}, {{bug}}).report;
-    expect_named(report, {}, {"No known cause"});
-    expect_silent_on(report.text, {"nearest"});
-  }
+  const Report report = run(inv, DType::float32, {{4096}}, {{"zero-from-2^126-on"}}).report;
+  expect_named(report, {}, {"No known cause", "only where |x| is 8.50705917e+37"});
+  expect_silent_on(report.text, {"nearest"});
 }
 
 TEST(WrongStatements, ShortRowsCannotTellAHighBoundFromNone) {
@@ -104,10 +102,10 @@ TEST(WrongStatements, ASampleIsNotCalledTheWholeOutput) {
 TEST(Advice, EndsWithTheTightestRuleThatPasses) {
   const std::string text = unwrapped(
       run(inv, DType::bfloat16, {{300}}, {{"ties-away-cast", "flush-subnormals"}}).report.text);
-  EXPECT_TRUE(text.ends_with("--allow flush-subnormals ")) << text;
+  EXPECT_TRUE(text.ends_with(R"(.allow = {"flush-subnormals"} )")) << text;
   expect_says(
       verify::compare(make(DType::float32, {100, 200}), make(DType::float32, {101, 203})).text,
-      {"passes with --accept ulp:3"});
+      {R"(passes with .accept = "ulp:3")"});
   expect_silent_on(run(inv, DType::float32, {{4096}}, {{"skips-the-last-tile"}}).report.text,
                    {"passes with"});
 }

@@ -88,7 +88,7 @@ bool have_short_reciprocals(const SmallErrors& errors) {
 // that were about to round the other way. An error after it has no such preference.
 bool lean_toward_ties(const SmallErrors& errors) {
   const auto is_other_neighbour = [](const SmallError& error) {
-    return magnitude(error.ulps) == 1 && error.lean() > 0;
+    return magnitude(error.ulps) == 1 && error.lean() >= 0;
   };
   // Another rounding mode picks the other neighbour too, but wherever the quotient lies between
   // them.
@@ -101,18 +101,22 @@ bool lean_toward_ties(const SmallErrors& errors) {
   return excess > 0 && bits >= threshold::enough_bits_for_several_tests;
 }
 
-// Whether the errors are large and varied. A wrong constant or a mask on the result is not varied.
-bool vary_widely(const SmallErrors& errors) {
+// Whether the wrong results show a mask, or a forced last bit.
+bool are_masked(const SmallErrors& errors) {
   const auto is_constant = [&](auto property) {
-    return std::ranges::all_of(
-        errors, [&](const SmallError& error) { return property(error) == property(errors[0]); });
+    return std::ranges::all_of(errors, [&](const SmallError& error) {
+      return property(error.sample) == property(errors[0].sample);
+    });
   };
+  return is_constant([](const Sample& each) { return each.actual % 2; }) ||
+         is_constant([](const Sample& each) { return each.actual ^ each.expected; });
+}
+
+// Whether the errors are large and varied, as those of a wrong constant are not.
+bool vary_widely(const SmallErrors& errors) {
   const auto [least, most] = std::ranges::minmax(errors, {}, &SmallError::relative);
   return magnitude(most.ulps) > threshold::refined_estimate_ulps &&
-         least.relative() < threshold::estimate_error_spread * most.relative() &&
-         !is_constant([](const SmallError& each) { return each.sample.actual % 2; }) &&
-         !is_constant(
-             [](const SmallError& each) { return each.sample.actual ^ each.sample.expected; });
+         least.relative() < threshold::estimate_error_spread * most.relative();
 }
 
 // Whether the errors are spread as those of an estimate are, which depend on the operands'
@@ -135,7 +139,7 @@ bool scatter_as_an_estimates(const SmallErrors& errors, bool is_float32) {
     repeats += is_new ? 0 : 1;
     equal_repeats += !is_new && known->second == error.ulps ? 1 : 0;
   }
-  if (std::ssize(distinct) < threshold::enough_elements) return false;
+  if (std::ssize(distinct) < threshold::enough_elements || are_masked(distinct)) return false;
   // An error in the steps that make the divisor would scatter alike. But its results would not all
   // be multiples of the dividend, which only a float32 result can show.
   const bool blames_the_divide = std::ranges::all_of(distinct, [&](const SmallError& error) {
@@ -232,8 +236,9 @@ bool suggests_approximate_divide(const Evidence& evidence) {
     if (is_nan) broken.push_back(*division);
   }
   const bool is_float32 = type.dtype == DType::float32;
-  const bool is_common =
-      threshold::estimate_wrong_share.is_reached(evidence.wrong.count, comparison.elements);
+  // Only a 16-bit result has ties, and a fault on those alone is rare.
+  const bool is_common = is_float32 || threshold::estimate_wrong_share.is_reached(
+                                           evidence.wrong.count, comparison.elements);
   const bool has_mark = break_as_refinement_does(evidence, broken, !errors.empty()) ||
                         (is_float32 && have_short_reciprocals(errors)) ||
                         (is_common && scatter_as_an_estimates(errors, is_float32));

@@ -162,6 +162,7 @@ Diagnosis find_causes(const Evidence& evidence, const Statistics& statistics,
   // In an output that passes, an allowed cause is still worth naming.
   CauseSearch search(evidence, statistics.passed ? CauseSet() : allowed);
   if (auto found = search.find()) return *found;
+  if (auto found = find_changed_zeros_or_nans(evidence)) return *found;
   Diagnosis diagnosis;
   diagnosis.nearest = search.nearest();
   diagnosis.fit_the_tail = search.fitting_the_tail();

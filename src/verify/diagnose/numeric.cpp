@@ -191,6 +191,32 @@ std::optional<Diagnosis> find_whole_numeric(const Evidence& evidence, const Tall
   return diagnosis;
 }
 
+std::optional<Diagnosis> find_changed_zeros_or_nans(const Evidence& evidence) {
+  const Comparison& comparison = evidence.comparison;
+  const Tally& wrong = evidence.wrong;
+  if (!comparison.faults || !wrong.worst_distance.is_within(0)) return std::nullopt;
+  const Cause* const zeros = &find_cause("lost-zero-sign");
+  const Cause* const nans = &find_cause("quieted-nan");
+  for (const CauseSet& causes : {CauseSet{zeros}, CauseSet{nans}, CauseSet{zeros, nans}}) {
+    const Comparator allowing(comparison, {}, causes);
+    // Under the rule `bits`, a NaN may be wrong that `exact` accepts.
+    const auto is_given = [&](const Sample& sample) {
+      return !allowing.matches(sample.expected, sample.actual) && allowing.accepts(sample);
+    };
+    if (!std::ranges::all_of(evidence.wrong_samples, is_given) ||
+        !passes(comparison, allowing, evidence.workers)) {
+      continue;
+    }
+    Diagnosis diagnosis;
+    for (const Cause* cause : causes) {
+      diagnosis.findings.push_back({cause, wrong.count, "Other such values came out right.",
+                                    wrong.count < threshold::enough_large_errors});
+    }
+    return diagnosis;
+  }
+  return std::nullopt;
+}
+
 std::vector<NumericGuess> guess_numeric(const Evidence& evidence, const CauseSet& allowed) {
   if (!evidence.comparison.faults) return {};
   CauseSet candidates = modelled_causes(evidence);

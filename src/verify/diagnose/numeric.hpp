@@ -14,6 +14,10 @@ namespace exactops::verify {
 std::optional<Diagnosis> find_whole_numeric(const Evidence& evidence, const Tally& mismatches,
                                             bool passed);
 
+// lost-zero-sign and quieted-nan describe the wrong values themselves. So they hold if every
+// mismatch is of their kind, even where other zeros or NaNs came out right.
+std::optional<Diagnosis> find_changed_zeros_or_nans(const Evidence& evidence);
+
 // Causes that give some of the sampled wrong elements.
 struct NumericGuess {
   CauseSet causes;

@@ -46,9 +46,12 @@ struct Division {
     }
     if (!keeps_sign) return exact;
     const double size = std::abs(exact);
-    return std::copysign(std::clamp(std::abs(actual), size * (1 - approximate_divide_bound),
-                                    size * (1 + approximate_divide_bound)),
-                         exact);
+    // A refining step whose remainder is subnormal loses up to one subnormal unit besides.
+    constexpr double unit = std::numeric_limits<float>::denorm_min();
+    const double slack = size >= unit / 2 ? unit : 0;
+    const double lowest = std::min(size * (1 - approximate_divide_bound), size - slack);
+    const double highest = std::max(size * (1 + approximate_divide_bound), size + slack);
+    return std::copysign(std::clamp(std::abs(actual), lowest, highest), exact);
   }
 };
 

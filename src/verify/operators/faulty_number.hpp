@@ -41,10 +41,20 @@ double rounded_to(double x) {
   return value_of<F>(detail::round_and_pack<F>(unpack_double(x)));
 }
 
-// A float32 value, after the cast to 16 bits of a kernel that computes in half the width.
+// A value after the cast to format F of a kernel that computes in half the width.
+template <class F>
+double cast_to_half_width(double x, FaultSwitches& switches) {
+  const double largest = value_of<F>(F::infinity - 1);
+  const bool clamps =
+      switches.makes(Fault::half_width_clamps, [&] { return std::abs(x) > largest; });
+  return clamps ? std::copysign(largest, x) : rounded_to<F>(x);
+}
+
+// The same for a float32 value, which may be cast to either 16-bit format.
 inline double in_half_width(double x, FaultSwitches& switches) {
-  return switches.makes(Fault::other_half_width_type) ? rounded_to<detail::Brain16>(x)
-                                                      : rounded_to<detail::Binary16>(x);
+  return switches.makes(Fault::other_half_width_type)
+             ? cast_to_half_width<detail::Brain16>(x, switches)
+             : cast_to_half_width<detail::Binary16>(x, switches);
 }
 
 // One part of a result, with +0 for -0 if the kernel loses that sign. `is_exact` is false for a

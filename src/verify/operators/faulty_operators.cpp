@@ -75,7 +75,7 @@ Bits float64_product(const FaultModel& model, const Sample& sample, FaultSwitche
   if (halves_operands || halves_result) {
     const auto as_float32 = [&](double x, bool is_cast) {
       if (!is_cast) return x;
-      x = rounded_to<detail::Binary32>(x);
+      x = cast_to_half_width<detail::Binary32>(x, switches);
       const auto is_tiny = [&] {
         return x != 0 && std::abs(x) < std::numeric_limits<float>::min();
       };

@@ -22,9 +22,11 @@ void add_whole(const Result& result, Remarks& remarks) {
   const char* const extent = result.diagnosis->samples_matches
                                  ? "every mismatch, and a sample of the rest"
                                  : "the whole output";
+  // An approximate divide is bounded, and not replayed.
+  const bool is_replayed = std::ranges::count(blamed, "approximate-divide", &Cause::id) == 0;
   remarks.push_back({"cause",
-                     fmt::format("{} reproduces {}{}.", named(blamed), extent,
-                                 excused.empty() ? "" : ", with what is allowed"),
+                     fmt::format("{} {} {}{}.", named(blamed), is_replayed ? "reproduces" : "fits",
+                                 extent, excused.empty() ? "" : ", with what is allowed"),
                      false});
   for (const Finding& finding : result.diagnosis->findings) {
     if (result.excuses(finding)) continue;

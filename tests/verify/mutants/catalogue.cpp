@@ -97,11 +97,11 @@ constexpr Row rows[]{
     {mul, of(int32), "integer-through-float", "integer-through-float"},
     {mul, of(int64), "broadcast:integer-through-double", "integer-through-float"},
     {atan_grad, of(float32), "flush-subnormals skips-the-last-tile", "flush-subnormals unwritten"},
-    {mul, of(float16), "scalar:zero-times-anything-is-zero", ""},
-    {mul, of(float32), "broadcast:zero-times-anything-is-zero", ""},
-    {mul, of(float32), "adds-zero", ""},
+    {mul, of(float16), "scalar:zero-times-anything-is-zero", "zero-shortcut"},
+    {mul, of(float32), "broadcast:zero-times-anything-is-zero", "zero-shortcut"},
+    {mul, of(float32), "adds-zero", "lost-zero-sign"},
     {inv, of(float32), "zero-from-2^126-on", ""},
-    {inv, of(float32), "one-newton-step", ""},
+    {inv, of(float32), "one-newton-step", "approximate-divide"},
     {inv, of(int32), "tail:misses-minus-one", ""},
     {inv, of(float16), "one-bad-table-entry", ""},
     {mul, of(uint8), "one-bad-table-entry", ""},
@@ -121,7 +121,7 @@ constexpr Row rows[]{
     {gather, of(float32), "forgets-the-batch", "wrong-strides"},
     {gather, of(bfloat16), "takes-its-input-as-dense", "wrong-strides", "padded"},
     {gather, of(float32), "takes-its-input-as-dense", "wrong-strides", "transposed"},
-    {gather, of(float16), "copies-through-a-float-register", ""},
+    {gather, of(float16), "copies-through-a-float-register", "quieted-nan"},
 
     {eye, of(float32), "diagonal-only", "diagonal-only"},
     {eye, of(int16), "skips-the-partial-block", "unwritten"},
@@ -156,6 +156,14 @@ constexpr Row rows[]{
     {inv, of(float16), "keeps-offsets-in-int32", "", "far",
      "out-of-bounds-read misplaced wrong-strides"},
     {mul, of(int16), "keeps-offsets-in-uint32", "", "far", "misplaced wrong-strides"},
+
+    // As inference runtimes and fast-math compilers do.
+    {inv, of(float32), "unguarded-newton-step", "approximate-divide"},
+    {atan_grad, of(float32), "unrefined-estimate", "approximate-divide"},
+    {inv, of(float32), "saturates-float32", "saturating-cast"},
+    {mul, of(int64), "narrow-arithmetic", "narrow-arithmetic"},
+    {mul, of(float64), "narrow-arithmetic", "narrow-arithmetic"},
+    {atan_grad, of(float32), "computes-in-bfloat16", "narrow-arithmetic"},
 };
 
 Names words_of(std::string_view text) {
