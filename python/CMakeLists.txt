@@ -12,6 +12,7 @@ find_package(nanobind CONFIG REQUIRED)
 nanobind_add_module(exactops_python STABLE_ABI NB_SUPPRESS_WARNINGS NOMINSIZE NB_DOMAIN exactops
   src/arguments.cpp
   src/arrays.cpp
+  src/files.cpp
   src/gil.cpp
   src/module.cpp
   src/operators.cpp

@@ -11,6 +11,7 @@
 from . import _core
 from ._checks import GeneratedCase, assert_matches, check, compare, generate, selftest
 from ._errors import Error, Unsupported
+from ._files import write_suite
 from ._operators import atan_grad, backends, eye, eye_diagonal, interleaved_mrope, inv, mul
 from ._reference import Reference
 from ._reports import Report
@@ -42,4 +43,5 @@ __all__ = [
     "mul",
     "selftest",
     "sweep",
+    "write_suite",
 ]

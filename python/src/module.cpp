@@ -38,4 +38,5 @@ NB_MODULE(_core, module) {
   bind_operators(module);
   bind_verify(module);
   bind_sweep(module);
+  bind_files(module);
 }

@@ -14,5 +14,6 @@ void bind_arrays(nb::module_& module);
 void bind_operators(nb::module_& module);
 void bind_verify(nb::module_& module);
 void bind_sweep(nb::module_& module);
+void bind_files(nb::module_& module);
 
 }  // namespace exactops::python

@@ -1,7 +1,9 @@
+import importlib.util
 import os
 import subprocess
 import sys
 import textwrap
+from pathlib import Path
 
 import ml_dtypes
 import numpy as np
@@ -39,6 +41,16 @@ def python(source, *arguments, stderr=subprocess.PIPE, **options):
         check=False,
         **options,
     )
+
+
+def command():
+    """The command that a wheel holds, or the one in the build directory above the package."""
+    package = Path(importlib.util.find_spec("exactops").origin).parent
+    found = [
+        path for path in (package / "exactops", package.parents[1] / "exactops") if path.is_file()
+    ]
+    assert found, "the command was not built beside the Python package"
+    return found[0]
 
 
 def output_of(source):

@@ -104,6 +104,18 @@ class Check(CommandTest):
         self.assertEqual([report[key] for key in keys], [False, 3, 1, 2])
         self.assertNotIn("causes", report)
 
+    def test_compare_rounds_a_wider_expected_tensor(self) -> None:
+        # Each lies three quarters of the way from one float16 to the next.
+        below = [1 + i * 2.0**-10 for i in range(100)]
+        self.save("wide.npy", "<f8", (100,), [value + 0.75 * 2.0**-10 for value in below])
+        self.save("nearest.npy", "<f2", (100,), [value + 2.0**-10 for value in below])
+        self.save("cut.npy", "<f2", (100,), below)
+        self.assert_refused("compare wide.npy nearest.npy", "float64", "float16")
+        self.output("compare wide.npy nearest.npy --round-expected")
+        line = "compare wide.npy cut.npy --round-expected"
+        self.assertIn("truncating-cast", self.output(line, 1))
+        self.output(f"{line} --allow truncating-cast")
+
 
 class Gen(CommandTest):
     def test_each_format_holds_a_case_that_passes(self) -> None:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import json
+import math
 import os
 import shutil
+import struct
 import subprocess
 import sys
 import unittest
@@ -335,6 +337,22 @@ class ChoosingCases(DirectoryTest):
             for name in ("input_0.bin", "golden.bin", "prefill.bin", "case.json"):
                 self.assertEqual(self.read(f"c/{name}"), self.read(f"s/{case}/{name}"))
         self.assertEqual(self.make_suite(f"gen inv --suite --id {case}", "picked"), [case])
+
+    def test_a_suite_lies_in_its_domain_and_a_pass_says_so(self):
+        domain = "--ranks 2,3 --multiple-of 8 --operands equal,row --max-elements 5000"
+        line = f"gen mul --suite --dtype half --effort smoke {domain} --data finite --format bin"
+        cases = self.make_suite(line)
+        self.assertTrue(1 < len(cases) <= 40)
+        for case in cases:
+            a, b = json.loads(self.read(f"s/{case}/case.json"))["shapes"]
+            self.assertTrue(len(a) in (2, 3) and a[-1] % 8 == 0 and math.prod(a) <= 5000, case)
+            self.assertTrue(b == a or math.prod(b) == b[-1] == a[-1], case)
+            for name in ("input_0", "input_1", "golden"):
+                for (value,) in struct.iter_unpack("<e", self.read(f"s/{case}/{name}.bin")):
+                    self.assertTrue(value == 0 or 2**-14 <= abs(value) <= 65504, case)
+        left_out = self.report("check s", 0)["left_out"]
+        self.assertIn("rows that are not a multiple of 8", left_out)
+        self.assertIn("infinities, NaNs and subnormals", left_out)
 
     def test_an_id_with_a_layout(self):
         case = "inv.float32.4x4.expanded.ordinary0"

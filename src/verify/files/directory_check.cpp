@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 #ifdef __linux__
 #include <sys/stat.h>
@@ -32,9 +33,9 @@ Result judge_without_causes(const Comparison& comparison, CheckOptions options,
 // a time, so it does not look like that.
 class ArrivalOrder {
  public:
-  void add(const fs::path& case_json, const fs::path& output) {
+  void add(const fs::path& golden, const fs::path& output) {
     ++cases_;
-    first_case_ = std::min(first_case_, arrival_of(case_json));
+    first_case_ = std::min(first_case_, arrival_of(golden));
     last_output_ = std::max(last_output_, arrival_of(output));
   }
 
@@ -62,6 +63,27 @@ std::string guards_left_out(std::string_view where) {
       "Guards were left out{}, so a write past the output's end cannot show. Generate with --guard "
       "256, and save the whole of prefill.bin's buffer as actual.bin.",
       where);
+}
+
+// The files do not record the options that chose their cases, so this goes by the cases themselves.
+std::vector<std::string> left_out_of_suite(const Outcomes& outcomes) {
+  bool has_finite_data = false;
+  bool has_only_ordinary_data = true;
+  std::int64_t row_multiple = 0;
+  for (const Outcome& outcome : outcomes.cases) {
+    const CaseSpec& spec = outcome.spec;
+    has_finite_data |= spec.is_finite;
+    has_only_ordinary_data &= spec.data == CaseData::ordinary && spec.model->kernel_inputs != 0;
+    const Shape shape = spec.result_type().shape;
+    row_multiple = std::gcd(row_multiple, shape.empty() ? 1 : shape.back());
+  }
+  std::vector<std::string> phrases;
+  if (row_multiple > 1) {
+    phrases.push_back(fmt::format("rows that are not a multiple of {}", grouped(row_multiple)));
+  }
+  if (has_finite_data) phrases.emplace_back("infinities, NaNs and subnormals");
+  if (has_only_ordinary_data) phrases.emplace_back("all but ordinary values");
+  return phrases;
 }
 
 CaseJson read_listed_case(const fs::path& path) {
@@ -98,8 +120,7 @@ Verdict check_suite(const fs::path& directory, const fs::path& actual, CheckOpti
     outcomes.add(name, stored.spec(), output.result);
     if (!output.file.empty()) {
       unguarded += output.has_guard ? 0 : 1;
-      if (!stored.has_manifest())
-        arrivals.add(path_within(directory, name) / "case.json", output.file);
+      if (!stored.has_manifest()) arrivals.add(stored.golden_file(), output.file);
     }
     workers.report("checking cases", ++done, std::ssize(names));
   }
@@ -111,6 +132,7 @@ Verdict check_suite(const fs::path& directory, const fs::path& actual, CheckOpti
   }
   if (unguarded != 0)
     outcomes.warnings.push_back(guards_left_out(" of " + counted(unguarded, "case")));
+  outcomes.left_out = left_out_of_suite(outcomes);
   const Revisit revisit = [&](const Outcome& outcome, const auto& look) {
     const auto judge = [&](const Comparison& comparison, const CheckOptions&, const auto&) {
       look(comparison);

@@ -18,12 +18,16 @@ fs::path without_suffix(const fs::path& path) {
   return path.parent_path() / io::path_of(name.substr(0, name.find('@')));
 }
 
-bool is_case_id(const std::string& name, const ModelPtr& model) {
+// True if a directory of this name is meant for a case other than `id`. A name such as "ID.old" is
+// not.
+bool names_other_case(const std::string& name, const std::string& id, const ModelPtr& model) {
+  if (name == id) return false;
   try {
     parse_case_id(name, model);
     return true;
   } catch (const Error&) {
-    return false;
+    // The id of another reference's case does not parse.
+    return name.find(".contiguous.") != std::string::npos && name.find(id) == std::string::npos;
   }
 }
 
@@ -48,6 +52,7 @@ StoredCase::StoredCase(fs::path directory, CaseJson description, CheckOptions op
   if (std::count(dtypes.begin(), dtypes.end(), dtypes[0]) == std::ssize(dtypes)) {
     spec_.dtypes.resize(1);
   }
+  if (description_.data == Data::ordinary) spec_.data = CaseData::ordinary;
   if (!reference) require_golden_of_inputs();
   require_matching_id();
   require_checksums();
@@ -81,7 +86,7 @@ void StoredCase::require_golden_of_inputs() const {
 void StoredCase::require_matching_id() {
   const std::string& id = description_.id;
   const std::string name = io::text_of(fs::weakly_canonical(directory_).filename());
-  if (name != id && is_case_id(name, spec_.model)) {
+  if (names_other_case(name, id, spec_.model)) {
     refuse(ErrorCode::argument,
            "{}: it holds the files of another case{}, so its own would go unchecked; run gen again",
            directory_.string(), id.empty() ? "" : ", " + id);
@@ -97,6 +102,7 @@ void StoredCase::require_matching_id() {
            directory_.string(), id);
   }
   spec_.data = named.data;
+  spec_.is_finite = named.is_finite;
 }
 
 void StoredCase::require_checksums() const {

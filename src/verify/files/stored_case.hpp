@@ -27,6 +27,9 @@ class StoredCase {
   // As far as the files tell it.
   [[nodiscard]] const CaseSpec& spec() const { return spec_; }
   [[nodiscard]] bool has_manifest() const { return manifest_.has_value(); }
+  [[nodiscard]] std::filesystem::path golden_file() const {
+    return path_within(directory_, description_.golden);
+  }
 
   // `actual` is empty for the usual names. A missing or stale output fails. So does an unreadable
   // one if there is an `examiner`, which means that the case is one of many; otherwise that throws.

@@ -1,5 +1,7 @@
 #include "verify/files/suite.hpp"
 
+#include <algorithm>
+
 #include "io/bytes.hpp"
 #include "io/output_file.hpp"
 #include "io/paths.hpp"
@@ -62,13 +64,19 @@ WrittenSuite write_suite(const fs::path& directory, const ModelPtr& model,
     const EarlierFiles readable(directory / io::path_of(suite.ids.emplace_back(spec.id())));
   }
   require_each_once(suite.ids, "the list of ids");
+  // A user's reference may throw on any input that is not empty.
+  const auto first_with_elements =
+      std::find_if(cases.begin(), cases.end(),
+                   [](const CaseSpec& spec) { return count_of(spec.result_type()) != 0; });
+  if (model->is_reference && first_with_elements != cases.end()) {
+    make_case_tensors(*first_with_elements, options.options);
+  }
 
+  begin_suite(directory, suite.ids);
   const Workers workers(options.options.threads, options.progress);
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const CaseSpec& spec = cases[i];
     const Case made = make_case_tensors(spec, options.options);
-    // Only now, so that a reference which always throws leaves the directory as it was.
-    if (i == 0) begin_suite(directory, suite.ids);
     const Tensor prefill = make_prefill(*spec.model, made.inputs, made.golden);
     write_case(directory / io::path_of(suite.ids[i]),
                describe_case(*spec.model, made, origin_of(spec, options.options)), made, &prefill,
