@@ -24,6 +24,7 @@ exactops_verify_program(exactops_verify_tests
   experiments_test.cpp
   generate_test.cpp
   library_causes_test.cpp
+  reference_test.cpp
   report_test.cpp
   statements_test.cpp
   structural_test.cpp

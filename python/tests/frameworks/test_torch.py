@@ -211,3 +211,23 @@ def test_compiled_code_is_what_is_tested_past_the_limit_of_recompilations():
     options = {"dtypes": ["float32"], "shapes": shapes, "effort": "smoke", "data": "ordinary"}
     report = eo.sweep("inv", lambda x, out: compiled(x), framework="torch", **options)
     assert {failure.report.elements for failure in report.failures} == {20}
+
+
+def test_a_reference_gets_torch_tensors():
+    options = {"dtypes": ["bfloat16"], "shapes": [(3, 40)], "framework": "torch"}
+    eo.assert_conforms(eo.Reference(torch.sub, inputs=2), torch.sub, **options)
+    x = torch.tensor([-1.0, 2.0])
+    assert eo.check(torch.nn.ReLU(), [x], torch.tensor([0.0, 2.0])).passed
+    with pytest.raises(eo.Error, match="changed its input"):
+        eo.check(torch.nn.ReLU(inplace=True), [x], x)
+
+
+def test_a_reference_frees_no_answer_and_keeps_its_own_tensors():
+    shapes = [(size,) for size in (9, 17, 100, 1000, 5000)]
+    options = {"dtypes": ["int32"], "shapes": shapes, "framework": "torch"}
+    report = eo.sweep(lambda x: -x, lambda x, out: torch.empty_like(out), **options)
+    assert len(report.failures) == report.cases
+    table = torch.tensor([1.0, 2.0])
+    for function in (lambda x: table, lambda x: table[:], lambda x: table.detach()):
+        eo.generate(eo.Reference(function, elementwise=False), "float32", 2, framework="torch")
+        assert table.tolist() == [1, 2]
