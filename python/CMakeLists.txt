@@ -4,7 +4,9 @@ if(NOT EXACTOPS_VERIFY)
   message(FATAL_ERROR "EXACTOPS_PYTHON needs EXACTOPS_VERIFY")
 endif()
 
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
+# scikit-build-core names a further component if the wheel is to have the stable ABI.
+find_package(Python 3.10 REQUIRED
+  COMPONENTS Interpreter Development.Module NumPy ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
@@ -41,5 +43,10 @@ add_library(exactops_from_cpp MODULE EXCLUDE_FROM_ALL bench/from_cpp.cpp)
 target_link_libraries(exactops_from_cpp PRIVATE exactops::exactops)
 
 if(SKBUILD)
-  include(wheel.cmake)
+  install(TARGETS exactops_python exactops_command COMPONENT python
+    LIBRARY DESTINATION exactops RUNTIME DESTINATION exactops)
+  install(FILES _exactops_command.py DESTINATION . COMPONENT python)
+  # A RUNPATH would hide the interpreter's own RPATH. Conda's Python would then get the system's
+  # older libstdc++, and PyTorch could not be imported after us.
+  target_link_options(exactops_python PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--disable-new-dtags>)
 endif()

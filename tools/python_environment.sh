@@ -21,8 +21,26 @@ python_environment() {
 frameworks_environment() {
   install_packages pocl-opencl-icd
   conda_environment frameworks python=3.12 pip numpy pytorch-cpu=2.13 triton=3.6.0
-  pip_install build/conda/frameworks 'nanobind>=3.1,<4' ml_dtypes jax pyopencl build mypy pytest \
+  pip_install build/conda/frameworks 'nanobind>=3.1,<4' ml_dtypes jax pyopencl mypy pytest \
     pytest-xdist
+}
+
+# build/conda/oldest-python and newest-python. Each gets its NumPy along with the wheel.
+oldest_python_environment() {
+  conda_environment oldest-python python=3.10 pip
+  pip_install build/conda/oldest-python pytest pytest-xdist
+}
+
+newest_python_environment() {
+  conda_environment newest-python 'python>=3.14' python-gil pip
+  pip_install build/conda/newest-python pytest pytest-xdist
+}
+
+# build/packaging: what makes the wheels, and checks them.
+packaging_environment() {
+  install_packages python3-dev python3-venv
+  [ -x build/packaging/bin/python ] || python3 -m venv build/packaging
+  pip_install build/packaging 'pip>=23.1' build auditwheel patchelf twine abi3audit
 }
 
 # build/conda/lint. From version 22, clang-tidy skips system headers, and takes a third of the time.

@@ -1,38 +1,52 @@
 #!/usr/bin/env bash
-# Builds a wheel from the sdist, installs it, and tests it alone, then beside PyTorch, Triton, JAX
-# and OpenCL.
+# Builds the wheels as they are published, and tests them from the oldest Python, NumPy and
+# ml_dtypes to the newest, and beside PyTorch, Triton, JAX and OpenCL.
 source "$(dirname "$0")/common.sh"
 source tools/python_environment.sh
 
-install_build_packages
 frameworks_environment
-python="$PWD/build/conda/frameworks/bin/python"
+oldest_python_environment
+newest_python_environment
+frameworks="$PWD/build/conda/frameworks/bin/python"
+oldest="$PWD/build/conda/oldest-python/bin/python"
+newest="$PWD/build/conda/newest-python/bin/python"
 work="$(mktemp -d)"
 trap 'rm -rf "$work"' EXIT
 
-"$python" -m build --quiet --sdist --outdir "$work"
-tar -xf "$work"/exactops-*.tar.gz -C "$work"
-unpacked="$(echo "$work"/exactops-*/)"
-# With the compiler's name, relative paths and flags of CI's first build, ccache has the objects.
-CXX="${CXX:-c++}" CCACHE_BASEDIR="$unpacked" "$python" -m pip wheel --quiet --no-deps -w "$work" \
-  -C build-dir=build/release -C cmake.define.EXACTOPS_WARNINGS_AS_ERRORS=ON "$unpacked"
-rm -rf "$unpacked"
+CMAKE_ARGS=-DEXACTOPS_WARNINGS_AS_ERRORS=ON tools/wheel.sh "$oldest" "$frameworks"
+build/packaging/bin/abi3audit --strict build/dist/*-abi3-*.whl
 
-echo "The wheel in a fresh environment"
-"$python" -m venv --without-pip "$work/venv"
-"$python" -m pip --python "$work/venv/bin/python" install --quiet --no-compile "$work"/exactops-*.whl
-(cd "$work" && venv/bin/exactops selftest &&
-  venv/bin/python -c 'import exactops; raise SystemExit(not exactops.selftest())')
-package="$(echo "$work"/venv/lib/python*/site-packages/exactops)"
-if ldd "$package"/_core*.so "$package/exactops" | grep -E 'lib(hwy|fmt|zip)|not found'; then
-  echo "The wheel needs a library that it does not bring." >&2
-  exit 1
-fi
+# install_wheel PYTHON WHEEL [REQUIREMENT...]
+install_wheel() {
+  local pip=(build/packaging/bin/python -m pip --python "$1" --quiet)
+  "${pip[@]}" uninstall --yes exactops
+  "${pip[@]}" install --no-compile "${@:2}"
+}
 
-echo "The wheel beside the frameworks"
-"$python" -m pip install --quiet --no-deps --force-reinstall "$work"/exactops-*.whl
-"$python" -m nanobind.stubgen --quiet --module exactops._core --output-file "$work/_core.pyi"
-diff -u "$package/_core.pyi" "$work/_core.pyi"
-"$python" -m mypy --cache-dir build/mypy python/tests/typed_usage.py
-"$python" -m pytest -q -p no:cacheprovider --numprocesses 2 python/tests \
-  tests/compatibility/module_test.py examples/{cann,opencl,triton}
+# run_tests PYTHON PYTEST_ARGUMENT...
+run_tests() {
+  "$1" -m pytest -q -p no:cacheprovider python/tests tests/compatibility/module_test.py \
+    examples/cann "${@:2}"
+}
+
+echo "The oldest Python, NumPy and ml_dtypes"
+install_wheel "$oldest" build/dist/*-cp310-*.whl numpy==1.23.0 ml_dtypes==0.4.0
+run_tests "$oldest" --ignore python/tests/frameworks
+
+echo "The newest of each, with the stable ABI"
+install_wheel "$newest" build/dist/*-abi3-*.whl
+run_tests "$newest" --ignore python/tests/frameworks
+
+echo "The same wheel in a fresh environment, with the NumPy that CANN's test kit allows"
+"$frameworks" -m venv --without-pip "$work/venv"
+install_wheel "$work/venv/bin/python" build/dist/*-abi3-*.whl 'numpy<2' pytest
+"$work/venv/bin/python" -m pytest -q -p no:cacheprovider examples/cann
+"$work/venv/bin/exactops" selftest
+"$work/venv/bin/exactops" show tests/io/files/compressed.npz
+
+echo "The same wheel beside the frameworks"
+install_wheel "$frameworks" build/dist/*-abi3-*.whl
+"$frameworks" -m nanobind.stubgen --quiet --module exactops._core --output-file "$work/_core.pyi"
+diff -u python/exactops/_core.pyi "$work/_core.pyi"
+"$frameworks" -m mypy --cache-dir build/mypy python/tests/typed_usage.py
+run_tests "$frameworks" --numprocesses 2 examples/{opencl,triton}

@@ -73,7 +73,7 @@ View view_of(nb::handle object, std::string_view name) {
 // Without `data`, the array allocates its own.
 nb::any make_array(PyArray_Descr* descriptor, const Shape& shape, const std::int64_t* strides,
                    void* data) {
-  Py_INCREF(descriptor);
+  Py_INCREF(reinterpret_cast<PyObject*>(descriptor));
   PyObject* const array = PyArray_NewFromDescr(
       &PyArray_Type, descriptor, static_cast<int>(shape.size()),
       reinterpret_cast<const npy_intp*>(shape.data()), reinterpret_cast<const npy_intp*>(strides),

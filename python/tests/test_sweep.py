@@ -33,10 +33,12 @@ def spoils_its_input(x, out):
 
 
 def test_numpy_is_a_kernel_as_it_stands():
+    # NumPy 1 narrows a float32 scalar to the other operand's float16, which a sweep rightly fails.
+    second = np.float32 if np.lib.NumpyVersion(np.__version__) >= "2.0.0" else np.float16
     # The data overflows, and a project may make every warning an error.
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        eo.assert_conforms("mul", np.multiply, dtypes=[np.int16, ("float16", np.float32)])
+        eo.assert_conforms("mul", np.multiply, dtypes=[np.int16, ("float16", second)])
 
 
 def test_a_sweep_that_shows_nothing_warns_and_one_of_its_cases_does_not():
