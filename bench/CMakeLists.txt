@@ -8,7 +8,7 @@ if(NOT TARGET benchmark::benchmark)
     BENCHMARK_ENABLE_TESTING=OFF BENCHMARK_ENABLE_INSTALL=OFF BENCHMARK_ENABLE_WERROR=OFF)
 endif()
 
-option(EXACTOPS_BENCH_PEERS "Also measure the machine's limit, and Eigen and libtorch if found" OFF)
+option(EXACTOPS_BENCH_PEERS "Also measure the machine's limit, and Eigen, XNNPACK and libtorch if found" OFF)
 set(EXACTOPS_LIBTORCH "" CACHE PATH "The folder that holds libtorch's include and lib")
 
 add_executable(exactops_bench main.cpp cases.cpp workload.cpp)
@@ -40,6 +40,19 @@ if(Eigen3_FOUND)
   add_peer(eigen Eigen3::Eigen)
   # GCC 12 warns about its own AVX-512 intrinsics.
   target_compile_options(exactops_bench_eigen PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+endif()
+
+# Later versions than Debian 12's replaced the functions that the peer calls.
+find_library(XNNPACK_LIBRARY XNNPACK)
+if(XNNPACK_LIBRARY)
+  include(CheckCXXSourceCompiles)
+  check_cxx_source_compiles([[
+    #include <xnnpack.h>
+    decltype(xnn_setup_multiply_nd_f16(0, 0, 0, 0, 0, 0, 0, 0, 0)) status;
+    int main() {}]] EXACTOPS_HAS_XNNPACK_MULTIPLY)
+  if(EXACTOPS_HAS_XNNPACK_MULTIPLY)
+    add_peer(xnnpack "${XNNPACK_LIBRARY}")
+  endif()
 endif()
 
 if(EXACTOPS_LIBTORCH)

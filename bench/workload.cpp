@@ -104,11 +104,11 @@ double Workload::share_differing(const Runner& other) const {
          static_cast<double>(elements());
 }
 
-std::int64_t Workload::elements() const { return count_of(type_of(out())); }
+std::int64_t Workload::elements() const { return out().shape().element_count(); }
 
 std::int64_t Workload::bytes() const {
   std::int64_t total = 0;
-  for (const View& view : views_) total += count_of(type_of(view)) * size_of(view.dtype());
+  for (const View& view : views_) total += view.shape().element_count() * size_of(view.dtype());
   return total;
 }
 

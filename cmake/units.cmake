@@ -30,8 +30,8 @@ function(exactops_optimisation_flags target folder)
 endfunction()
 
 # Makes one translation unit of each folder, since most of a small file's time goes to its headers.
-# A file stays by itself if it has flags of its own, or SKIP_UNITY_BUILD_INCLUSION. CMake's own unity
-# build could not give a folder its flags.
+# A file stays by itself if it has flags of its own, or SKIP_UNITY_BUILD_INCLUSION, and UNITY_GROUP
+# joins files of several folders. CMake's own unity build could not give a folder its flags.
 function(exactops_make_units target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
   get_target_property(sources ${target} SOURCES)
@@ -44,7 +44,10 @@ function(exactops_make_units target)
     get_source_file_property(definitions "${source}" COMPILE_DEFINITIONS)
     get_source_file_property(skips "${source}" SKIP_UNITY_BUILD_INCLUSION)
     if(EXACTOPS_UNITY_BUILD AND NOT (options OR definitions OR skips))
-      string(MAKE_C_IDENTIFIER "in_${folder}" group)
+      get_source_file_property(group "${source}" UNITY_GROUP)
+      if(NOT group)
+        string(MAKE_C_IDENTIFIER "in_${folder}" group)
+      endif()
       list(APPEND groups ${group})
       list(APPEND sources_${group} "${source}")
       set(folder_${group} "${folder}")

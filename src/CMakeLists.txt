@@ -1,14 +1,7 @@
 # Highway compiles each of these once for every target.
 set(vector_sources
-  backends/simd/ops/atan_grad.cpp
-  backends/simd/ops/copy.cpp
-  backends/simd/ops/interleaved_mrope.cpp
-  backends/simd/ops/inv.cpp
-  backends/simd/ops/mul_complex.cpp
-  backends/simd/ops/mul_float.cpp
-  backends/simd/ops/mul_float64.cpp
-  backends/simd/ops/mul_integer.cpp
-  backends/simd/ops/mul_mixed.cpp
+  backends/simd/float_products.cpp
+  backends/simd/other_operators.cpp
   backends/simd/targets.cpp)
 
 # The verify library and the tests call these too.
@@ -26,8 +19,9 @@ set(internal_sources
 add_library(exactops
   ${vector_sources}
   ${internal_sources}
-  backends/simd/avx3_fp16.cpp
   backends/simd/cache_control.cpp
+  backends/simd/float16_arithmetic.cpp
+  backends/simd/rows/output_prefetch.cpp
   backends/simd/rows/padded.cpp
   backends/simd/rows/streaming_plan.cpp
   backends/registry.cpp
@@ -52,6 +46,9 @@ target_link_libraries(exactops PUBLIC exactops::semantics)
 # cmake/install.cmake names the dependencies of the installed libraries.
 target_link_libraries(exactops PRIVATE "$<BUILD_INTERFACE:hwy::hwy;exactops_fmt_headers>")
 
+# Each of the other folders is too small for a unit of its own.
+get_target_property(sources exactops SOURCES)
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP engine)
 # These define what a header has only declared, or include themselves again.
 set_source_files_properties(core/fmt.cpp ${vector_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
@@ -61,13 +58,22 @@ if(NOT MSVC)
   # where it starts.
   set_source_files_properties(${vector_sources} PROPERTIES
     COMPILE_OPTIONS "-fno-tree-vectorize;-fno-tree-slp-vectorize;-fno-lto;-falign-loops=32")
+  set_source_files_properties(core/fmt.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
   # A wide load of sizes that were just stored one by one stalls, which a small call notices.
   target_compile_options(exactops PRIVATE -fno-tree-slp-vectorize)
 endif()
 
-# The avx3_fp16 backend needs x86, and binutils 2.38 or Clang 14.
+# The avx3_fp16 backend needs binutils 2.38 or Clang 14. On Arm this tries neon_fp16's instruction.
 include(CheckCXXSourceCompiles)
-check_cxx_source_compiles([[int main() { asm("vmulph %zmm0, %zmm1, %zmm2"); }]] EXACTOPS_ASSEMBLES_FP16)
+check_cxx_source_compiles([[
+  int main() {
+  #ifdef __aarch64__
+    asm(".arch_extension fp16");
+    asm("fmul v0.8h, v1.8h, v2.8h");
+  #else
+    asm("vmulph %zmm0, %zmm1, %zmm2");
+  #endif
+  }]] EXACTOPS_ASSEMBLES_FP16)
 target_compile_definitions(exactops PRIVATE $<$<BOOL:${EXACTOPS_ASSEMBLES_FP16}>:EXACTOPS_ASSEMBLES_FP16>)
 
 if(EXACTOPS_OPENMP AND OpenMP_CXX_FOUND)

@@ -14,7 +14,8 @@ add_executable(exactops_tests
 exactops_compile(exactops_tests)
 exactops_cold(exactops_tests core hosts)
 target_include_directories(exactops_tests PRIVATE .)
-target_compile_definitions(exactops_tests PRIVATE GOLDEN_DIR="${CMAKE_CURRENT_SOURCE_DIR}/golden")
+target_compile_definitions(exactops_tests PRIVATE GOLDEN_DIR="${CMAKE_CURRENT_SOURCE_DIR}/golden"
+  $<$<BOOL:${EXACTOPS_ASSEMBLES_FP16}>:EXACTOPS_ASSEMBLES_FP16>)
 target_link_libraries(exactops_tests PRIVATE exactops::exactops GTest::gtest_main)
 add_test(NAME core COMMAND exactops_tests)
 

@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# Runs the benchmark suite beside libtorch and Eigen, and writes its tables and chart to build/bench.
+# Runs the benchmark suite beside its peers, and writes its tables and chart to build/bench.
 # Usage: tools/bench.sh [ROUNDS] [GOOGLE_BENCHMARK_OPTION...]
 source "$(dirname "$0")/common.sh"
 
 install_test_packages python3
 install_packages libeigen3-dev || echo "Going on without Eigen." >&2
+install_packages libxnnpack-dev libpthreadpool-dev || echo "Going on without XNNPACK." >&2
 libtorch="$PWD/build/conda/libtorch"
 if ! conda_environment libtorch 'libtorch=*=cpu_*'; then
   echo "Going on without libtorch." >&2

@@ -92,9 +92,11 @@ run_configuration() {
       QEMU_CPU=neoverse-n1 run_tests
       # The rest does not depend on the vector length, and emulated SVE is slow.
       local by_length='*Golden*sve*:Property.F4_Small*:Property.*ManyVectors:Streaming.*:Speculation.*:Rows.*:Property.Gather*:GuardPages.T5_At*:GuardPages.T5_In*:FloatState.F4_On*'
+      # A plain Armv8.0 has no float16 arithmetic.
+      on_cpu cortex-a53 neon '*Golden*:Api.*'
       on_cpu max,sve-max-vq=1 sve2_128 "$by_length"
       on_cpu max,sve-max-vq=2 sve_256 "$by_length"
-      on_cpu max,sve-max-vq=4 sve2 "$by_length"
+      on_cpu max,sve-max-vq=4 sve "$by_length"
       ;;
     s390x | riscv64)
       for_qemu "$1"
@@ -104,7 +106,7 @@ run_configuration() {
       install_packages g++-i686-linux-gnu
       emulator=(/usr/i686-linux-gnu/lib/ld-linux.so.2 --library-path /usr/i686-linux-gnu/lib)
       cross Linux i686 i686-linux-gnu-g++ -DCMAKE_C_COMPILER=i686-linux-gnu-gcc \
-        -DCMAKE_CXX_FLAGS="-O1 $(only_target SSE4)"
+        -DCMAKE_CXX_FLAGS="-O1 $(only_target SSSE3)"
       run_tests
       ;;
     windows)
@@ -141,7 +143,7 @@ run_configuration() {
       dir=build/matrix-gcc-release
       prepare
       emulator=(qemu-x86_64)
-      on_cpu Westmere sse4
+      on_cpu Westmere ssse3
       on_cpu qemu64 portable '*Golden*:Api.*'
       ;;
     gcc-release) native ;;

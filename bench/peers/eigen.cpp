@@ -133,9 +133,9 @@ template <class T>
 std::vector<Runner> gather(const Workload& workload) {
   const View& x = workload.input(0);
   const Sections sections = workload.description.operation.sections;
-  const std::int64_t columns = *(x.shape().end() - 1);
+  const std::int64_t columns = x.shape().back();
   const std::int64_t tokens = workload.elements() / columns;
-  const bool transposed = *(x.strides().end() - 1) != 1 || workload.description.in_place;
+  const bool transposed = x.strides().back() != 1 || workload.description.in_place;
   const auto matrix = [&](const View& view, std::int64_t plane) {
     T* const data = static_cast<T*>(view.data()) + plane * x.strides()[0];
     return transposed ? Rows<T>(data, columns, tokens, tokens)
@@ -171,7 +171,7 @@ std::vector<Runner> gather(const Workload& workload) {
 
 template <class T>
 std::vector<Runner> identity(const Workload& workload) {
-  const std::int64_t columns = *(workload.out().shape().end() - 1);
+  const std::int64_t columns = workload.out().shape().back();
   const std::int64_t rows = *(workload.out().shape().end() - 2);
   return {[=, data = static_cast<T*>(workload.out().data()), elements = workload.elements(),
            whole = workload.description.operation.op == Operator::eye] {

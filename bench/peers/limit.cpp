@@ -79,7 +79,7 @@ std::pair<std::byte*, std::int64_t> extent_of(const View& view) {
 
 Runner diagonal(const Workload& workload) {
   const View& out = workload.out();
-  const std::int64_t columns = *(out.shape().end() - 1);
+  const std::int64_t columns = out.shape().back();
   const std::int64_t rows = *(out.shape().end() - 2);
   const std::int64_t size = size_of(out.dtype());
   return
@@ -111,8 +111,7 @@ std::vector<Runner> move_formulations(const Workload& workload) {
   if (description.in_place) {
     // Only the columns that come from planes 1 and 2 are copied.
     const Sections& sections = description.operation.sections;
-    const std::int64_t copied =
-        bytes / *(workload.out().shape().end() - 1) * (sections[1] + sections[2]);
+    const std::int64_t copied = bytes / workload.out().shape().back() * (sections[1] + sections[2]);
     return {[=] { std::memcpy(out, out + bytes, static_cast<std::size_t>(copied)); }};
   }
   if (description.operation.op == Operator::interleaved_mrope) {
@@ -120,7 +119,7 @@ std::vector<Runner> move_formulations(const Workload& workload) {
     const std::pair plane(static_cast<std::byte*>(x.data()), bytes);
     const std::int64_t apart = x.strides()[0] * size_of(x.dtype());
     // Where a column is a run in memory, only its own plane is read.
-    if (*(x.strides().end() - 1) != 1) return moves(out, lines, stream(plane));
+    if (x.strides().back() != 1) return moves(out, lines, stream(plane));
     return moves(out, lines, stream(plane), stream(plane, apart), stream(plane, 2 * apart));
   }
   const Stream first = stream(extent_of(workload.input(0)));

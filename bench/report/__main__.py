@@ -14,6 +14,7 @@ RATIO_COLUMNS = [
     "over libtorch",
     "on all threads",
     "over Eigen",
+    "over XNNPACK",
     "of the limit",
     "over the previous backend",
 ]
@@ -34,6 +35,7 @@ def ratios(case: Case) -> list[float | None]:
         case.speed_over("libtorch"),
         case.speed_over("libtorch", threads="all"),
         case.speed_over("eigen"),
+        case.speed_over("xnnpack"),
         case.share_of_limit(),
         case.speed_over("previous"),
     ]
@@ -109,7 +111,7 @@ def main(directory: Path) -> None:
     targets = make_targets(cases + paths)
 
     peers = ", ".join(
-        f"{peer} {context.get(peer, 'not measured')}" for peer in ("libtorch", "eigen")
+        f"{peer} {context.get(peer, 'not measured')}" for peer in ("libtorch", "eigen", "xnnpack")
     )
     backends = f"backend {context['backend']}, after {context['previous']}"
     print(f"{processor()}, {context['num_cpus']} cores, {backends}; {peers}.\n")

@@ -82,6 +82,7 @@ def make_targets(cases: list[Case]) -> list[Target]:
         over("libtorch", "eigen"),
     )
     add("each such kernel-rule float64 case, over libtorch", 0.9, doubles, torch)
+    add("each Mul from L2 outward, over XNNPACK", 0.95, outward, over("xnnpack"))
     add("each case in L1, over libtorch", 1, in_l1, torch)
     # A 16-element call has a target of its own.
     sized_for_l1 = [case for case in in_l1 if case.group != "small"]

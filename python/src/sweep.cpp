@@ -129,12 +129,12 @@ SweepParts sweep(const Keywords& keywords, nb::handle caller) {
 }
 
 // A case's id, its layout, and the name of the dtype and the shape of each input.
-using CaseParts = std::tuple<std::string, std::string, std::vector<std::string>,
+using ListedCase = std::tuple<std::string, std::string, std::vector<std::string>,
                              std::vector<std::vector<std::int64_t>>>;
 
-std::vector<CaseParts> sweep_cases(const Keywords& keywords) {
+std::vector<ListedCase> sweep_cases(const Keywords& keywords) {
   const verify::ModelPtr model = model_of(keywords, true);
-  std::vector<CaseParts> cases;
+  std::vector<ListedCase> cases;
   for (const verify::CaseSpec& spec :
        verify::list_cases(model, sweep_options_of(*model, keywords))) {
     auto& [id, layout, dtypes, shapes] = cases.emplace_back();

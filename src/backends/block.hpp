@@ -49,6 +49,22 @@ struct Block {
   bool stream;                                 // the output may bypass the cache
 };
 
+// The output's first stretch with no gap, in a Block whose columns are contiguous.
+struct OutputRun {
+  std::int64_t bytes;
+  // The first dimension that has a gap, or `block_rank`.
+  std::size_t outer;
+};
+
+inline OutputRun output_run(const Block& block, std::int64_t element_size) {
+  OutputRun run{block.extent[0] * element_size, 1};
+  for (; run.outer < block_rank; ++run.outer) {
+    if (block.extent[run.outer] > 1 && block.operands[0].stride[run.outer] != run.bytes) break;
+    run.bytes *= block.extent[run.outer];
+  }
+  return run;
+}
+
 // The other operands stay unset, since clearing them would take a small call a while.
 inline Block block_for_copy(const Extents& extent, const Operand& to, const Operand& from) {
   Block block;

@@ -1,5 +1,7 @@
 #include "backends/registry.hpp"
 
+#include <algorithm>
+
 #include "core/text.hpp"
 
 namespace exactops {
@@ -21,14 +23,19 @@ std::span<const NamedKernels> available() {
 
 }  // namespace
 
-const NamedKernels& BackendAccess::find_fastest() { return available().back(); }
+const NamedKernels& BackendAccess::find_fastest() {
+  const std::span<const NamedKernels> all = available();
+  return *std::find_if(all.rbegin(), all.rend(), [](const auto& each) { return !each.is_alias; });
+}
 
 std::string_view Backend::name() const { return BackendAccess::resolve(*this).name.data(); }
 
 const std::vector<Backend>& backends() {
   static const std::vector<Backend> list = [] {
     std::vector<Backend> made;
-    for (const NamedKernels& kernels : available()) made.push_back(BackendAccess::make(kernels));
+    for (const NamedKernels& kernels : available()) {
+      if (!kernels.is_alias) made.push_back(BackendAccess::make(kernels));
+    }
     return made;
   }();
   return list;
@@ -36,8 +43,8 @@ const std::vector<Backend>& backends() {
 
 Backend backend(std::string_view name) {
   const std::string wanted = lower_case(name);
-  for (const Backend& each : backends()) {
-    if (each.name() == wanted) return each;
+  for (const NamedKernels& kernels : available()) {
+    if (kernels.name.data() == wanted) return BackendAccess::make(kernels);
   }
   refuse(ErrorCode::backend, "backend: '{}' is unknown or does not run here; accepted are {}", name,
          join(backends(), [](const Backend& each) { return each.name(); }));

@@ -90,7 +90,7 @@ template <detail::ShapeRule Rule>
 
 [[noreturn]] void refuse_sections(const Sections& sections);
 
-inline void validate_sections(const Sections& sections) {
+[[gnu::always_inline]] inline void validate_sections(const Sections& sections) {
   if ((sections[0] | sections[1] | sections[2]) < 0) refuse_sections(sections);
 }
 

@@ -20,15 +20,16 @@ struct Argument {
 
 void require_no_self_overlap(Argument argument, const View& view);
 
-// These three return the number of elements.
+// These three return the number of elements. The last two are part of every small call.
 std::int64_t validate_shape(Argument argument, DType dtype, const Shape& shape);
 
-inline std::int64_t validate_input(Argument argument, const ConstView& view) {
+[[gnu::always_inline]] inline std::int64_t validate_input(Argument argument,
+                                                          const ConstView& view) {
   if (inspect(view).fault != ViewFault::none) refuse_view(argument, view);
   return inspect(view).elements;
 }
 
-inline std::int64_t validate_output(Argument argument, const View& view) {
+[[gnu::always_inline]] inline std::int64_t validate_output(Argument argument, const View& view) {
   const std::int64_t elements = validate_input(argument, view);
   if (!inspect(view).contiguous && elements != 0) [[unlikely]]
     require_no_self_overlap(argument, view);

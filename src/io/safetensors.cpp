@@ -185,7 +185,7 @@ std::string safetensors_header(const TensorType& type, const std::string& name) 
   if (name == metadata_key) {
     refuse(ErrorCode::argument, "the tensor is named after the file, and '{}' is reserved", name);
   }
-  const std::int64_t bytes = count_of(type) * size_of(type.dtype);
+  const std::int64_t bytes = type.shape.element_count() * size_of(type.dtype);
   Json entries;
   entries[name] = {{"dtype", code},
                    {"shape", std::vector(type.shape.begin(), type.shape.end())},

@@ -48,8 +48,8 @@ void apply_type_suffix(Stored& stored, std::string_view suffix, std::string_view
   const TensorType reshaped{dtype, parse_shape(suffix.substr(colon + 1))};
   if (data_size(reshaped) != data_size(stored.type)) {
     refuse(ErrorCode::shape, "cannot reshape {}, of {} elements, to {}, of {}",
-           bracketed(stored.type.shape), count_of(stored.type), bracketed(reshaped.shape),
-           count_of(reshaped));
+           bracketed(stored.type.shape), stored.type.shape.element_count(),
+           bracketed(reshaped.shape), reshaped.shape.element_count());
   }
   stored.type = reshaped;
 }

@@ -9,8 +9,8 @@ namespace exactops {
 void run_loop(const Path& path, Nest& nest, const Context& context) {
   nest.simplify();
   const Plan plan = plan_call(path, nest, context);
-  const DefaultFloatState float_state;
   for_each_share(nest, plan, [&](Nest& share) {
+    const DefaultFloatState float_state(Nans::canonical);
     const TilePlan tiles = plan_tiles(share, plan.bytes);
     if (tiles.coalesced || tiles.buffered.any()) {
       run_buffered(share, tiles, plan.stream, path.loop, context.kernels);

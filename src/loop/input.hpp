@@ -42,7 +42,7 @@ inline bool is_in_place(const Input& input, const View& out) {
 }
 
 // Whether writing the output may change an element of the input before it is read.
-inline bool may_be_overwritten(const Input& input, const View& out) {
+[[gnu::always_inline]] inline bool may_be_overwritten(const Input& input, const View& out) {
   if (are_disjoint(input.addresses, inspect(out).addresses)) [[likely]]
     return false;
   return !is_in_place(input, out);

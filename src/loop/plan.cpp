@@ -29,15 +29,34 @@ std::int64_t bytes_touched(const Nest& nest) {
   return total;
 }
 
-// The outermost dimension that divides about evenly, or else the longest.
+// A dimension is shared out in whole grains. Along a row, that is a cache line of the output.
+std::int64_t grain_of(const Nest& nest, std::size_t dimension) {
+  const std::int64_t stride = nest.dimensions[dimension].stride[0];
+  return dimension == 0 && stride > 0 ? std::max<std::int64_t>(cache_line / stride, 1) : 1;
+}
+
+// How many threads' worth of speed a split of this dimension gives, in 256ths.
+std::int64_t speedup_of_split(const Nest& nest, std::size_t dimension, std::int64_t parts) {
+  // Any longer dimension divides as evenly, and this keeps the product from overflowing.
+  constexpr std::int64_t plenty = std::int64_t{1} << 40;
+  const std::int64_t grains =
+      std::min(divide_up(nest.dimensions[dimension].size, grain_of(nest, dimension)), plenty);
+  // Unless the rows are aligned, a piece of one has a cache line in common with each neighbour.
+  const std::int64_t contested = dimension == 0 ? 2 : 0;
+  return 256 * grains / (divide_up(grains, parts) + contested);
+}
+
+// An outer dimension gives each thread longer runs, so it wins unless it is clearly less even.
 std::size_t dimension_to_split(const Nest& nest, std::int64_t parts) {
-  std::size_t longest = 0;
+  std::size_t chosen = 0;
+  std::int64_t best = 0;
   for (std::size_t d = nest.rank; d-- > 0;) {
-    const std::int64_t size = nest.dimensions[d].size;
-    if (size % parts == 0 || size >= 16 * parts) return d;
-    if (size > nest.dimensions[longest].size) longest = d;
+    const std::int64_t speedup = speedup_of_split(nest, d, parts);
+    if (nest.dimensions[d].size == 1 || speedup <= best + best / 16) continue;
+    chosen = d;
+    best = speedup;
   }
-  return longest;
+  return chosen;
 }
 
 }  // namespace
@@ -61,11 +80,14 @@ Plan plan_work(std::int64_t bytes, std::int64_t work, const Nest& nest, const Co
 
 bool keep_share(Nest& nest, int thread, int threads) {
   const std::size_t d = dimension_to_split(nest, threads);
-  const std::int64_t least = nest.dimensions[d].size / threads;
-  const std::int64_t longer = nest.dimensions[d].size % threads;
-  const std::int64_t count = least + (thread < longer ? 1 : 0);
-  if (count == 0) return false;
-  nest.slice(d, thread * least + std::min<std::int64_t>(thread, longer), count);
+  const std::int64_t size = nest.dimensions[d].size;
+  const std::int64_t grain = grain_of(nest, d);
+  const std::int64_t least = divide_up(size, grain) / threads;
+  const std::int64_t longer = divide_up(size, grain) % threads;
+  const std::int64_t grains = least + (thread < longer ? 1 : 0);
+  if (grains == 0) return false;
+  const std::int64_t first = (thread * least + std::min<std::int64_t>(thread, longer)) * grain;
+  nest.slice(d, first, std::min(grains * grain, size - first));
   nest.simplify();
   return true;
 }

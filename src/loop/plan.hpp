@@ -43,7 +43,7 @@ Plan plan_call(const Path& path, const Nest& nest, const Context& context);
 Plan plan_work(std::int64_t bytes, std::int64_t work, const Nest& nest, const Context& context);
 
 // Narrows a simplified nest to one thread's share, which is simplified too. Returns false if that
-// is empty.
+// is empty. The share depends on the layout alone, so a repeated call finds it in the same cache.
 bool keep_share(Nest& nest, int thread, int threads);
 
 }  // namespace exactops

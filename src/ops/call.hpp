@@ -13,7 +13,7 @@ namespace exactops {
 
 [[noreturn]] void refuse_options(const char* operation, const Options& options);
 
-inline Context make_context(const char* operation, const Options& options) {
+[[gnu::always_inline]] inline Context make_context(const char* operation, const Options& options) {
   if (options.threads < 0 ||
       (options.float64 != Float64Rule::kernel && options.float64 != Float64Rule::ieee)) {
     refuse_options(operation, options);

@@ -60,7 +60,7 @@ void run_elementwise(const View& out, const Options& options, const Inputs&... i
     return run_engine(path, context, out, inputs...);
   }
   if (!path.uses_floats) return path.loop(block);
-  const DefaultFloatState float_state;
+  const DefaultFloatState float_state(Nans::canonical);
   path.loop(block);
 }
 

@@ -59,7 +59,7 @@ Diagonal find_diagonal(std::int64_t rows, std::int64_t columns, std::int64_t off
 // For a small contiguous output. A call into the engine or a backend would take longer than this.
 void write_small(const View& out, const Diagonal& diagonal, bool with_zeros) {
   const std::int64_t size = info(out.dtype()).size;
-  const std::int64_t columns = *(out.shape().end() - 1);
+  const std::int64_t columns = out.shape().back();
   const std::int64_t matrix_elements = *(out.shape().end() - 2) * columns;
   const std::int64_t elements = inspect(out).elements;
   if (with_zeros) std::memset(out.data(), 0, static_cast<std::size_t>(elements * size));
@@ -120,7 +120,7 @@ void write_matrices(const View& out, std::int64_t offset, const Context& context
 
 [[gnu::noinline]] void write_batch(const View& out, std::int64_t offset, const Context& context) {
   const std::int64_t rows = *(out.shape().end() - 2);
-  const std::int64_t columns = *(out.shape().end() - 1);
+  const std::int64_t columns = out.shape().back();
   if (rows * columns == inspect(out).elements ||
       rows * columns * size_of(out.dtype()) > small_matrix_bytes) {
     return write_matrices(out, offset, context);
@@ -146,7 +146,7 @@ void run_eye(const View& out, std::int64_t offset, const Options& options) {
   if (context.kernels.follows_definitions) return write_by_definition(out, offset, with_zeros);
 
   const std::int64_t rows = *(shape.end() - 2);
-  const std::int64_t columns = *(shape.end() - 1);
+  const std::int64_t columns = shape.back();
   const Diagonal diagonal = find_diagonal(rows, columns, offset);
   const bool is_batch = rows * columns != elements;
   // Each one on a diagonal has a cache line to itself.

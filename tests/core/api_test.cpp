@@ -1,10 +1,15 @@
 // The types around the operators, and the allocating forms.
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <span>
 #include <string>
 #include <type_traits>
 #include <vector>
+
+#if defined(__aarch64__) && defined(__linux__)
+#include <sys/auxv.h>
+#endif
 
 #include <gtest/gtest.h>
 
@@ -121,11 +126,30 @@ TEST(Api, BackendsRunFromScalarToTheDefault) {
   EXPECT_EQ(backend("Scalar").name(), "scalar");
 }
 
-#if defined(__x86_64__) && __GNUC__ >= 12
+[[maybe_unused]] bool is_listed(std::string_view name) {
+  return std::ranges::any_of(backends(), [&](const Backend& each) { return each.name() == name; });
+}
+
+#if defined(EXACTOPS_ASSEMBLES_FP16) && defined(__x86_64__) && __GNUC__ >= 12
 TEST(Api, Float16ArithmeticIsUsedWhereTheProcessorHasIt) {
-  bool has_avx3 = false;
-  for (const Backend& each : backends()) has_avx3 = has_avx3 || each.name() == "avx3";
-  EXPECT_EQ(Backend().name() == "avx3_fp16", has_avx3 && __builtin_cpu_supports("avx512fp16") != 0);
+  EXPECT_EQ(Backend().name() == "avx3_fp16",
+            is_listed("avx3") && __builtin_cpu_supports("avx512fp16") != 0);
+}
+#elif defined(EXACTOPS_ASSEMBLES_FP16) && defined(__aarch64__) && defined(__linux__)
+TEST(Api, Float16ArithmeticIsUsedWhereTheProcessorHasIt) {
+  EXPECT_EQ(is_listed("neon_fp16"),
+            is_listed("neon") && (getauxval(AT_HWCAP) & HWCAP_ASIMDHP) != 0);
+}
+#endif
+
+#if defined(__x86_64__) && !defined(HWY_DISABLED_TARGETS)
+TEST(Api, ATargetWithoutLoopsOfItsOwnIsAcceptedButNotListed) {
+  if (!is_listed("avx2")) GTEST_SKIP() << "this processor may lack SSE4";
+  EXPECT_FALSE(is_listed("sse4"));
+  EXPECT_EQ(backend("sse4").name(), "sse4");
+  const std::int32_t six = 6;
+  const ConstView x(&six, DType::int32, {});
+  EXPECT_EQ(*static_cast<const std::int32_t*>(mul(x, x, {backend("sse4")}).data()), 36);
 }
 #endif
 

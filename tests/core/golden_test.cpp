@@ -48,8 +48,8 @@ testing::AssertionResult equals_golden(const GoldenCase& golden, const Tensor& a
                                        Backend backend, std::int64_t first = 0,
                                        std::int64_t step = 1) {
   const ElementType type(actual.dtype());
-  const std::int64_t vectors = count_of(type_of(golden.expected));
-  for (std::int64_t i = 0; i < count_of(type_of(actual)); ++i) {
+  const std::int64_t vectors = golden.expected.shape().element_count();
+  for (std::int64_t i = 0; i < actual.shape().element_count(); ++i) {
     const std::int64_t vector = (first + i * step) % vectors;
     const auto hex = [&](const Tensor& tensor) {
       const ElementType of(tensor.dtype());
@@ -120,7 +120,7 @@ TEST_P(Golden, EyeAndGather) {
     if (is_elementwise(golden)) continue;
     Tensor out(golden.expected.dtype(), golden.expected.shape());
     std::memset(out.data(), 0xA5,
-                static_cast<std::size_t>(count_of(type_of(out)) * size_of(out.dtype())));
+                static_cast<std::size_t>(out.shape().element_count() * size_of(out.dtype())));
     verify::apply(golden.operation, {golden.inputs.begin(), golden.inputs.end()}, out,
                   {GetParam()});
     ASSERT_TRUE(equals_golden(golden, out, GetParam()));

@@ -181,7 +181,7 @@ TEST(Streaming, F4_OutputsBeyondTheCache) {
     const Expectation expectation(scenario);
     ASSERT_TRUE(expectation.holds_on({{}, 1}));
     // The backend before the fastest often has narrower vectors, but avx3_fp16 has those of avx3.
-    const std::size_t back = Backend().name() == "avx3_fp16" ? 3 : 2;
+    const std::size_t back = Backend().name().ends_with("_fp16") ? 3 : 2;
     ASSERT_TRUE(expectation.holds_on({backends()[backends().size() - back], 2}));
   }
 }

@@ -1,6 +1,7 @@
 // Which path a call takes, and how its work is shared among threads.
 #include <algorithm>
 #include <cstring>
+#include <utility>
 #include <vector>
 
 #include "loop/tiles.hpp"
@@ -82,14 +83,13 @@ TEST(Plan, TakesALongBroadcastRowInPieces) {
   EXPECT_TRUE(Expectation(scenario).holds_everywhere(1));
 }
 
-// Adds 1 to each of the output's bytes that the share holds, and returns how many those are.
-std::int64_t mark(const Nest& share) {
+// Adds 1 to each of the output's bytes that the share holds.
+void mark(const Nest& share) {
   for_each_tile(share, {1, 1, 1}, false,
                 [](const Block& one) { ++*reinterpret_cast<std::uint8_t*>(one.operands[0].data); });
-  return share.elements();
 }
 
-TEST(Shares, CoverEachElementOnceAndEvenly) {
+TEST(Shares, CoverEachElementOnce) {
   for (const Shape& shape : {Shape{1, 1, 2}, Shape{1, 1, 1001}, Shape{3, 5, 211}, Shape{7, 200, 3},
                              Shape{2, 2, 2}, Shape{1200, 2, 3}}) {
     for (const int threads : {1, 2, 3, 5, 7, 64}) {
@@ -98,18 +98,54 @@ TEST(Shares, CoverEachElementOnceAndEvenly) {
       std::vector<std::byte> memory(static_cast<std::size_t>(out.bytes()));
       Nest nest(out.view_in(memory.data()));
       nest.simplify();
-      std::int64_t largest = 0;
       for (int thread = 0; thread < threads; ++thread) {
         Nest share = nest;
-        if (keep_share(share, thread, threads)) largest = std::max(largest, mark(share));
+        if (keep_share(share, thread, threads)) mark(share);
       }
       const std::int64_t elements = shape[0] * shape[1] * shape[2];
       EXPECT_EQ(std::count(memory.begin(), memory.end(), std::byte{1}), elements);
       EXPECT_EQ(std::count(memory.begin(), memory.end(), std::byte{0}), out.bytes() - elements);
-      // Each shape above 1000 elements has a dimension of at least 200.
-      if (elements > 1000 && threads < 10) {
-        EXPECT_LE(largest * threads, elements + elements / 16) << threads << " threads";
+    }
+  }
+}
+
+// The shares of a float32 product, in memory that nothing touches.
+std::vector<Nest> shares_of(const Shape& out, const Shape& b, int threads) {
+  const Nest nest = plans_of(product(out, b)).nest;
+  std::vector<Nest> shares;
+  for (int thread = 0; thread < threads; ++thread) {
+    Nest share = nest;
+    if (keep_share(share, thread, threads)) shares.push_back(share);
+  }
+  return shares;
+}
+
+TEST(Shares, AreWithinAQuarterOfEvenOnNetworkShapes) {
+  for (const auto& [out, b] : {std::pair<Shape, Shape>{{8, 1, 13696}, {8, 1, 13696}},
+                               {{1, 77, 1024}, {1}},
+                               {{1, 40, 64, 128}, {1, 1, 64, 128}},
+                               {{256, 16, 2, 32}, {256, 16, 1, 32}},
+                               {{32768, 32}, {32768, 1}},
+                               {{4, 128, 56, 56}, {1, 128, 1, 1}},
+                               {{65, 8200}, {65, 1}}}) {
+    for (const int threads : {2, 3, 7, 16, 48, 64}) {
+      std::int64_t largest = 0;
+      for (const Nest& share : shares_of(out, b, threads)) {
+        largest = std::max(largest, share.elements());
       }
+      EXPECT_LE(largest * threads, out.element_count() * 5 / 4)
+          << testing::PrintToString(out) << " on " << threads << " threads";
+    }
+  }
+}
+
+TEST(Shares, OfAlignedRowsHaveNoCacheLineInCommon) {
+  for (const int threads : {2, 7, 64}) {
+    const std::vector<Nest> shares = shares_of({3, 16 * 1001}, {3, 1}, threads);
+    ASSERT_EQ(std::ssize(shares), threads);
+    for (const Nest& share : shares) {
+      EXPECT_EQ(reinterpret_cast<std::intptr_t>(share.data[0]) % cache_line,
+                reinterpret_cast<std::intptr_t>(shares[0].data[0]) % cache_line);
     }
   }
 }

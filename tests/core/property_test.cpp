@@ -17,9 +17,8 @@ class ScenarioMaker {
   Scenario make(const DTypePath& path, int elements) {
     Scenario scenario(path, shape(path.element != nullptr ? 0 : 2, elements));
     const Shape full = scenario.out.shape;
-    const int span = full.size() < 2
-                         ? 0
-                         : static_cast<int>(std::max(full[full.size() - 1], full[full.size() - 2]));
+    const int span =
+        full.size() < 2 ? 0 : static_cast<int>(std::max(full.back(), full[full.size() - 2]));
     if (verify::is_eye(path.op))
       scenario.operation.offset = chance(2) ? between(-2, 2) : between(-span - 1, span + 1);
     for (std::int64_t& section : scenario.operation.sections) section = between(0, span / 2 + 1);

@@ -38,8 +38,8 @@ void read_file(std::string_view bytes, std::optional<std::string_view> suffix) {
     may_refuse([&] { stored = read_header({stream, bytes.size(), suffix}); });
     if (!stored) continue;
     // A header that passes promises that the data is all there, so reading it must not throw.
-    const auto size =
-        static_cast<std::uint64_t>(count_of(stored->type) * size_of(stored->type.dtype));
+    const auto size = static_cast<std::uint64_t>(stored->type.shape.element_count() *
+                                                 size_of(stored->type.dtype));
     if (stored->offset + size + stored->trailing_bytes > bytes.size()) std::abort();
     if (io::read_elements(stream, *stored, {}).shape() != stored->type.shape) std::abort();
   }

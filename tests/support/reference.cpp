@@ -95,7 +95,7 @@ void run_reference(const DTypePath& path, const Operation& operation,
   const verify::ElementType type(out.dtype());
   Shape index = shape;
   std::fill(index.begin(), index.end(), 0);
-  for (std::int64_t left = count_of(type_of(out)); left > 0; --left) {
+  for (std::int64_t left = out.shape().element_count(); left > 0; --left) {
     auto* const target = const_cast<std::byte*>(element_at(out, index));
     if (path.element != nullptr) {
       path.element(element_at(inputs.front(), index), element_at(inputs.back(), index), target);

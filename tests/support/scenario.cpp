@@ -61,7 +61,7 @@ Placement::Placement(DType element, const Shape& sizes, const Strides& steps)
 
 std::int64_t Placement::bytes() const {
   const auto [below, above] = reach_of(*this);
-  return count_of({dtype, shape}) == 0 ? 0 : (below + above + 1) * size_of(dtype);
+  return shape.element_count() == 0 ? 0 : (below + above + 1) * size_of(dtype);
 }
 
 View Placement::view_in(std::byte* memory) const {

@@ -3,11 +3,14 @@
 #define HWY_TARGET_INCLUDE "backends/simd/targets.cpp"
 #include "backends/simd/foreach_target.hpp"
 
+#include <concepts>
+#include <type_traits>
+
 #include <hwy/highway.h>
 
 #include "backends/kernels.hpp"
 #include "backends/registry.hpp"
-#include "backends/simd/avx3_fp16.hpp"
+#include "backends/simd/float16_arithmetic.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace exactops::HWY_NAMESPACE {
@@ -20,9 +23,15 @@ void select_plane(const Block& block);
 template <class Word>
 void copy_block(const Block& block);
 
+// A wrapping product has the same bits with or without a sign, so one microkernel serves both.
+template <class Op, class T>
+using SharedElement =
+    std::conditional_t<std::same_as<Op, detail::Mul> && std::same_as<T, std::uint8_t>, std::int8_t,
+                       T>;
+
 struct VectorMicrokernels {
   template <class Op, class... In>
-  static constexpr Microkernel compute = &elementwise<Op, In...>;
+  static constexpr Microkernel compute = &elementwise<Op, SharedElement<Op, In>...>;
   template <class Word>
   static constexpr Microkernel select = &select_plane<Word>;
   template <class Word>
@@ -68,23 +77,28 @@ std::int64_t supported_targets() {
 
 std::size_t find_simd_backends(std::span<detail::NamedKernels> found) {
   constexpr std::int64_t fallback = HWY_TARGETS & (HWY_SCALAR | HWY_EMU128);
-  const std::int64_t targets = (supported_targets() & HWY_TARGETS) | fallback;
+  const std::int64_t targets =
+      (supported_targets() & (HWY_ATTAINABLE_TARGETS | HWY_TARGETS)) | fallback;
   std::size_t count = 0;
   // Better targets have lower bits.
   for (std::int64_t target = HWY_SCALAR; target != 0; target >>= 1) {
     if ((targets & target) == 0) continue;
-    detail::NamedKernels& backend = found[count++];
-    backend = {{}, kernels_of(target), target == fallback ? 4 : 1};
+    detail::NamedKernels& backend = found[count];
+    if ((target & HWY_TARGETS) != 0) {
+      backend = {{}, kernels_of(target), target == fallback ? 4 : 1};
+    } else {
+      backend = {{}, found[count - 1].kernels, found[count - 1].cost, true};
+    }
     const std::string_view name = target == fallback ? "portable" : hwy::TargetName(target);
     std::transform(name.begin(), name.end(), backend.name.begin(), to_lower);
-  }
-#if defined(EXACTOPS_ASSEMBLES_FP16) && (HWY_TARGETS & HWY_AVX3) != 0
-  if ((targets & HWY_AVX3) != 0 && runs_avx3_fp16()) {
-    found[count] =
-        make_avx3_fp16(found[count - 1], &N_AVX3::elementwise<Float16Mul, float16, float16>);
     ++count;
-  }
+#if (HWY_TARGETS & EXACTOPS_FLOAT16_TARGET) != 0
+    if (target == EXACTOPS_FLOAT16_TARGET && has_float16_arithmetic()) {
+      found[count++] = with_float16_arithmetic(
+          backend, &EXACTOPS_FLOAT16_NAMESPACE::elementwise<Float16Mul, float16, float16>);
+    }
 #endif
+  }
   return count;
 }
 

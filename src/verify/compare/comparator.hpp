@@ -57,7 +57,7 @@ class Comparator {
   // The score of the chunk's elements, before any mismatch is added.
   [[nodiscard]] Score start_chunk(const ChunkReader& reader) const;
   // Scores a mismatch, and returns whether the rule accepts it.
-  bool add(const Sample& sample, const Distance& apart, Score& score) const;
+  [[gnu::noinline]] bool add(const Sample& sample, const Distance& apart, Score& score) const;
   // Whether one element passes by itself. It need not be a mismatch.
   [[nodiscard]] bool accepts(const Sample& sample) const;
 

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "core/erase.hpp"
 #include "core/sizes.hpp"
 #include "verify/compare/thresholds.hpp"
 
@@ -22,7 +23,7 @@ Places find_mismatches(const Comparison& comparison, const Comparator& comparato
   Places places = reader.places_unlike_expected(actual);
   with_constant_type(comparison.type, [&](const ElementType& type) {
     if (!type.is_float() || comparator.keeps_nan_bits()) return;
-    std::erase_if(places, [&](std::int32_t i) {
+    erase_where(places, [&](std::int32_t i) {
       return type.same_value(type.load(expected, i), type.load(actual, i));
     });
   });
@@ -82,7 +83,7 @@ Score keep_rejected(const Comparator& comparator, const ChunkReader& reader,
     return score;
   }
   with_constant_type(reader.type(), [&](const ElementType& type) {
-    std::erase_if(places, [&](std::int32_t i) {
+    erase_where(places, [&](std::int32_t i) {
       const Bits value = type.load(actual, i);
       const Bits expected = type.load(reader.expected(), i);
       const Distance apart = distance(type, expected, value);

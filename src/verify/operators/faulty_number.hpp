@@ -23,7 +23,7 @@ inline detail::Number unpack_double(double x) {
 
 // Whether a step whose exact result x is below format F's normal range gives zero.
 template <class F>
-bool flushes_step(const detail::Number& x, FaultSwitches& switches) {
+[[gnu::noinline]] bool flushes_step(const detail::Number& x, FaultSwitches& switches) {
   const auto rounds_to_normal = [](const detail::Number& value, int doublings) {
     return F::exponent_field(detail::round_and_pack<F>(
                {value.kind, value.negative, value.exponent + doublings, value.significand})) >
@@ -168,7 +168,7 @@ class FaultyRounding {
     return std::bit_cast<double>((bits + carry) >> dropped << dropped);
   }
 
-  Bits cast(double x) {
+  [[gnu::noinline]] Bits cast(double x) {
     if (std::isnan(x))
       return narrows && switches.makes(Fault::nan_to_zero) ? 0 : Out::canonical_nan;
     if constexpr (!narrows) return std::bit_cast<std::uint32_t>(static_cast<float>(x));

@@ -86,22 +86,23 @@ HWY_NOINLINE void transpose_squares(D d, Extents extent, Operand out, Operand in
   }
 }
 
-// Both extents are at least a square's side.
+// As many squares as fit side by side in a vector of up to 512 bits. Two squares of bytes would not
+// fit in the registers.
 template <class Word>
+static constexpr std::int64_t most_squares = sizeof(Word) == 1 ? 1
+                                             : HWY_CAP_GE512   ? 4
+                                             : HWY_CAP_GE256   ? 2
+                                                               : 1;
+
+// Both extents are at least a square's side.
+template <class Word, std::int64_t Squares = most_squares<Word>>
 HWY_INLINE void copy_transposed(const Extents& extent, const Operand& out, const Operand& in) {
-  constexpr auto rows = std::make_integer_sequence<int, square_side<Word>>();
-  if constexpr (HWY_CAP_GE512 && sizeof(Word) > 1) {
-    if (extent[0] >= 4 * square_side<Word>) {
-      return transpose_squares(hn::CappedTag<Word, 4 * square_side<Word>>(), extent, out, in, rows);
-    }
+  constexpr std::int64_t columns = Squares * square_side<Word>;
+  if constexpr (Squares > 1) {
+    if (extent[0] < columns) return copy_transposed<Word, Squares / 2>(extent, out, in);
   }
-  // Two squares of bytes would not fit in the registers.
-  if constexpr (HWY_CAP_GE256 && sizeof(Word) > 1) {
-    if (extent[0] >= 2 * square_side<Word>) {
-      return transpose_squares(hn::CappedTag<Word, 2 * square_side<Word>>(), extent, out, in, rows);
-    }
-  }
-  transpose_squares(hn::Full128<Word>(), extent, out, in, rows);
+  transpose_squares(hn::CappedTag<Word, columns>(), extent, out, in,
+                    std::make_integer_sequence<int, square_side<Word>>());
 }
 
 #endif

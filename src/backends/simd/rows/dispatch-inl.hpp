@@ -26,6 +26,11 @@
 HWY_BEFORE_NAMESPACE();
 namespace exactops::HWY_NAMESPACE {
 
+template <class Plain>
+void run_plain(const Block& block) {
+  Plain::run(block);
+}
+
 // For rows shorter than a vector.
 template <class Op, class Out, class... Sources>
 HWY_INLINE void run_partial_rows(const Block& block) {
@@ -35,8 +40,9 @@ HWY_INLINE void run_partial_rows(const Block& block) {
   }
 #endif
   using Plain = Rows<Op, Out, Sources...>;
-  run_padded({&Plain::run, Plain::step(), {sizeof(Out), sizeof(typename Sources::Element)...}},
-             block);
+  run_padded(
+      {&run_plain<Plain>, Plain::step(), {sizeof(Out), sizeof(typename Sources::Element)...}},
+      block);
 }
 
 // For a Block that is one row of at most four vectors, for which picking a loop and setting it up
@@ -48,7 +54,7 @@ HWY_INLINE bool try_tiny_row(const Extents& extent, std::byte* out, Sources... i
   if (last > 3 * Plain::step() || extent[1] != 1 || extent[2] != 1) return false;
   if (last < 0) {
 #if EXACTOPS_NATIVE_MASKS
-    MaskedRows<Op, Out, Sources...>::row(last, out, in...);
+    MaskedRows<Op, Out, Sources...>::row(extent[0], last, out, in...);
     return true;
 #elif HWY_TARGET == HWY_AVX2
     return try_halves<Op, Out>(extent[0], out, in...);

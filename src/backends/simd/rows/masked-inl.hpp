@@ -54,14 +54,18 @@ struct MaskedRows {
   using Plain = Rows<Op, Out, Sources...>;
   static constexpr bool exists = requires(Sources... in) { (leading(in, 0), ...); };
 
-  static HWY_INLINE void row(std::int64_t last, std::byte* out, Sources... in) {
+  static HWY_INLINE void row(std::int64_t columns, std::int64_t /*last*/, std::byte* out,
+                             Sources... in) {
     const typename Plain::D d;
-    const std::int64_t columns = last + Plain::step();
     store_masked(body<Out>(Op(), leading(in, columns)...), first_bytes(d, columns * Plain::size), d,
                  out);
   }
 
-  static HWY_NOINLINE void run(const Block& block) { Plain::template for_each<&row>(block); }
+  static HWY_INLINE std::int64_t columns_of(const Block& block) { return block.extent[0]; }
+
+  static HWY_INLINE void run(const Block& block) {
+    Plain::template for_each<&columns_of, &row>(block);
+  }
 };
 
 }  // namespace exactops::HWY_NAMESPACE

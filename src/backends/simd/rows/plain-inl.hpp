@@ -53,6 +53,8 @@ template <class Op, class Out, class... Sources>
 struct Rows {
   using D = hn::DFromV<decltype(body<Out>(Op(), std::declval<Sources>()...))>;
   static constexpr std::int64_t size = sizeof(Out);
+  // Of a vector, at most.
+  static constexpr std::int64_t width = hn::MaxLanes(D()) * sizeof(hn::TFromD<D>);
   static constexpr bool is_light =
       is_tuned_target && has_short_body<Op, Out> && (Sources::is_light && ...);
 
@@ -67,16 +69,26 @@ struct Rows {
     store(vector, D(), out + column * size);
   }
 
-  // Prefetches the output. A long body on a narrow vector gains nothing by it, and the gather's
-  // four loads leave no room for one more.
+  // Whether the output is prefetched before so many vectors are stored. A long body on a narrow
+  // vector gains nothing by it, and the gather's four loads leave no room for one more. On Arm it
+  // would take a turn of the two units that also do every load and store.
+  static constexpr bool prefetches(std::int64_t vectors) {
+    return HWY_ARCH_X86 && sizeof...(Sources) <= 2 && (is_light || vectors * width >= cache_line);
+  }
+
   template <int Vectors>
   static HWY_INLINE void prefetch(std::uint64_t ahead, std::int64_t column, const std::byte* out) {
-    constexpr std::int64_t bytes = Vectors * hn::MaxLanes(D()) * sizeof(hn::TFromD<D>);
-    if constexpr (sizeof...(Sources) <= 2 && (is_light || bytes >= cache_line)) {
-      for (std::int64_t at = 0; at < bytes; at += cache_line) {
+    if constexpr (prefetches(Vectors)) {
+      for (std::int64_t at = 0; at < Vectors * width; at += cache_line) {
         prefetch_at(out + column * size, ahead + static_cast<std::uint64_t>(at));
       }
     }
+  }
+
+  static HWY_INLINE void prefetch_and_put(std::uint64_t ahead, hn::Vec<D> vector,
+                                          std::int64_t column, std::byte* out) {
+    prefetch<1>(ahead, column, out);
+    put(vector, column, out);
   }
 
   // The first column after 0 that is aligned for a vector.
@@ -84,46 +96,49 @@ struct Rows {
     return step() - (reinterpret_cast<std::intptr_t>(out) & (bytes_in(D()) - 1)) / size;
   }
 
-  // Calls Row(state..., last, out, sources...). It is no lambda, since those are not always
-  // inlined.
-  template <auto Row, class... State>
-  static HWY_INLINE void for_each(const Block& block, State&... state) {
-    walk<Row>(std::index_sequence_for<Sources...>(), block, state...);
+  // Calls Row(state, last, out, sources...) on each row, where Start(block) gave the state. They
+  // are no lambdas, since those are not always inlined.
+  template <auto Start, auto Row>
+  static HWY_INLINE void for_each(const Block& block) {
+    walk<Start, Row>(block, std::index_sequence_for<Sources...>());
+  }
+
+  static HWY_INLINE std::uint64_t prefetch_offset(const Block& block) {
+    return prefetches(1) ? output_prefetch_offset(block, size) : 0;
   }
 
   static HWY_INLINE void row(std::uint64_t ahead, std::int64_t last, std::byte* out,
                              Sources... in) {
     const auto last_vector = at(last, in...);
-    // Unrolled by hand, since a compiler's own way costs a short row more than it saves.
+    // Unrolled by hand, since a compiler's own way costs a short row more than it saves. With
+    // AVX-512, the stores are slower than the loop, and a row that comes here has only a few.
+    constexpr bool unrolls = is_light && EXACTOPS_NATIVE_MASKS == 0;
     for (std::int64_t i = 0; put_before(ahead, last, i, out, in...);
-         i += (is_light ? 4 : 1) * step()) {
-      if constexpr (is_light) {
+         i += (unrolls ? 4 : 1) * step()) {
+      if constexpr (unrolls) {
         if (!put_before(ahead, last, i + step(), out, in...)) break;
         if (!put_before(ahead, last, i + 2 * step(), out, in...)) break;
         if (!put_before(ahead, last, i + 3 * step(), out, in...)) break;
       }
     }
-    prefetch<1>(ahead, last, out);
-    put(last_vector, last, out);
+    prefetch_and_put(ahead, last_vector, last, out);
   }
 
-  static HWY_NOINLINE void run(const Block& block) {
-    const std::uint64_t ahead = output_prefetch_offset(block, size);
-    for_each<&row>(block, ahead);
-  }
+  static HWY_INLINE void run(const Block& block) { for_each<&prefetch_offset, &row>(block); }
 
  private:
   static HWY_INLINE bool put_before(std::uint64_t ahead, std::int64_t end, std::int64_t column,
                                     std::byte* out, Sources... in) {
     if (column >= end) return false;
-    prefetch<1>(ahead, column, out);
-    put(at(column, in...), column, out);
+    prefetch_and_put(ahead, at(column, in...), column, out);
     return true;
   }
 
-  template <auto Row, std::size_t... I, class... State>
-  static HWY_INLINE void walk(std::index_sequence<I...> /*inputs*/, const Block& block,
-                              State&... state) {
+  // Each loop's only function. GCC optimises a loop again in every function that it is inlined
+  // into, so a wrapper around this one would lengthen the build.
+  template <auto Start, auto Row, std::size_t... I>
+  static HWY_NOINLINE void walk(const Block& block, std::index_sequence<I...> /*inputs*/) {
+    auto state = Start(block);
     // Local copies, which the compiler knows that no store changes.
     const Extents extent = block.extent;
     RowCursor out(block.operands[0], extent);
@@ -131,17 +146,18 @@ struct Rows {
     // One loop and not two, since a slice of two or three rows would spend a third of its time on
     // starting the inner one.
     for (std::int64_t rows = extent[1], slices = extent[2];;) {
-      Row(state..., extent[0] - step(), out.row, Sources(in[I].row, in[I].column_stride)...);
+      Row(state, extent[0] - step(), out.row, Sources(in[I].row, in[I].column_stride)...);
       if (HWY_LIKELY(--rows != 0)) {
         out.next_row();
         (in[I].next_row(), ...);
       } else {
-        if (--slices == 0) return;
+        if (--slices == 0) break;
         rows = extent[1];
         out.next_slice();
         (in[I].next_slice(), ...);
       }
     }
+    if constexpr (requires { state.combiner; }) state.combiner.finish();
   }
 };
 

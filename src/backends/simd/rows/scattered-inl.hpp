@@ -21,13 +21,16 @@ namespace exactops::HWY_NAMESPACE {
 template <class Op, class Out, class... Sources>
 class ScatteredRows {
  public:
-  static HWY_NOINLINE void run(const Block& block) {
-    const std::int64_t stride = block.operands[0].stride[0];
-    Plain::template for_each<&row>(block, stride);
+  static HWY_INLINE void run(const Block& block) {
+    Plain::template for_each<&stride_of, &row>(block);
   }
 
  private:
   using Plain = Rows<Op, Out, Sources...>;
+
+  static HWY_INLINE std::int64_t stride_of(const Block& block) {
+    return block.operands[0].stride[0];
+  }
 
   static HWY_INLINE void put(hn::Vec<typename Plain::D> vector, std::byte* to,
                              std::int64_t stride) {

@@ -37,19 +37,13 @@ class SpeculativeRows {
       (OneOf<typename Sources::Element, float, double> && ...);
 
   // With aligned stores, and one test for every four vectors.
-  static HWY_NOINLINE void run_long(const Block& block) {
-    // A single row has only two misaligned stores, so in L1 or L2 prefetching costs more than it
-    // saves.
-    const bool prefetches = block.extent[1] > 1 || block.extent[0] * Exact::size > 512 << 10;
-    const std::uint64_t ahead = prefetches ? output_prefetch_offset(block, Exact::size) : 0;
-    Exact::template for_each<&long_row>(block, ahead);
+  static HWY_INLINE void run_long(const Block& block) {
+    Exact::template for_each<&start_long, &long_row>(block);
   }
 
   // With one test a row, after the stores. So the output must not be an input.
-  static HWY_NOINLINE void run_short(const Block& block) {
-    bool has_failed = false;
-    const std::uint64_t ahead = output_prefetch_offset(block, Exact::size);
-    Exact::template for_each<&short_row>(block, has_failed, ahead);
+  static HWY_INLINE void run_short(const Block& block) {
+    Exact::template for_each<&start_short, &short_row>(block);
   }
 
  private:
@@ -74,6 +68,14 @@ class SpeculativeRows {
     return true;
   }
 
+  // A single row has only two misaligned stores, so in L1 or L2 prefetching costs more than it
+  // saves.
+  static HWY_INLINE std::uint64_t start_long(const Block& block) {
+    const bool prefetches =
+        Exact::prefetches(4) && (block.extent[1] > 1 || block.extent[0] * Exact::size > 512 << 10);
+    return prefetches ? output_prefetch_offset(block, Exact::size) : 0;
+  }
+
   static HWY_INLINE void long_row(std::uint64_t ahead, std::int64_t last, std::byte* out,
                                   Sources... in) {
     const std::int64_t step = Exact::step();
@@ -85,10 +87,7 @@ class SpeculativeRows {
       }
       const std::int64_t end = std::min(last, i + vectors_after_failure * step);
       HWY_UNROLL(1)
-      for (; i < end; i += step) {
-        if (ahead != 0) Exact::template prefetch<1>(ahead, i, out);
-        Exact::put(Exact::at(i, in...), i, out);
-      }
+      for (; i < end; i += step) Exact::prefetch_and_put(ahead, Exact::at(i, in...), i, out);
     }
     Exact::put(first_vector, 0, out);
     Exact::put(last_vector, last, out);
@@ -99,13 +98,22 @@ class SpeculativeRows {
                                           std::int64_t column, Accumulator& accumulator,
                                           std::byte* out, Sources... in) {
     if (column >= end) return false;
-    Exact::template prefetch<1>(ahead, column, out);
-    Exact::put(Quick::compute(accumulator, in.from(column)...), column, out);
+    Exact::prefetch_and_put(ahead, Quick::compute(accumulator, in.from(column)...), column, out);
     return true;
   }
 
-  static HWY_INLINE void short_row(bool& has_failed, std::uint64_t ahead, std::int64_t last,
-                                   std::byte* out, Sources... in) {
+  struct ShortState {
+    std::uint64_t ahead;
+    bool has_failed;
+  };
+
+  static HWY_INLINE ShortState start_short(const Block& block) {
+    return {Exact::prefetch_offset(block), false};
+  }
+
+  static HWY_INLINE void short_row(ShortState& state, std::int64_t last, std::byte* out,
+                                   Sources... in) {
+    auto& [ahead, has_failed] = state;
     if (HWY_LIKELY(!has_failed)) {
       auto accumulator = Quick::start();
       const std::int64_t step = Exact::step();
@@ -115,8 +123,7 @@ class SpeculativeRows {
         if (!speculate_before(ahead, last, i + 2 * step, accumulator, out, in...)) break;
         if (!speculate_before(ahead, last, i + 3 * step, accumulator, out, in...)) break;
       }
-      Exact::template prefetch<1>(ahead, last, out);
-      Exact::put(Quick::compute(accumulator, in.from(last)...), last, out);
+      Exact::prefetch_and_put(ahead, Quick::compute(accumulator, in.from(last)...), last, out);
       has_failed = Quick::may_be_wrong(accumulator);
     }
     if (has_failed) Exact::row(ahead, last, out, in...);

@@ -61,25 +61,29 @@ class WriteCombiner {
 template <class Op, class Out, class... Sources>
 class StreamedRows {
  public:
-  static HWY_NOINLINE void run(const Block& block) {
-    const PrefetchOffsets ahead = prefetch_offsets(block, sizeof...(Sources), size);
-    WriteCombiner<D> combiner;
-    Plain::template for_each<&row>(block, combiner, ahead);
-    combiner.finish();
-  }
+  static HWY_INLINE void run(const Block& block) { Plain::template for_each<&start, &row>(block); }
 
  private:
   using Plain = Rows<Op, Out, Sources...>;
   using D = typename Plain::D;
   static constexpr std::int64_t size = sizeof(Out);
 
+  struct State {
+    PrefetchOffsets ahead;
+    WriteCombiner<D> combiner;
+  };
+
+  static HWY_INLINE State start(const Block& block) {
+    return {prefetch_offsets(block, sizeof...(Sources), size), {}};
+  }
+
   static HWY_INLINE void prefetch(const PrefetchOffsets& ahead, Sources... in) {
     std::size_t input = 0;
     (in.prefetch(ahead[input++]), ...);
   }
 
-  static HWY_INLINE void row(WriteCombiner<D>& combiner, const PrefetchOffsets& ahead,
-                             std::int64_t last, std::byte* out, Sources... in) {
+  static HWY_INLINE void row(State& state, std::int64_t last, std::byte* out, Sources... in) {
+    auto& [ahead, combiner] = state;
     const std::int64_t columns = last + Plain::step();
     std::int64_t i = Plain::next_boundary(out);
     prefetch(ahead, in...);

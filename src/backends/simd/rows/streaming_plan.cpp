@@ -18,23 +18,16 @@ constexpr std::int64_t prefetch_bytes = 1024;
 
 bool is_worth_streaming(const Block& block, std::int64_t element_size, std::int64_t vector_bytes) {
   const Operand& out = block.operands[0];
-  std::int64_t run_bytes = block.extent[0] * element_size;
+  const OutputRun run = output_run(block, element_size);
   std::int64_t run_starts = reinterpret_cast<std::intptr_t>(out.data);
-  bool contiguous = true;
-  for (std::size_t d = 1; d < block_rank; ++d) {
-    if (block.extent[d] == 1) continue;
-    contiguous = contiguous && out.stride[d] == run_bytes;
-    if (contiguous) {
-      run_bytes *= block.extent[d];
-    } else {
-      run_starts |= out.stride[d];
-    }
+  for (std::size_t d = run.outer; d < block_rank; ++d) {
+    if (block.extent[d] > 1) run_starts |= out.stride[d];
   }
   // A complex element may straddle every vector boundary.
   if (run_starts % element_size != 0) return false;
   const std::int64_t row_bytes = block.extent[0] * element_size;
   if (row_bytes < long_row_bytes && (run_starts | row_bytes) % vector_bytes != 0) return false;
-  return run_bytes >= long_run_bytes || (run_starts | run_bytes) % cache_line == 0;
+  return run.bytes >= long_run_bytes || (run_starts | run.bytes) % cache_line == 0;
 }
 
 PrefetchOffsets prefetch_offsets(const Block& block, std::size_t inputs,

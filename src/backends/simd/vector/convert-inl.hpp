@@ -27,6 +27,14 @@
 #define EXACTOPS_NATIVE_FLOAT16 0
 #endif
 
+// With Nans::canonical, every NaN that an instruction gives is F3's already.
+#undef EXACTOPS_NATIVE_CANONICAL_NANS
+#if defined(__aarch64__) && HWY_TARGET != HWY_SCALAR
+#define EXACTOPS_NATIVE_CANONICAL_NANS 1
+#else
+#define EXACTOPS_NATIVE_CANONICAL_NANS 0
+#endif
+
 HWY_BEFORE_NAMESPACE();
 namespace exactops::HWY_NAMESPACE {
 
@@ -37,8 +45,10 @@ using Words = Vector<std::uint32_t>;
 template <class Format, class V>
 HWY_INLINE Vector<typename Format::Bits> canonical(V x) {
   using Bits = typename Format::Bits;
-  const hn::DFromV<V> d;
-#if EXACTOPS_NATIVE_MASKS
+  [[maybe_unused]] const hn::DFromV<V> d;
+#if EXACTOPS_NATIVE_CANONICAL_NANS
+  return cast<Bits>(x);
+#elif EXACTOPS_NATIVE_MASKS
   // One instruction. Its table has a digit for each class of value, of which the last two are NaNs:
   // 0 gives the first operand, and 1 the value itself.
   const auto nan = hn::BitCast(d, set<Bits>(Format::canonical_nan));
@@ -135,6 +145,7 @@ HWY_INLINE Floats widen_half(Source source) {
 // F3, for 16-bit results: `bits`, except where `source` is a NaN.
 template <class Format>
 HWY_INLINE Words canonical_halves(Vector<std::int16_t> source, Vector<std::int16_t> bits) {
+  if constexpr (EXACTOPS_NATIVE_CANONICAL_NANS) return cast<std::uint32_t>(bits);
   const auto magnitude = hn::And(source, set<std::int16_t>(0x7FFF));
   const auto is_nan = hn::Gt(magnitude, set<std::int16_t>(Format::infinity));
   return cast<std::uint32_t>(
@@ -162,6 +173,14 @@ HWY_INLINE Words narrow_to_bfloat16(Floats first, Floats second) {
   const Vector<U16> dropped{_mm512_mask_shuffle_epi8(low, 0xCCCCCCCCCCCCCCCC, high, swap)};
   const auto rounds_up = hn::Gt(hn::OrAnd(dropped, kept, set<U16>(1)), set<U16>(0x8000));
   return Words{_mm512_mask_add_epi16(kept.raw, rounds_up.raw, kept.raw, set<U16>(1).raw)};
+#elif HWY_ARCH_ARM_A64 && HWY_TARGET > HWY_SVE
+  // NEON's form of the steps below. It gathers halves, and shifts and adds, in one instruction
+  // each.
+  const uint16x8_t low = cast<std::uint16_t>(first).raw;
+  const uint16x8_t high = cast<std::uint16_t>(second).raw;
+  const uint16x8_t kept = vtrn2q_u16(low, high);
+  const uint16x8_t excess = vqsubq_u16(vtrn1q_u16(low, high), vbicq_u16(vdupq_n_u16(1), kept));
+  return cast<std::uint32_t>(Vector<std::uint16_t>(vsraq_n_u16(kept, excess, 15)));
 #else
   // Both vectors at once, in 16-bit lanes.
   using I16 = std::int16_t;

@@ -38,7 +38,7 @@ struct NanAccumulator {
 };
 
 // With masks, a canonical NaN costs no more than the sum would.
-#if !EXACTOPS_NATIVE_MASKS
+#if !EXACTOPS_NATIVE_MASKS && !EXACTOPS_NATIVE_CANONICAL_NANS
 
 template <class Out>
 using PartOf = std::conditional_t<OneOf<Out, double>, double, float>;

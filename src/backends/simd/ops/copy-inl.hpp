@@ -1,7 +1,5 @@
 // The microkernels that copy between layouts.
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "backends/simd/ops/copy.cpp"
-#include "backends/simd/foreach_target.hpp"
+// Highway includes this file once for each target.
 
 #include <cstdint>
 

@@ -1,7 +1,5 @@
 // AtanGrad's microkernels.
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "backends/simd/ops/atan_grad.cpp"
-#include "backends/simd/foreach_target.hpp"
+// Highway includes this file once for each target.
 
 #include "backends/simd/rows/dispatch-inl.hpp"
 

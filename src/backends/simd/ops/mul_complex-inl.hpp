@@ -1,7 +1,5 @@
 // Mul's microkernels for complex numbers.
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "backends/simd/ops/mul_complex.cpp"
-#include "backends/simd/foreach_target.hpp"
+// Highway includes this file once for each target.
 
 #include <array>
 #include <bit>

@@ -1,7 +1,5 @@
 // Mul's microkernels for integers and bool.
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "backends/simd/ops/mul_integer.cpp"
-#include "backends/simd/foreach_target.hpp"
+// Highway includes this file once for each target.
 
 #include <cstdint>
 
@@ -20,7 +18,7 @@ HWY_INLINE auto body(Mul /*op*/, A a, B b) {
 // Few processors multiply bytes, so a 16-bit lane carries two.
 using BytePairs = Vector<std::uint16_t>;
 
-template <OneOf<std::int8_t, std::uint8_t> Out, class A, class B>
+template <OneOf<std::int8_t> Out, class A, class B>
 HWY_INLINE BytePairs body(Mul /*op*/, A a, B b) {
   const BytePairs x = a.vector(Tag<std::uint16_t>());
   const BytePairs y = b.vector(Tag<std::uint16_t>());
@@ -50,7 +48,6 @@ HWY_INLINE BytePairs body(Mul /*op*/, A a, B b) {
 
 template void elementwise<Mul, boolean, boolean>(const Block&);
 template void elementwise<Mul, std::int8_t, std::int8_t>(const Block&);
-template void elementwise<Mul, std::uint8_t, std::uint8_t>(const Block&);
 template void elementwise<Mul, std::int16_t, std::int16_t>(const Block&);
 template void elementwise<Mul, std::int32_t, std::int32_t>(const Block&);
 template void elementwise<Mul, std::int64_t, std::int64_t>(const Block&);

@@ -1,7 +1,5 @@
 // The gather's microkernels, which blend a vector of each plane.
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "backends/simd/ops/interleaved_mrope.cpp"
-#include "backends/simd/foreach_target.hpp"
+// Highway includes this file once for each target.
 
 #include <concepts>
 #include <cstdint>

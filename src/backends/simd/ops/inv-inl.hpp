@@ -1,7 +1,5 @@
 // Inv's microkernels.
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "backends/simd/ops/inv.cpp"
-#include "backends/simd/foreach_target.hpp"
+// Highway includes this file once for each target.
 
 #include <cstdint>
 
