@@ -5,6 +5,7 @@
 #include "core/float_state.hpp"
 #include "core/progress.hpp"
 #include "verify/compare/tolerance.hpp"
+#include "verify/diagnose/thresholds.hpp"
 #include "verify/entry_points.hpp"
 #include "verify/report/summary.hpp"
 #include "verify/sweep/case_list.hpp"
@@ -13,7 +14,6 @@
 #include "verify/sweep/findings.hpp"
 #include "verify/sweep/option_notes.hpp"
 #include "verify/sweep/shrink.hpp"
-#include "verify/sweep/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {

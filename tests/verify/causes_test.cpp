@@ -17,8 +17,6 @@ using verify::Operation;
 using verify::Operator;
 using verify::Report;
 
-constexpr Operation gather{Operator::interleaved_mrope, {24, 20, 20}};
-
 void expect_causes(const Operation& operation, DType dtype, const Names& mistakes,
                    const Names& causes, const Shape& shape = {32, 64}) {
   SCOPED_TRACE(std::string(name_of(dtype)) + " " + ::testing::PrintToString(mistakes));

@@ -77,8 +77,8 @@ TEST(Experiments, TellAnIgnoredOffsetFromAnAddressThatIsAlignedDown) {
   for (const std::uintptr_t alignment : {32U, 512U}) {
     const auto kernel = [&](const SweepCase& given) {
       const auto excess = reinterpret_cast<std::uintptr_t>(given.inputs[0].data()) % alignment;
-      inv(shifted(given.inputs[0], -static_cast<std::int64_t>(excess / sizeof(float))),
-          given.output);
+      exactops::inv(shifted(given.inputs[0], -static_cast<std::int64_t>(excess / sizeof(float))),
+                    given.output);
     };
     const SweepReport report = sweep_inv(kernel, {.layouts = {"contiguous", "offset"}});
     EXPECT_EQ(report.causes, Names{alignment == 32 ? "misplaced" : "ignored-offset"})
@@ -87,9 +87,9 @@ TEST(Experiments, TellAnIgnoredOffsetFromAnAddressThatIsAlignedDown) {
 }
 
 TEST(Experiments, GiveTheTrueDistanceOfAFarRead) {
-  const SweepReport report =
-      sweep_inv([](const SweepCase& given) { inv(shifted(given.inputs[0], 16384), given.output); },
-                {.shapes = {{{4000}}}});
+  const SweepReport report = sweep_inv(
+      [](const SweepCase& given) { exactops::inv(shifted(given.inputs[0], 16384), given.output); },
+      {.shapes = {{{4000}}}});
   EXPECT_EQ(report.causes, Names{"misplaced"});
   expect_says(report.text, {"16,384 elements later"});
 }
@@ -131,8 +131,8 @@ TEST(Experiments, FindAPlanThatIsCachedUnderTooShortAKey) {
         own[own.size() - back] = is_broadcast ? 0 : b.strides()[b.shape().size() - back];
       }
       const Strides& planned = plans.try_emplace(key, own).first->second;
-      mul(given.inputs[0], ConstView(b.data(), b.dtype(), given.output.shape(), planned),
-          given.output);
+      exactops::mul(given.inputs[0], ConstView(b.data(), b.dtype(), given.output.shape(), planned),
+                    given.output);
     };
     const SweepReport report =
         verify::sweep({Operator::mul}, kernel, {.dtypes = {DType::float32}, .max_elements = 5000});

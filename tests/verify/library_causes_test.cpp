@@ -21,11 +21,9 @@ using verify::Operator;
 using verify::Report;
 using Word = std::uint32_t;
 
-constexpr Operation gather{Operator::interleaved_mrope, {24, 20, 20}};
-
 // The output fails for just these causes, and passes once they are allowed.
-Report expect_causes(const Operation& operation, const std::vector<ConstView>& inputs,
-                     const Tensor& actual, const Names& causes) {
+Report expect_only_causes(const Operation& operation, const std::vector<ConstView>& inputs,
+                          const Tensor& actual, const Names& causes) {
   Report report = check(operation, inputs, actual);
   EXPECT_FALSE(report.passed);
   EXPECT_EQ(report.causes, causes) << report.text;
@@ -33,12 +31,12 @@ Report expect_causes(const Operation& operation, const std::vector<ConstView>& i
   return report;
 }
 
-Report expect_causes(const Operation& operation, DType dtype, const Names& mistakes,
-                     const Names& causes, Data data = Data::hard) {
+Report expect_only_causes(const Operation& operation, DType dtype, const Names& mistakes,
+                          const Names& causes, Data data = Data::hard) {
   SCOPED_TRACE(std::string(name_of(dtype)) + " " + ::testing::PrintToString(mistakes));
   const Case given = verify::generate(operation, {dtype}, {{64, 64}}, {.seed = 5, .data = data});
-  Report report = expect_causes(operation, views_of(given.inputs),
-                                run_device(operation, given, mistakes), causes);
+  Report report = expect_only_causes(operation, views_of(given.inputs),
+                                     run_device(operation, given, mistakes), causes);
   EXPECT_TRUE(report.alternatives.empty()) << report.text;
   return report;
 }
@@ -72,14 +70,14 @@ double value(Word bits) { return decode(DType::float32, bits); }
 bool was_rounded_up(Word x, Word right) { return value(right) * value(x) > 1; }
 
 TEST(ApproximateDivide, ARefinedEstimate) {
-  const Report report = expect_causes(inv, {floats({0x40E00000, 0})},
-                                      floats({0x3E124924, 0x7FC00000}), {"approximate-divide"});
+  const Report report = expect_only_causes(
+      inv, {floats({0x40E00000, 0})}, floats({0x3E124924, 0x7FC00000}), {"approximate-divide"});
   expect_says(report.text, {"largest error is 1 ULP", "NaN for a divisor of zero", "within 2^-11"});
 }
 
 TEST(ApproximateDivide, ATwelveBitEstimate) {
   const Report report =
-      expect_causes(inv, {floats({0x40400000})}, floats({0x3EAAA800}), {"approximate-divide"});
+      expect_only_causes(inv, {floats({0x40400000})}, floats({0x3EAAA800}), {"approximate-divide"});
   expect_says(report.text, {"largest error is 683 ULP"});
 }
 
@@ -87,18 +85,19 @@ TEST(ApproximateDivide, IsNamedInEachOfItsForms) {
   for (const Operation& operation : {inv, atan_grad}) {
     for (const Data data : {Data::hard, Data::ordinary}) {
       for (const char* form : {"unrefined-estimate", "one-newton-step", "fused-newton-step"}) {
-        expect_causes(operation, DType::float32, {form}, {"approximate-divide"}, data);
+        expect_only_causes(operation, DType::float32, {form}, {"approximate-divide"}, data);
       }
     }
     for (const DType dtype : {DType::float32, DType::float16, DType::bfloat16}) {
       expect_says(
-          expect_causes(operation, dtype, {"unguarded-newton-step"}, {"approximate-divide"}).text,
+          expect_only_causes(operation, dtype, {"unguarded-newton-step"}, {"approximate-divide"})
+              .text,
           {"NaN for an infinite divisor"});
     }
   }
-  expect_causes(inv, DType::float32, {"coarse-newton-step"}, {"approximate-divide"});
-  expect_causes(inv, DType::float32, {"unrefined-estimate", "flush-subnormals"},
-                {"flush-subnormals", "approximate-divide"});
+  expect_only_causes(inv, DType::float32, {"coarse-newton-step"}, {"approximate-divide"});
+  expect_only_causes(inv, DType::float32, {"unrefined-estimate", "flush-subnormals"},
+                     {"flush-subnormals", "approximate-divide"});
 }
 
 TEST(ApproximateDivide, IsNotAnyOtherSmallError) {
@@ -168,29 +167,29 @@ TEST(ApproximateDivide, ASubnormalQuotientMayBeOneUnitOff) {
 }
 
 TEST(LibraryCauses, Float32Saturates) {
-  expect_causes(inv, {floats({0x80000000})}, floats({0xFF7FFFFF}), {"saturating-cast"});
-  expect_causes(mul, DType::float32, {"saturates-float32"}, {"saturating-cast"});
+  expect_only_causes(inv, {floats({0x80000000})}, floats({0xFF7FFFFF}), {"saturating-cast"});
+  expect_only_causes(mul, DType::float32, {"saturates-float32"}, {"saturating-cast"});
 }
 
 TEST(LibraryCauses, NarrowArithmetic) {
   const Tensor x = make(DType::int64, {65536});
-  expect_causes(mul, {x, x}, make(DType::int64, {0}), {"narrow-arithmetic"});
+  expect_only_causes(mul, {x, x}, make(DType::int64, {0}), {"narrow-arithmetic"});
   for (const DType dtype : {DType::int64, DType::float64, DType::float32}) {
-    expect_causes(mul, dtype, {"narrow-arithmetic"}, {"narrow-arithmetic"});
+    expect_only_causes(mul, dtype, {"narrow-arithmetic"}, {"narrow-arithmetic"});
   }
   // Infinity times 1, through a cast that stops at float32's largest value.
-  expect_causes(
+  expect_only_causes(
       mul, {make(DType::float64, {0x7FF0000000000000}), make(DType::float64, {0x3FF0000000000000})},
       make(DType::float64, {0x47EFFFFFE0000000}), {"narrow-arithmetic"});
-  expect_causes(inv, DType::float32, {"narrow-arithmetic"}, {"narrow-arithmetic"});
-  expect_causes(atan_grad, DType::float32, {"computes-in-bfloat16"}, {"narrow-arithmetic"});
+  expect_only_causes(inv, DType::float32, {"narrow-arithmetic"}, {"narrow-arithmetic"});
+  expect_only_causes(atan_grad, DType::float32, {"computes-in-bfloat16"}, {"narrow-arithmetic"});
 }
 
 TEST(LibraryCauses, ZeroShortcut) {
   const Tensor zero = make(DType::float32, Shape{}, {0});
-  expect_causes(mul, {zero, floats({0xFF800000})}, floats({0}), {"zero-shortcut"});
+  expect_only_causes(mul, {zero, floats({0xFF800000})}, floats({0}), {"zero-shortcut"});
   for (const DType dtype : {DType::float32, DType::float16}) {
-    expect_causes(mul, dtype, {"zero-times-anything-is-zero"}, {"zero-shortcut"});
+    expect_only_causes(mul, dtype, {"zero-times-anything-is-zero"}, {"zero-shortcut"});
   }
   // A NaN that no zero caused.
   EXPECT_FALSE(check(mul, {floats({0x3F800000}), floats({0x7FC00000})}, floats({0}),
@@ -201,15 +200,15 @@ TEST(LibraryCauses, ZeroShortcut) {
 TEST(LibraryCauses, LostZeroSignAndQuietedNan) {
   const Tensor x = make(DType::float32, {3, 1, 2}, {0x80000000, 1, 2, 0x7F800001, 3, 4});
   const auto row = [](const Parts& parts) { return make(DType::float32, {1, 2}, parts); };
-  expect_causes(gather, {x}, row({0, 0x7F800001}), {"lost-zero-sign"});
-  expect_causes(gather, {x}, row({0x80000000, 0x7FC00001}), {"quieted-nan"});
-  expect_causes(gather, {x}, row({0, 0x7FC00001}), {"lost-zero-sign", "quieted-nan"});
+  expect_only_causes(gather, {x}, row({0, 0x7F800001}), {"lost-zero-sign"});
+  expect_only_causes(gather, {x}, row({0x80000000, 0x7FC00001}), {"quieted-nan"});
+  expect_only_causes(gather, {x}, row({0, 0x7FC00001}), {"lost-zero-sign", "quieted-nan"});
   EXPECT_FALSE(
       check(gather, {x}, row({0x80000000, 0x7FA5A5A5}), {.allow = {"quieted-nan"}}).passed);
   // Only the height plane's zeros lose their sign.
-  expect_causes(gather, {make(DType::float32, {3, 1, 2}, Parts(6, 0x80000000))},
-                row({0x80000000, 0}), {"lost-zero-sign"});
-  expect_causes(mul, DType::float32, {"adds-zero"}, {"lost-zero-sign"});
+  expect_only_causes(gather, {make(DType::float32, {3, 1, 2}, Parts(6, 0x80000000))},
+                     row({0x80000000, 0}), {"lost-zero-sign"});
+  expect_only_causes(mul, DType::float32, {"adds-zero"}, {"lost-zero-sign"});
   EXPECT_FALSE(check(mul, {floats({0}), floats({0x3F800000})}, floats({0x80000000}),
                      {.allow = {"lost-zero-sign"}})
                    .passed);

@@ -143,9 +143,9 @@ TEST(Check, TakesStridedViews) {
 TEST(Check, TakesTheGatherWithItsPlanesInnermost) {
   const Tensor x = make(DType::int8, {10, 20, 30, 11, 21, 31, 12, 22, 32, 13, 23, 33});
   const ConstView planes(x.data(), DType::int8, {3, 1, 4}, {1, 12, 3});
-  const verify::Operation gather{Operator::interleaved_mrope, {2, 1, 1}};
-  EXPECT_TRUE(check(gather, {planes}, make(DType::int8, {1, 4}, {10, 21, 32, 13})).passed);
-  EXPECT_EQ(check(gather, {planes}, make(DType::int8, {1, 4}, {10, 11, 22, 33})).causes,
+  const verify::Operation small_gather{Operator::interleaved_mrope, {2, 1, 1}};
+  EXPECT_TRUE(check(small_gather, {planes}, make(DType::int8, {1, 4}, {10, 21, 32, 13})).passed);
+  EXPECT_EQ(check(small_gather, {planes}, make(DType::int8, {1, 4}, {10, 11, 22, 33})).causes,
             Names{"chunked-sections"});
 }
 

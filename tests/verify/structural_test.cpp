@@ -64,9 +64,9 @@ TEST(WrongStrides, GivesBothSetsInPlainWords) {
 
 TEST(WrongPlane, GivesTheColumnsAndSections) {
   const Tensor x = make(DType::int32, {3, 1, 3}, {0, 1, 2, 3, 4, 5, 6, 7, 8});
-  const Operation gather{Operator::interleaved_mrope, {1, 1, 1}};
-  EXPECT_TRUE(check(gather, {x}, make(DType::int32, {1, 3}, {0, 4, 8})).passed);
-  expect_named(check(gather, {x}, make(DType::int32, {1, 3}, {0, 1, 2})), {"wrong-plane"},
+  const Operation small_gather{Operator::interleaved_mrope, {1, 1, 1}};
+  EXPECT_TRUE(check(small_gather, {x}, make(DType::int32, {1, 3}, {0, 4, 8})).passed);
+  expect_named(check(small_gather, {x}, make(DType::int32, {1, 3}, {0, 1, 2})), {"wrong-plane"},
                {"Column 1 came from the time plane, not the height plane", "Sections 1,0,0"});
   expect_named(run({Operator::interleaved_mrope, {9, 7, 3}}, DType::bfloat16, {{3, 8, 32}},
                    {{"swaps-h-and-w"}})

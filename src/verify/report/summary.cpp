@@ -201,17 +201,17 @@ class SummaryText {
     // Not wrapped, so that it can be copied.
     page_.say_in_one_line("rerun", spell_rerun(smallest, origin_));
     if (outcomes_.is_unrepeatable) page_.say("", "Run alone, the case may well pass.");
-    // The findings above have said what is known of the cause, and what would pass.
-    Result result = *smallest.failure;
-    result.forget_remedies();
-    if (!smallest.confirmed.empty() || !smallest.has_output() ||
-        (smallest.has_unnamed_fault && result.findings().empty())) {
-      result.diagnosis.reset();
-      result.damage.clear();
-    }
+    const Result& result = *smallest.failure;
     if (result.rejected.count == 0) return;
-    // Its first line would repeat the summary's.
-    const std::string text = to_text(result, origin_.caller);
+    if (!smallest.confirmed.empty() || (smallest.has_unnamed_fault && result.findings().empty())) {
+      // The findings above have said what is known of the cause.
+      page_.text += show_wrong_elements(result);
+      return;
+    }
+    // What would pass is said of the whole sweep, and the first line would repeat the summary's.
+    Result without_remedies = result;
+    without_remedies.forget_remedies();
+    const std::string text = to_text(without_remedies, origin_.caller);
     page_.text += text.substr(text.find('\n') + 1);
   }
 

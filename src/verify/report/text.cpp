@@ -53,13 +53,19 @@ class TextWriter {
                     result_.passed ? "" : ": " + headline_of(result_)));
     page_.say("error", result_.error);
     if (result_.error.empty()) add_counts();
-    if (wrong_.count != 0) add_wrong_elements();
+    if (wrong_.count != 0) add_wrong_elements(true);
     for (const Remark& remark : remarks_on_causes(result_)) page_.say(remark.label, remark.text);
     for (const std::string& warning : result_.warnings) page_.say("warning", warning);
     const std::vector<std::string> options = passing_options(result_, caller);
     if (!options.empty())
       page_.say("passes", "with " + join(options, std::identity(), ", or with "));
     page_.say("", caution_on_tolerance(result_));
+    return page_.text;
+  }
+
+  std::string write_elements() {
+    add_counts();
+    add_wrong_elements(false);
     return page_.text;
   }
 
@@ -72,7 +78,7 @@ class TextWriter {
         has_finite_pair ? fmt::format(", finite ones by at most {} ULP", tally.max_ulp) : "");
   }
 
-  void add_wrong_elements() {
+  void add_wrong_elements(bool describes) {
     const Sample& first = wrong_.sample.front();
     if (has_ulps_ && wrong_.count > 1) add_histogram();
     add_example("first", first);
@@ -87,7 +93,7 @@ class TextWriter {
     };
     say_all("values", result_.shared_traits);
     // Where no cause says what went wrong, a description has to.
-    if (result_.diagnosis && result_.diagnosis->findings.empty() && wrong_.count > 1) {
+    if (describes && result_.diagnosis && result_.diagnosis->findings.empty() && wrong_.count > 1) {
       say_all("errors", result_.profile.describe_errors());
       say_all("operands", result_.profile.describe_operands());
     }
@@ -159,6 +165,10 @@ class TextWriter {
 
 std::string to_text(const Result& result, Caller caller) {
   return TextWriter(result).write(caller);
+}
+
+std::string show_wrong_elements(const Result& result) {
+  return TextWriter(result).write_elements();
 }
 
 }  // namespace exactops::verify

@@ -10,12 +10,9 @@
 #include "verify/compare/comparison.hpp"
 #include "verify/compare/distance.hpp"
 #include "verify/operators/causes.hpp"
+#include "verify/sweep/domain.hpp"
 
 namespace exactops::verify {
-
-// As the sweep's option `data`. Each is a part of the one before.
-enum class ValueRange : std::uint8_t { hard, finite, ordinary };
-inline constexpr std::array<std::string_view, 3> value_range_names{"hard", "finite", "ordinary"};
 
 // The errors of the wrong elements whose operands and result lie in one ValueRange.
 struct ErrorBounds {

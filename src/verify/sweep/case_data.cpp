@@ -7,13 +7,13 @@
 
 #include "core/chunks.hpp"
 #include "core/float_state.hpp"
+#include "verify/diagnose/thresholds.hpp"
 #include "verify/generate/any_operator.hpp"
 #include "verify/generate/edges.hpp"
 #include "verify/generate/fill.hpp"
 #include "verify/generate/prefill.hpp"
 #include "verify/generate/triggers.hpp"
 #include "verify/sweep/finite_data.hpp"
-#include "verify/sweep/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {

@@ -5,9 +5,9 @@
 #include <unordered_set>
 
 #include "verify/base/wording.hpp"
+#include "verify/diagnose/thresholds.hpp"
 #include "verify/sweep/laid_out_cases.hpp"
 #include "verify/sweep/selection.hpp"
-#include "verify/sweep/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {

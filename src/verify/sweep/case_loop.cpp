@@ -4,7 +4,7 @@
 #include <set>
 
 #include "verify/base/wording.hpp"
-#include "verify/sweep/thresholds.hpp"
+#include "verify/diagnose/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {

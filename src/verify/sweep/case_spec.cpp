@@ -5,7 +5,7 @@
 
 #include "core/parse.hpp"
 #include "verify/base/wording.hpp"
-#include "verify/sweep/thresholds.hpp"
+#include "verify/diagnose/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {

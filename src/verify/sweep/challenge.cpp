@@ -4,10 +4,10 @@
 #include <functional>
 #include <set>
 
+#include "verify/diagnose/thresholds.hpp"
 #include "verify/sweep/experiments.hpp"
 #include "verify/sweep/repeatability.hpp"
 #include "verify/sweep/survey.hpp"
-#include "verify/sweep/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {

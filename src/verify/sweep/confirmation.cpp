@@ -6,9 +6,9 @@
 #include "verify/base/wording.hpp"
 #include "verify/diagnose/diagonal.hpp"
 #include "verify/diagnose/partition.hpp"
+#include "verify/diagnose/thresholds.hpp"
 #include "verify/diagnose/wrong_strides.hpp"
 #include "verify/sweep/misreading.hpp"
-#include "verify/sweep/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {

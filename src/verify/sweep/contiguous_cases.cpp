@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "verify/diagnose/thresholds.hpp"
 #include "verify/sweep/case_data.hpp"
-#include "verify/sweep/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {

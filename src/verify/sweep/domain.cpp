@@ -5,13 +5,12 @@
 #include <span>
 
 #include "verify/base/wording.hpp"
-#include "verify/sweep/thresholds.hpp"
+#include "verify/diagnose/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {
 
 constexpr std::array<std::string_view, 3> effort_names{"smoke", "standard", "deep"};
-constexpr std::array<std::string_view, 3> value_range_names{"hard", "finite", "ordinary"};
 constexpr std::array<std::string_view, 4> operand_shape_names{"equal", "scalar", "row", "column"};
 
 std::size_t index_of_name(std::string_view option, std::string_view name,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -17,7 +18,9 @@
 namespace exactops::verify {
 
 enum class Effort : std::uint8_t { smoke, standard, deep };
+// The option `data`. Each is a part of the one before.
 enum class ValueRange : std::uint8_t { hard, finite, ordinary };
+inline constexpr std::array<std::string_view, 3> value_range_names{"hard", "finite", "ordinary"};
 // The shape of a later input, while the first has the output's.
 enum class OperandShape : std::uint8_t { equal, scalar, row, column };
 

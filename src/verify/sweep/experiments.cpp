@@ -5,10 +5,10 @@
 #include "verify/base/wording.hpp"
 #include "verify/diagnose/examination.hpp"
 #include "verify/diagnose/replay.hpp"
+#include "verify/diagnose/thresholds.hpp"
 #include "verify/generate/prefill.hpp"
 #include "verify/operators/copy_model.hpp"
 #include "verify/sweep/misreading.hpp"
-#include "verify/sweep/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {

@@ -4,9 +4,9 @@
 #include <tuple>
 
 #include "core/float_state.hpp"
+#include "verify/diagnose/thresholds.hpp"
 #include "verify/sweep/challenge.hpp"
 #include "verify/sweep/remedies.hpp"
-#include "verify/sweep/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "verify/sweep/thresholds.hpp"
+#include "verify/diagnose/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {

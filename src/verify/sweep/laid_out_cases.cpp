@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "verify/sweep/thresholds.hpp"
+#include "verify/diagnose/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {

@@ -9,7 +9,7 @@
 #include "core/parse.hpp"
 #include "core/sizes.hpp"
 #include "core/text.hpp"
-#include "verify/sweep/thresholds.hpp"
+#include "verify/diagnose/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {

@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "verify/base/wording.hpp"
+#include "verify/diagnose/thresholds.hpp"
 #include "verify/sweep/contiguous_cases.hpp"
 #include "verify/sweep/selection.hpp"
-#include "verify/sweep/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {

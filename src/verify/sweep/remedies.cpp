@@ -4,7 +4,7 @@
 
 #include "verify/base/wording.hpp"
 #include "verify/compare/tolerance.hpp"
-#include "verify/sweep/thresholds.hpp"
+#include "verify/diagnose/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "verify/base/wording.hpp"
-#include "verify/sweep/thresholds.hpp"
+#include "verify/diagnose/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {

@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "verify/diagnose/thresholds.hpp"
 #include "verify/sweep/domain.hpp"
-#include "verify/sweep/thresholds.hpp"
 
 namespace exactops::verify {
 

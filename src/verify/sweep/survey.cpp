@@ -6,10 +6,10 @@
 #include <tuple>
 
 #include "verify/diagnose/examination.hpp"
+#include "verify/diagnose/thresholds.hpp"
 #include "verify/generate/prefill.hpp"
 #include "verify/sweep/experiments.hpp"
 #include "verify/sweep/misreading.hpp"
-#include "verify/sweep/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {

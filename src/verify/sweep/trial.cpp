@@ -4,10 +4,10 @@
 
 #include "core/float_state.hpp"
 #include "verify/diagnose/examination.hpp"
+#include "verify/diagnose/thresholds.hpp"
 #include "verify/generate/draw.hpp"
 #include "verify/generate/prefill.hpp"
 #include "verify/sweep/case_data.hpp"
-#include "verify/sweep/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {
