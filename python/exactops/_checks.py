@@ -125,8 +125,7 @@ assert_matches = as_assertion(
     >>> eo.assert_matches("inv", [x], 1 / x)
     >>> eo.assert_matches("inv", [x], x)
     Traceback (most recent call last):
-    AssertionError:
-    FAILED    inv, float32 [2], under exact
+    AssertionError: FAILED    inv, float32 [2], under exact: 2 wrong elements, no known cause
     ...
     """,
 )

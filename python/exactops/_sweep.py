@@ -24,7 +24,8 @@ class SweepReport(Verdict):
     """The result of `sweep`: true if it passed, and `str()` gives its text.
 
     `cases` counts those that ran, and `skipped` those that the kernel declined. `failures` has the
-    smallest first, and `causes` are the ids that the text names. The other keys of `json` are attributes too.
+    smallest first, and `causes` are the ids that the text names. The other keys of `json` are
+    attributes too.
     """
 
     cases: int
@@ -78,6 +79,10 @@ def sweep(
     An entry of `dtypes` is one dtype or Mul's pair, and one of `shapes` is a shape for each input or
     one for both. None means ours. `layouts` is "all" or a list. With `ids`, just those cases run.
     The tensors are those of `framework`, and PyTorch's are on `device`.
+
+    `ranks`, `multiple_of`, `operands`, `max_elements` and `data` say what the kernel takes, and the
+    cases are made inside that domain. `effort` and `max_failures` bound the work. With `isolate`, or
+    a `timeout` in seconds for each call, the kernel runs in a child process and may crash or hang.
 
     >>> def skips_the_last(x, out):
     ...     np.reciprocal(x.ravel()[:-1], out=out.ravel()[:-1])

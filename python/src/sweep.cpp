@@ -39,7 +39,9 @@ nb::list place_tensors(const verify::KernelCall& given) {
     const std::span<std::byte> buffer = buffers[k];
     std::size_t first = 0;
     while (buffers[first].data() != buffer.data()) ++first;
-    if (first < k && views[first].shape() == view.shape()) {
+    // Aliased inputs are one object, as in mul(x, x). An output that is in place is a view of its
+    // own.
+    if (first < k && k < given.inputs.size()) {
       placed.append(placed[first]);
       continue;
     }
@@ -130,7 +132,7 @@ SweepParts sweep(const Keywords& keywords, nb::handle caller) {
 
 // A case's id, its layout, and the name of the dtype and the shape of each input.
 using ListedCase = std::tuple<std::string, std::string, std::vector<std::string>,
-                             std::vector<std::vector<std::int64_t>>>;
+                              std::vector<std::vector<std::int64_t>>>;
 
 std::vector<ListedCase> sweep_cases(const Keywords& keywords) {
   const verify::ModelPtr model = model_of(keywords, true);

@@ -7,6 +7,7 @@
 #include "verify/compare/tolerance.hpp"
 #include "verify/diagnose/thresholds.hpp"
 #include "verify/entry_points.hpp"
+#include "verify/operators/golden_faults.hpp"
 #include "verify/report/summary.hpp"
 #include "verify/sweep/case_list.hpp"
 #include "verify/sweep/case_loop.hpp"
@@ -19,8 +20,9 @@ namespace exactops::verify {
 namespace {
 
 // A bad option is refused before the first call, and not at the case that it does not suit.
-void validate_options(const std::vector<CaseSpec>& cases, const SweepOptions& options) {
-  parse_allowed(options.allow);
+void validate_options(const OperatorModel& model, const std::vector<CaseSpec>& cases,
+                      const SweepOptions& options) {
+  require_modelled(model, {options.accept, options.allow});
   for (const CaseSpec& spec : cases)
     parse_tolerance(options.accept, spec.result_type().dtype, true);
   if (options.max_failures.value_or(1) < 1) {
@@ -45,7 +47,7 @@ class Sweep {
                     ? run_in_child_process(kernel, options.timeout, [this] { poll(); })
                     : run_in_this_process(kernel)),
         lab_(*runner_, options, std::ssize(cases_), [this] { poll(); }) {
-    validate_options(cases_, options);
+    validate_options(*model, cases_, options);
     outcomes_.left_out = left_out_by(*model, options);
     outcomes_.option_notes = how_options_were_read(*model, options);
   }

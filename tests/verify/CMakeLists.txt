@@ -4,7 +4,8 @@ add_library(exactops_faulty_kernels OBJECT
   mutants/catalogue.cpp
   mutants/elementwise_kernel.cpp
   mutants/eye_kernel.cpp
-  mutants/gather_kernel.cpp)
+  mutants/gather_kernel.cpp
+  mutants/other_operators.cpp)
 exactops_compile(exactops_faulty_kernels)
 target_include_directories(exactops_faulty_kernels PUBLIC ..)
 target_link_libraries(exactops_faulty_kernels PUBLIC exactops_verify_objects GTest::gtest)

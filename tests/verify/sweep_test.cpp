@@ -235,7 +235,7 @@ TEST(Sweep, AnIdRebuildsItsCase) {
         Operation{Operator::eye_diagonal, {}, -2}}) {
     std::map<std::string, std::string> first;
     const SweepOptions options{
-        .dtypes = {DType::int16}, .shapes = {{{3, 2, 9}}}, .layouts = {"all"}, .seed = 5};
+        .dtypes = {DType::int16}, .shapes = {{{3, 4, 9}}}, .layouts = {"all"}, .seed = 5};
     sweep(
         operation, [&](const SweepCase& given) { first[given.id] = bytes_of(given); }, options);
     const Names ids = verify::sweep_ids(operation, options);

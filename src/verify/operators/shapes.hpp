@@ -59,6 +59,8 @@ ShapeEntry large_layout_shape();
 
 // Each tensor gets every order of its axes on these.
 std::vector<ShapeEntry> axis_order_shapes();
+// An axis of size 1 in each place.
+std::vector<ShapeEntry> unit_axis_shapes();
 
 // Shapes with a few rows to put far apart.
 std::vector<ShapeEntry> far_row_shapes();

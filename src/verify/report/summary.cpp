@@ -158,10 +158,7 @@ class SummaryText {
                 fmt::format("not diagnosed: {}", counted(outcomes_.not_diagnosed, "case")));
     }
     for (const Remedy& remedy : outcomes_.remedies) {
-      // Narrower data makes other cases, so only the values that were tried can be vouched for.
-      const std::string scope =
-          remedy.data.empty() ? "" : fmt::format(", on all {} values here", remedy.data);
-      page_.say_unbroken("passes", {"with " + spell_remedy(remedy, origin_.caller) + scope});
+      page_.say_unbroken("passes", {"with " + spell_remedy(remedy, origin_.caller)});
       page_.say("", remedy.remark);
     }
     add_smallest(*outcomes_.failures()[0]);

@@ -76,6 +76,8 @@ CaseSpecs standard_cases(const ContiguousCases& maker, const Selection& selectio
     lay_out_each(layout_shapes(), layout);
     for (const CaseSpec& spec : following) lay_out_once(spec, layout, cases);
     for (const CaseSpec& spec : maker.of({large_layout_shape()})) lay_out_once(spec, layout, cases);
+    for (const CaseSpec& spec : maker.of(unit_axis_shapes()))
+      lay_out_unit_axes(spec, layout, cases);
     if (layout == Layout::transposed) {
       for (const CaseSpec& spec : maker.of(axis_order_shapes()))
         lay_out_in_every_order(spec, cases);
@@ -152,6 +154,7 @@ CaseSpecs given_cases(const CaseSpecs& contiguous, const std::set<Layout>& layou
     }
     lay_out_every_tensor(originals, layout, choices, cases);
     if (layout == Layout::transposed && !is_costly) lay_out_in_every_order(originals[0], cases);
+    if (!is_costly) lay_out_unit_axes(originals[0], layout, cases);
   }
   return cases;
 }

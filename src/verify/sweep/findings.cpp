@@ -115,7 +115,7 @@ void find_causes(Outcomes& outcomes, const CheckOptions& options, const Revisit&
                     ordinary.worst_distance.ulps));
   }
   group_failures(outcomes);
-  outcomes.remedies = find_remedies(outcomes, errors, options);
+  outcomes.remedies = find_remedies(outcomes, errors, options, lab);
   for (Outcome& outcome : outcomes.cases) {
     if (outcome.failure) rewrite_diagnosis(outcome, are_cases_picked);
   }

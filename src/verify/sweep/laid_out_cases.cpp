@@ -85,6 +85,13 @@ void lay_out_for_smoke(const CaseSpec& original, Layout layout, CaseSpecs& cases
   add_in_turn(original, layout, targets.back(), 0, cases);
 }
 
+void lay_out_unit_axes(const CaseSpec& original, Layout layout, CaseSpecs& cases) {
+  if (layout != Layout::padded && layout != Layout::strided) return;
+  for (const Target& target : targets_of(*original.model, layout)) {
+    add_with_choice(original, layout, target, first_dense_choice, false, cases);
+  }
+}
+
 void lay_out_in_every_order(const CaseSpec& original, CaseSpecs& cases) {
   const std::vector<TensorType> inputs = original.input_types();
   const Shape output = original.result_type().shape;

@@ -23,6 +23,9 @@ void lay_out_once(const CaseSpec& original, Layout layout, CaseSpecs& cases);
 // output.
 void lay_out_for_smoke(const CaseSpec& original, Layout layout, CaseSpecs& cases);
 
+// Gives odd strides to the axes of size 1, and leaves the rest dense. For `padded` and `strided`.
+void lay_out_unit_axes(const CaseSpec& original, Layout layout, CaseSpecs& cases);
+
 // Transposes tensors of up to four long axes in every order.
 void lay_out_in_every_order(const CaseSpec& original, CaseSpecs& cases);
 

@@ -156,6 +156,7 @@ std::optional<Placement> place(Layout layout, const Shape& shape, std::uint64_t 
   const bool has_free_strides =
       layout == Layout::padded || layout == Layout::transposed || layout == Layout::strided;
   if (!has_free_strides || choice < first_unusual_choice) return placement;
+  if (layout != Layout::transposed && choice >= first_dense_choice) placement.reset();
 
   // The stride of an axis of size 1 means nothing, and a framework's views leave any value there.
   // These are small, so that a kernel that trusts one gives wrong results and does not crash.

@@ -56,6 +56,9 @@ Placement dense_placement(const Shape& shape);
 
 // From this choice on, axes of size 1 get odd strides, and `transposed` takes each order in turn.
 inline constexpr std::uint32_t first_unusual_choice = 8;
+// From this one on, `padded` and `strided` change only those strides. Frameworks call such a tensor
+// contiguous, so it takes a kernel's fast path.
+inline constexpr std::uint32_t first_dense_choice = 64;
 
 // How many orders of its axes a transposed tensor can have.
 std::uint64_t count_axis_orders(const Shape& shape);

@@ -63,11 +63,16 @@ class Survey {
       if (outcome.failure && outcome.failure->rejected.count != 0)
         by_dtypes[outcome.spec.dtypes_text()].push_back(&outcome);
     }
+    const Outcome* const smallest = by_dtypes.empty() ? nullptr : outcomes.failures()[0];
     for (const auto& [dtypes, failures] : by_dtypes) {
       const std::size_t share =
           std::clamp(threshold::searched_failures / by_dtypes.size(),
                      threshold::least_searched_failures, threshold::most_searched_failures);
       for (Outcome* outcome : pick_varied(failures, share)) search(*outcome);
+      // The report shows the smallest failure in full.
+      for (Outcome* outcome : failures) {
+        if (outcome == smallest && !outcome->failure->diagnosis) search(*outcome);
+      }
     }
   }
 

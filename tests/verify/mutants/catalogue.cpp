@@ -1,5 +1,7 @@
 #include "catalogue.hpp"
 
+#include <exactops/verify/reference.hpp>
+
 #include "core/text.hpp"
 #include "verify/operators/operations.hpp"
 
@@ -175,10 +177,25 @@ Names words_of(std::string_view text) {
   return words;
 }
 
+verify::Reference reference_of(const OtherOperator& other) {
+  const auto fill = [&other](const std::vector<ConstView>& inputs, const View& out) {
+    for (std::int64_t i = 0, count = out.element_count(); i < count; ++i) {
+      Operands values{};
+      for (std::size_t k = 0; k < inputs.size(); ++k)
+        values[k] = static_cast<const double*>(inputs[k].data())[i];
+      static_cast<double*>(out.data())[i] = other.formula(values);
+    }
+  };
+  return verify::Reference(
+      fill, {.name = other.name, .inputs = other.inputs, .broadcast = other.inputs.size() > 1});
+}
+
 }  // namespace
 
 std::string Mutant::name() const {
-  return fmt::format("{} {} {} {}", verify::operator_info(operation.op).name,
+  return fmt::format("{} {} {} {}",
+                     build.other != nullptr ? std::string_view(build.other->name)
+                                            : verify::operator_info(operation.op).name,
                      join(
                          dtypes, [](DType dtype) { return name_of(dtype); }, "+"),
                      layout, join(build.bugs, std::identity(), " "));
@@ -189,12 +206,14 @@ verify::SweepOptions Mutant::options(std::uint64_t seed) const {
 }
 
 verify::SweepReport Mutant::sweep(const verify::SweepOptions& options) const {
-  return verify::sweep(
-      operation, [&](const verify::SweepCase& given) { run_kernel(given, build); }, options);
+  const auto kernel = [&](const verify::SweepCase& given) { run_kernel(given, build); };
+  return build.other != nullptr ? verify::sweep(reference_of(*build.other), kernel, options)
+                                : verify::sweep(operation, kernel, options);
 }
 
 bool Mutant::fails(const verify::SweepOptions& options) const {
-  const std::vector<std::string> ids = verify::sweep_ids(operation, options);
+  const Names ids = build.other != nullptr ? verify::sweep_ids(reference_of(*build.other), options)
+                                           : verify::sweep_ids(operation, options);
   return std::any_of(ids.begin(), ids.end(),
                      [&](const std::string& id) { return !sweep({.ids = {id}}).passed; });
 }

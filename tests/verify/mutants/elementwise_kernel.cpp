@@ -111,7 +111,7 @@ class ElementwiseKernel {
   }
 
   void run_tile(std::int64_t core_start, std::int64_t start, std::int64_t count) {
-    std::array<Buffer, 2> operands;
+    std::array<Buffer, 3> operands;
     for (std::size_t k = 0; k < given_.inputs.size(); ++k) {
       const Memory input(given_.inputs[k]);
       const Offsets offsets = input_offsets(k, source_of(k, core_start, start, count), count);
@@ -130,12 +130,22 @@ class ElementwiseKernel {
     for (std::size_t i = 0; static_cast<std::int64_t>(i) < stored; ++i) {
       const bool is_tail = static_cast<std::int64_t>(i) >= count - count % output_.block;
       const std::uint64_t result =
-          (is_tail ? tail_ : body_)(operands[0][i], operands[given_.inputs.size() - 1][i]);
+          build_.other != nullptr
+              ? compute_other(operands, i)
+              : (is_tail ? tail_ : body_)(operands[0][i], operands[given_.inputs.size() - 1][i]);
       if (result != 0 || !skips_zeros) output_.store(offsets[i], result);
     }
     const bool has_padding = shape_.size() > 1 && *(shape_.end() - 2) > 1 &&
                              *(given_.output.strides().end() - 2) > columns_;
     if (has("clears-the-padding") && start == 0 && has_padding) output_.store(columns_, 0);
+  }
+
+  [[nodiscard]] std::uint32_t compute_other(const std::array<Buffer, 3>& operands,
+                                            std::size_t i) const {
+    Operands values{};
+    for (std::size_t k = 0; k < given_.inputs.size(); ++k)
+      values[k] = std::bit_cast<float>(static_cast<std::uint32_t>(operands[k][i]));
+    return std::bit_cast<std::uint32_t>(static_cast<float>(build_.other->formula(values)));
   }
 
   // The position from which an input's tile is loaded.

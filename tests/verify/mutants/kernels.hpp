@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -14,6 +15,15 @@
 
 namespace exactops::testing {
 
+using Operands = std::array<double, 3>;
+
+// An elementwise operator on float32 that the library does not define.
+struct OtherOperator {
+  std::string name;
+  Names inputs;
+  double (*formula)(const Operands&);
+};
+
 struct Build {
   [[nodiscard]] bool has(std::string_view bug) const {
     return std::find(bugs.begin(), bugs.end(), bug) != bugs.end();
@@ -22,6 +32,8 @@ struct Build {
   Names bugs{};
   std::int64_t cores = 8;
   std::int64_t tile = 256;
+  // If set, it stands in for the case's operator.
+  const OtherOperator* other = nullptr;
 };
 
 // A tensor's memory, at any offset from its first element.

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "catalogue.hpp"
+#include "other_operators.hpp"
 
 namespace exactops::testing {
 namespace {
@@ -73,6 +74,22 @@ TEST(SoundKernels, Pass) {
     if (!done.insert(mutant.name() + std::to_string(mutant.operation.offset)).second) continue;
     const verify::SweepReport report = mutant.sweep(mutant.options(done.size()));
     EXPECT_TRUE(report.passed) << report.text;
+  }
+}
+
+// The first mutant of each cause. exactops_score --references runs them all.
+TEST(OtherOperators, HaveEachStructuralCauseNamed) {
+  for (const OtherOperator& other : other_operators()) {
+    std::set<Names> done;
+    for (Mutant mutant : structural_mutants(&other)) {
+      if (!done.insert(mutant.causes).second) continue;
+      verify::SweepOptions options = mutant.options(0);
+      options.max_elements = 20000;
+      EXPECT_EQ(mutant.sweep(options).causes, mutant.causes) << mutant.name();
+      mutant.build.bugs.clear();
+      options.effort = "smoke";
+      EXPECT_FALSE(mutant.fails(options)) << mutant.name();
+    }
   }
 }
 

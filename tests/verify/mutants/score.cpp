@@ -1,5 +1,6 @@
-// Prints the score of docs/sweep.md. With an argument, it prints the reports on the mutants whose
-// names hold it: the sweep's, or with a seed after it, those of check on one case.
+// Prints the score of docs/sweep.md, or with --references that of docs/references.md. With any
+// other argument, it prints the reports on the mutants whose names hold it: the sweep's, or with a
+// seed after it, those of check on one case.
 #include <cmath>
 #include <vector>
 
@@ -8,6 +9,7 @@
 
 #include "catalogue.hpp"
 #include "core/text.hpp"
+#include "other_operators.hpp"
 #include "verify/generate/values.hpp"
 
 namespace exactops::testing {
@@ -75,6 +77,7 @@ struct Score {
     const bool is_wrong = std::any_of(causes.begin(), causes.end(), [&](const std::string& cause) {
       return !is_in(mutant.causes)(cause) && !is_in(mutant.side_effects)(cause);
     });
+    if (passed && how == "the sweep") fmt::print("{}: the sweep passes it\n", mutant.name());
     if (passed) return;
     const bool is_named = std::all_of(mutant.causes.begin(), mutant.causes.end(), is_in(causes));
     ++caught;
@@ -124,13 +127,30 @@ void print_score() {
   fmt::print("{:<26} fails {:.1f}\n", "one allclose", allclose / double{trials});
 }
 
+void print_structural_score(const OtherOperator* other) {
+  Score sweeps;
+  const std::vector<Mutant> mutants = structural_mutants(other);
+  for (const Mutant& mutant : mutants) {
+    const verify::SweepReport report = mutant.sweep(mutant.options(0));
+    sweeps.add(mutant, report.passed, report.causes, "the sweep");
+  }
+  sweeps.print(fmt::format("{}, of {}", other != nullptr ? other->name : "mul", mutants.size()), 1);
+}
+
 }  // namespace
 }  // namespace exactops::testing
 
 int main(int argc, char** argv) try {
   using namespace exactops::testing;
   if (argc == 1) print_score();
-  for (const Mutant& mutant : all_mutants()) {
+  std::vector<Mutant> mutants = all_mutants();
+  const bool scores_references = argc == 2 && std::string_view(argv[1]) == "--references";
+  if (scores_references) print_structural_score(nullptr);
+  for (const OtherOperator& other : other_operators()) {
+    if (scores_references) print_structural_score(&other);
+    for (const Mutant& mutant : structural_mutants(&other)) mutants.push_back(mutant);
+  }
+  for (const Mutant& mutant : mutants) {
     if (argc == 1 || mutant.name().find(argv[1]) == std::string::npos) continue;
     const std::string text = argc == 2 ? mutant.sweep(mutant.options(0)).text
                                        : check_one_case(mutant, std::stoull(argv[2]),
