@@ -3,6 +3,7 @@
 
 # exactops_cold(TARGET [FOLDER...]) leaves code unoptimised whose speed nobody notices, such as a
 # report. A folder is named as in the target's list of sources. With none, it is the whole target.
+# The folders that are named become one unit.
 function(exactops_cold target)
   set(folders ${ARGN})
   if(NOT folders)
@@ -37,6 +38,7 @@ function(exactops_make_units target)
   get_target_property(sources ${target} SOURCES)
   string(GENEX_STRIP "${sources}" sources)
   list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  get_target_property(cold ${target} EXACTOPS_COLD_FOLDERS)
   set(groups "")
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
@@ -45,7 +47,9 @@ function(exactops_make_units target)
     get_source_file_property(skips "${source}" SKIP_UNITY_BUILD_INCLUSION)
     if(EXACTOPS_UNITY_BUILD AND NOT (options OR definitions OR skips))
       get_source_file_property(group "${source}" UNITY_GROUP)
-      if(NOT group)
+      if(folder IN_LIST cold)
+        set(group unoptimised)
+      elseif(NOT group)
         string(MAKE_C_IDENTIFIER "in_${folder}" group)
       endif()
       list(APPEND groups ${group})
@@ -58,6 +62,8 @@ function(exactops_make_units target)
   endforeach()
 
   list(REMOVE_DUPLICATES groups)
+  # The linker keeps the first copy of an inline function, so the unoptimised unit goes last.
+  list(SORT groups)
   get_target_property(remaining ${target} SOURCES)
   foreach(group IN LISTS groups)
     set(unit "${CMAKE_CURRENT_BINARY_DIR}/units/${target}/${group}.cpp")

@@ -99,7 +99,10 @@ target_link_libraries(exactops_verify_objects
 target_link_libraries(exactops_verify_objects PRIVATE $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
 include(io/sources.cmake)
 include(verify/sources.cmake)
-exactops_cold(exactops_verify_objects io verify/report verify/files)
+exactops_cold(exactops_verify_objects io verify verify/report verify/files)
+get_target_property(sources exactops_verify_objects SOURCES)
+list(FILTER sources INCLUDE REGEX "^(core|verify/(base|generate|compare))/")
+set_source_files_properties(${sources} PROPERTIES UNITY_GROUP elements)
 
 add_library(exactops_verify $<TARGET_OBJECTS:exactops_verify_objects>)
 exactops_publish(exactops_verify verify)

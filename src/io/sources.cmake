@@ -12,5 +12,5 @@ target_sources(exactops_verify_objects PRIVATE
 if(TARGET exactops_libzip)
   target_sources(exactops_verify_objects PRIVATE io/zip_archive.cpp)
   target_link_libraries(exactops_verify_objects PRIVATE exactops_libzip)
-  set_source_files_properties(io/npz.cpp PROPERTIES COMPILE_DEFINITIONS EXACTOPS_HAS_LIBZIP)
+  target_compile_definitions(exactops_verify_objects PRIVATE EXACTOPS_HAS_LIBZIP)
 endif()
