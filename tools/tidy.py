@@ -73,10 +73,8 @@ class Tidy:
         unit = folder / "UnifiedSource.cpp"
         unit.write_text("".join(f'#include "{file}"\n' for file in files))
         others = ",".join(f"-{check}" for check in FILE_CHECKS)
-        if together := self.run(f"--checks={others}", unit, "--", *flags):
-            # A finding counts only if a file has it by itself too.
-            print(f"Checking {files[0].parent} file by file, after:\n{together}", file=sys.stderr)
-            return "".join(map(self.check_alone, files))
+        if findings := self.run(f"--checks={others}", unit, "--", *flags):
+            return findings
         header = self.precompile(flags, any(file.stem.endswith("_test") for file in files))
         checks = ",".join(("--checks=-*", *FILE_CHECKS))
         return "".join(self.run(checks, f, "--", *flags, "-include-pch", header) for f in files)

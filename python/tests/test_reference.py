@@ -277,3 +277,18 @@ def test_a_result_that_its_function_keeps_is_not_wiped():
     for function in (lambda x: table, lambda x: table[:]):
         eo.generate(eo.Reference(function, elementwise=False), "float32", 8)
         assert table.tolist() == [1, 2, 3, 4, 5, 6, 7, 8]
+
+
+def test_a_huge_case_reaches_the_reference_in_chunks():
+    sizes = set()
+
+    def negative(x):
+        sizes.add(x.size)
+        return -x
+
+    def forgets_the_last(x, out):
+        np.negative(x[:-1], out=out[:-1])
+
+    report = eo.sweep(negative, forgets_the_last, ids=[f"negative.int8.{2**27}.contiguous.ordinary0"])
+    assert report.failures[0].report.mismatches == 1
+    assert max(sizes) < 2**20

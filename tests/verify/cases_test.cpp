@@ -367,14 +367,17 @@ TEST(Effort, DeepHasMoreThan65535BlocksOnEachAxis) {
 TEST(Effort, DISABLED_DeepFailsAGridOf65535Blocks) {
   for (const std::size_t back : {1U, 2U}) {
     const SweepOptions options{.ids = {deep_ids_beyond(back, 65535 * 256).at(0)}};
-    EXPECT_FALSE(verify::sweep({Operator::mul}, kernel_that_stops_at(back, 65535 * 256), options).passed);
+    EXPECT_FALSE(
+        verify::sweep({Operator::mul}, kernel_that_stops_at(back, 65535 * 256), options).passed);
   }
 }
 
 TEST(Effort, DISABLED_DeepFailsA32BitIndex) {
-  for (const char* id : {"mul.int8.32771x65539.contiguous.ordinary0", "mul.int8.32771x65539+65539.contiguous.ordinary0"}) {
+  for (const char* id : {"mul.int8.32771x65539.contiguous.ordinary0",
+                         "mul.int8.32771x65539+65539.contiguous.ordinary0"}) {
     const std::int64_t rows = std::numeric_limits<std::int32_t>::max() / 65539 + 1;
-    EXPECT_FALSE(verify::sweep({Operator::mul}, kernel_that_stops_at(2, rows), {.ids = {id}}).passed);
+    EXPECT_FALSE(
+        verify::sweep({Operator::mul}, kernel_that_stops_at(2, rows), {.ids = {id}}).passed);
   }
 }
 
@@ -522,7 +525,11 @@ TEST(Domain, RefusesBadValuesAndContradictions) {
   refuses(Operator::eye, {.ranks = {1}}, {"selects no case", "rank 2 to 16"});
   refuses(Operator::atan_grad, {.operands = {"row"}}, {"no input that is broadcast"});
   refuses(Operator::mul,
-          {.dtypes = {int8}, .layouts = {"aliased"}, .ranks = {1}, .operands = {"scalar"}, .max_elements = 9},
+          {.dtypes = {int8},
+           .layouts = {"aliased"},
+           .ranks = {1},
+           .operands = {"scalar"},
+           .max_elements = 9},
           {"aliased selects no case"});
   refuses(Operator::mul, {.shapes = {{{4, 5}}}, .ranks = {1, 3}}, {"[4, 5]", "rank 2"});
   refuses(Operator::mul, {.shapes = {{{4, 5}}}, .multiple_of = 4}, {"multiple_of is 4"});

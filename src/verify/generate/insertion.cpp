@@ -23,7 +23,8 @@ std::int64_t Inserter::source(std::size_t input, const Shape& index) const {
   const Shape& shape = inputs_[input].shape();
   std::int64_t position = 0;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    position = position * shape[axis] + index[index.size() - shape.size() + axis] % shape[axis];
+    if (shape[axis] != 1)
+      position = position * shape[axis] + index[index.size() - shape.size() + axis];
   }
   return position;
 }
@@ -108,9 +109,16 @@ void Inserter::set_ends(Data data) {
 }
 
 bool Inserter::insert(const Wanted& wanted) {
+  bool is_possible = true;
+  for (std::size_t k = 0; k < inputs_.size(); ++k) {
+    is_possible &= !wanted[k] || std::ssize(pinned_[k]) < inputs_[k].element_count() ||
+                   places_[k].contains(*wanted[k]);
+  }
   for (int tries = 0; tries < 24 && room_ > 0; ++tries) {
-    Shape index =
-        unravel(static_cast<std::int64_t>(random_.next() % magnitude(elements_)), result_);
+    // A hopeless try still draws its number, since a seed must keep giving the same data.
+    const std::uint64_t drawn = random_.next();
+    if (!is_possible) continue;
+    Shape index = unravel(static_cast<std::int64_t>(drawn % magnitude(elements_)), result_);
     // Where a broadcast input has the value already, it need not give up another element.
     for (std::size_t k = 0; k < inputs_.size() && tries < 16; ++k) {
       const auto place = wanted[k] ? places_[k].find(*wanted[k]) : places_[k].end();

@@ -71,6 +71,7 @@ class ReferenceModel final : public OperatorModel {
     const ReferenceOptions& options = reference_->options;
     name = options.name;
     is_reference = true;
+    needs_calling_thread = true;
     input_names = options.inputs;
     kernel_inputs = input_names.size();
     is_elementwise = options.elementwise;
@@ -106,10 +107,14 @@ class ReferenceModel final : public OperatorModel {
     bound->apply(inputs, out, options);
   }
 
-  [[nodiscard]] const std::byte* expected(const std::vector<ConstView>& /*operands*/,
-                                          const Chunk& /*chunk*/, const View& /*scratch*/,
-                                          const Options& /*options*/) const override {
-    throw std::logic_error("a reference's model is compared only after for_inputs");
+  // For a case that is too large for a stored golden. Any other is compared after for_inputs.
+  [[nodiscard]] const std::byte* expected(const std::vector<ConstView>& operands,
+                                          const Chunk& chunk, const View& scratch,
+                                          const Options& options) const override {
+    std::vector<ConstView> parts;
+    for (const ConstView& operand : operands) parts.push_back(slice(operand, chunk));
+    apply(parts, scratch, options);
+    return start_of(scratch);
   }
 
   [[nodiscard]] std::vector<std::vector<Shape>> shapes_worth_trying() const override {

@@ -17,7 +17,7 @@ constexpr std::int64_t few_values = 16;
 // A rank is left out by chance unless the other ranks fail so many cases each.
 constexpr std::size_t failures_for_each_rank = 4;
 // Some ranks have very few cases, so a limit on the rank is stated only if so many lie beyond it.
-constexpr std::ptrdiff_t spared_cases_for_a_rule = 8;
+constexpr std::ptrdiff_t spared_cases_for_a_rule = 6;
 
 std::string operands_of(const Outcome& outcome) {
   const std::vector<Shape>& shapes = outcome.spec.shapes;
@@ -139,8 +139,7 @@ std::vector<Line> describe_extent(const Outcomes& outcomes, const FailureGroup& 
       const auto is_spared = [&](const Outcome* each) {
         return each->elements >= few_values && has_value(spared, rank_of(*each));
       };
-      if (outcomes.groups.size() == 1 &&
-          std::count_if(in_doubt.begin(), in_doubt.end(), is_spared) < spared_cases_for_a_rule)
+      if (std::count_if(in_doubt.begin(), in_doubt.end(), is_spared) < spared_cases_for_a_rule)
         return;
     }
     std::erase_if(in_doubt, [&](const Outcome* each) { return has_value(good, feature(*each)); });

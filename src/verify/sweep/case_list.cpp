@@ -132,7 +132,8 @@ CaseSpecs very_large_cases(const ContiguousCases& maker, const Selection& select
   for (const CaseSpec& spec : maker.of(many_block_shapes(), CaseData::ordinary)) {
     add_in_first_layout(spec, layouts, cases);
   }
-  if (is_narrowest && selection.layouts.contains(Layout::contiguous)) {
+  if (is_narrowest && selection.takes_2_to_31_elements &&
+      selection.layouts.contains(Layout::contiguous)) {
     append(cases, maker.of(wide_offset_shapes(), CaseData::ordinary));
   }
   return cases;

@@ -23,17 +23,17 @@ std::int64_t bytes_of_tensors(const CaseSpec& spec) {
 std::string describe_very_large(const OperatorModel& model, const Selection& selection) {
   const ContiguousCases maker(model.shared_from_this(), selection.narrowest_dtypes(),
                               selection.domain, 0);
-  const bool is_contiguous = selection.layouts.contains(Layout::contiguous);
+  const bool has_largest =
+      selection.takes_2_to_31_elements && selection.layouts.contains(Layout::contiguous);
   std::int64_t elements = 0;
   std::int64_t bytes = 0;
-  for (const CaseSpec& spec :
-       maker.of(is_contiguous ? wide_offset_shapes() : many_block_shapes())) {
+  for (const CaseSpec& spec : maker.of(has_largest ? wide_offset_shapes() : many_block_shapes())) {
     elements = std::max(elements, count_of(spec.result_type()));
     bytes = std::max(bytes, bytes_of_tensors(spec));
   }
   const std::string text =
       fmt::format("tall and wide outputs of up to {}", counted(elements, "element"));
-  if (!is_contiguous) return text;
+  if (!has_largest) return text;
   const double gigabytes =
       std::ceil(static_cast<double>(bytes) * threshold::very_large_case_overhead / 1e9);
   return fmt::format("{} (the largest case needs up to {} GB)", text, gigabytes);
@@ -51,7 +51,10 @@ void add_left_out_by_effort(const OperatorModel& model, const SweepOptions& opti
     if (!selection.layouts.contains(Layout::far_rows)) {
       phrases.push_back(fmt::format("{}, which come with the layout padded or strided", far_rows));
     }
-    if (has_own_shapes && !selection.layouts.contains(Layout::contiguous)) {
+    if (has_own_shapes && !selection.takes_2_to_31_elements) {
+      phrases.emplace_back(
+          "tensors of over 2^31 elements, which a reference gets only without allow");
+    } else if (has_own_shapes && !selection.layouts.contains(Layout::contiguous)) {
       phrases.emplace_back("tensors of over 2^31 elements, which come with the layout contiguous");
     }
     return;

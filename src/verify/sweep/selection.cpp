@@ -45,6 +45,7 @@ std::string contradiction_of(const CaseSpec& spec, const OperatorModel& model,
 Selection::Selection(const OperatorModel& model, const SweepOptions& options)
     : domain(model, options),
       effort(parse_effort(options.effort)),
+      takes_2_to_31_elements(!model.is_reference || options.allow.empty()),
       dtypes(options.dtypes.begin(), options.dtypes.end()) {
   if (dtypes.empty()) dtypes = model.dtype_combinations();
   if (options.layouts.empty()) {

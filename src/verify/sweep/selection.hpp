@@ -23,6 +23,8 @@ struct Selection {
 
   Domain domain;
   Effort effort;
+  // False for a reference with allowed causes, which would need float64 copies of such a case.
+  bool takes_2_to_31_elements;
   // Each entry is one dtype, or one for each input.
   std::vector<std::vector<DType>> dtypes;
   std::set<Layout> layouts;

@@ -130,7 +130,8 @@ void Trial::add_huge_tensors(KernelRunner& runner) {
     add_buffer(runner, types[k], k, {}).fill_repeating(std::move(blocks[k]));
     original_inputs_.push_back(buffers_[k].original_view());
   }
-  model_ = spec_.model->for_inputs(original_inputs_, options_);
+  // It gives the expected output a chunk at a time.
+  model_ = spec_.model;
   // No result on ordinary data is a NaN, so one marker serves every element. A bool gets false.
   const ElementType type(type_.dtype);
   const Bits marker = prefill_for(type, type.one());
@@ -199,6 +200,9 @@ Result Trial::run(KernelRunner& runner, const CheckOptions& options) {
   }
   // This comes first, because it restores a huge input.
   std::vector<Finding> damage = find_damage();
+  // A reference can replay a cause only on a whole case.
+  if (is_huge_ && (!options.allow.empty() || !model_->is_elementwise))
+    model_ = model_->for_inputs(original_inputs_, options_);
   const Comparison compared = comparison();
   const Workers workers(options.options.threads, {});
   return Examination(compared, options.accept, parse_allowed(options.allow), workers,
