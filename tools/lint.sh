@@ -17,7 +17,7 @@ files() {
 
 # One run reports every tool's findings.
 status=0
-files '*.cpp' '*.hpp' | xargs clang-format-14 --dry-run --Werror || status=1
+files '*.cpp' '*.hpp' '*.cu' | xargs clang-format-14 --dry-run --Werror || status=1
 python3 tools/check_layers.py || status=1
 "$tools/ruff" check . || status=1
 "$tools/ruff" format --check . || status=1

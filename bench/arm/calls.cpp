@@ -1,5 +1,6 @@
 // Makes the calls that bench/arm/model.py traces under qemu: each case by the library and by a bare
 // loop, on two lengths. A call to `mark` stands before and after each.
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -109,7 +110,7 @@ const std::array cases{
 
 void call_library(const Case& of, std::int64_t bytes) {
   const Options options{of.has_float16_arithmetic ? Backend() : backend("neon"), 1};
-  const std::int64_t rows = bytes / size_of(of.dtype) / gather_columns;
+  const std::int64_t rows = bytes / std::max<std::int64_t>(size_of(of.dtype), 1) / gather_columns;
   const ConstView a(first.data(), of.dtype, {rows, gather_columns});
   const ConstView b(second.data(), of.dtype, a.shape());
   const ConstView planes(first.data(), of.dtype, {3, rows, gather_columns});

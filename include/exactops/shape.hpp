@@ -20,6 +20,25 @@ inline constexpr std::size_t max_rank = 16;  // T1
 
 // One int64 for each dimension, held inline.
 class DimensionList {
+  using Axes = std::make_index_sequence<max_rank>;
+
+#ifdef __GNUC__
+#pragma GCC diagnostic push
+// GCC 12 may see a vector's capacity but not its size, and warn of reads that never happen.
+#pragma GCC diagnostic ignored "-Warray-bounds"
+#endif
+  // Each value is written once. GCC would clear the array with an instruction that is slow to
+  // start. Clang can call this in a constant expression only if it comes before its callers.
+  template <std::size_t... Axis>
+  constexpr DimensionList(std::span<const std::int64_t> values,
+                          std::index_sequence<Axis...> /*axes*/)
+      : size_(values.size()), values_{(Axis < values.size() ? values[Axis] : 0)...} {
+    if (values.size() > max_rank) refuse_rank(values.size());
+  }
+#ifdef __GNUC__
+#pragma GCC diagnostic pop
+#endif
+
  public:
   using value_type = std::int64_t;
   using iterator = std::int64_t*;
@@ -63,25 +82,6 @@ class DimensionList {
   }
 
  private:
-  using Axes = std::make_index_sequence<max_rank>;
-
-#ifdef __GNUC__
-#pragma GCC diagnostic push
-// GCC 12 may see a vector's capacity but not its size, and warn of reads that never happen.
-#pragma GCC diagnostic ignored "-Warray-bounds"
-#endif
-  // Each value is written once. GCC would clear the array with an instruction that is slow to
-  // start.
-  template <std::size_t... Axis>
-  constexpr DimensionList(std::span<const std::int64_t> values,
-                          std::index_sequence<Axis...> /*axes*/)
-      : size_(values.size()), values_{(Axis < values.size() ? values[Axis] : 0)...} {
-    if (values.size() > max_rank) refuse_rank(values.size());
-  }
-#ifdef __GNUC__
-#pragma GCC diagnostic pop
-#endif
-
   [[noreturn]] static void refuse_rank(std::size_t rank) {
     throw Error(ErrorCode::shape, "a shape or stride list has rank " + std::to_string(rank) +
                                       "; ranks 0 to 16 are accepted");

@@ -3,11 +3,13 @@
 #include <atomic>
 #include <chrono>
 #include <thread>
+#include <utility>
 
 namespace exactops::python {
 namespace {
 
-// The GIL is taken back with this. PyGILState_Ensure would crash once Python has shut down.
+// The GIL is taken back with this, and it is null while the thread holds the GIL. PyGILState_Ensure
+// would crash once Python has shut down.
 thread_local PyThreadState* released_state = nullptr;
 
 std::atomic<int> threads_without_gil = 0;
@@ -26,7 +28,7 @@ struct SleepIfUnwound {
 [[gnu::noinline]] void take_gil() {
   --threads_without_gil;
   SleepIfUnwound guard;
-  PyEval_RestoreThread(released_state);
+  PyEval_RestoreThread(std::exchange(released_state, nullptr));
   guard.returned = true;
 }
 
@@ -49,8 +51,13 @@ void wait_for_daemon_threads() {
 WithoutGil::WithoutGil() { release_gil(); }
 WithoutGil::~WithoutGil() { take_gil(); }
 
-WithGil::WithGil() { take_gil(); }
-WithGil::~WithGil() { release_gil(); }
+WithGil::WithGil() : was_released_(released_state != nullptr) {
+  if (was_released_) take_gil();
+}
+
+WithGil::~WithGil() {
+  if (was_released_) release_gil();
+}
 
 nb::object call_with_tuple(nb::handle function, const nb::tuple& arguments) {
   SleepIfUnwound guard;

@@ -20,13 +20,17 @@ class WithoutGil {
   ~WithoutGil();
 };
 
-// Holds the GIL again for as long as it lives, on a thread that is within a WithoutGil.
+// Holds the GIL for as long as it lives. Outside a WithoutGil the thread has it, so this does
+// nothing.
 class WithGil {
  public:
   WithGil();
   WithGil(const WithGil&) = delete;
   WithGil& operator=(const WithGil&) = delete;
   ~WithGil();
+
+ private:
+  bool was_released_;
 };
 
 // Returns once every thread that works without the GIL has asked for it again, and so sleeps. It

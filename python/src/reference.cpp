@@ -1,7 +1,6 @@
 #include "reference.hpp"
 
 #include <memory>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -16,30 +15,19 @@
 namespace exactops::python {
 namespace {
 
-// A model is used both within long work, which has released the GIL, and outside it.
-class GilIfNotHeld {
- public:
-  GilIfNotHeld() {
-    if (PyGILState_Check() == 0) gil_.emplace();
-  }
-
- private:
-  std::optional<WithGil> gil_;
-};
-
 // An exactops._reference.ReferenceCaller, which may be dropped without the GIL.
 class SharedCaller {
  public:
   SharedCaller(nb::object caller, const std::string& name)
       : result_name_("the result of the reference " + name),
         caller_(caller.release().ptr(), [](PyObject* held) {
-          const GilIfNotHeld gil;
+          const WithGil gil;
           Py_DECREF(held);
         }) {}
 
   verify::WipedTensor operator()(const std::vector<View>& inputs,
                                  const std::shared_ptr<const void>& owner, DType /*dtype*/) const {
-    const GilIfNotHeld gil;
+    const WithGil gil;
     const nb::handle caller(caller_.get());
     using Owner = std::shared_ptr<const void>;
     const nb::capsule keeper(new Owner(owner),

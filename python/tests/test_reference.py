@@ -289,6 +289,8 @@ def test_a_huge_case_reaches_the_reference_in_chunks():
     def forgets_the_last(x, out):
         np.negative(x[:-1], out=out[:-1])
 
-    report = eo.sweep(negative, forgets_the_last, ids=[f"negative.int8.{2**27}.contiguous.ordinary0"])
+    report = eo.sweep(
+        negative, forgets_the_last, ids=[f"negative.int8.{2**27}.contiguous.ordinary0"]
+    )
     assert report.failures[0].report.mismatches == 1
     assert max(sizes) < 2**20

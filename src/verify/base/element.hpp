@@ -83,6 +83,7 @@ class ElementType {
 
   [[nodiscard]] constexpr bool is_float() const { return format.infinity != 0; }
   [[nodiscard]] constexpr Bits part(Bits element, int index) const {
+    // NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): a second part has at most 32 bits
     return element >> (index * part_bits) & part_mask;
   }
 

@@ -115,6 +115,7 @@ Division division_in(const FaultModel& model, const Sample& sample) {
                  &rounding};
   }
   std::apply([](auto... each) { D::steps(each...); }, inputs);
+  // NOLINTNEXTLINE(clang-analyzer-core.StackAddressEscape): a Division holds no address
   return rounding.division;
 }
 

@@ -43,7 +43,7 @@ class GatherModel final : public LibraryModel {
     const std::int64_t plane_bytes = static_cast<const std::byte*>(planes[1].data()) -
                                      static_cast<const std::byte*>(planes[0].data());
     const ConstView stack(time.data(), time.dtype(), prefixed(3, time.shape()),
-                          prefixed(plane_bytes / size_of(time.dtype()), time.strides()));
+                          prefixed(plane_bytes / info(time.dtype()).size, time.strides()));
     verify::apply(within_chunk, {stack}, scratch, options);
     return results;
   }

@@ -228,7 +228,7 @@ WipedTensor call_filling(const ReferenceDefinition& reference, const Reference::
     return blaming(reference, [&] { return fill_output(function, inputs, result, filler); });
   };
   const ElementType type(result.dtype);
-  const Bits ones = 0x0101010101010101 >> (64 - 8 * size_of(result.dtype));
+  const Bits ones = 0x0101010101010101 >> (64 - 8 * info(result.dtype).size);
   WipedTensor out = fill(0xA5);
   WipedTensor again;
   const void* const data = out->data();

@@ -90,10 +90,10 @@ std::string describe_sizes(const Cases& own, const Cases& failing, const Cases& 
   std::erase_if(
       good, [&](std::int64_t size) { return std::binary_search(bad.begin(), bad.end(), size); });
   const std::vector<std::int64_t> shown = sizes_of(own);
-  const std::string text =
-      shown.size() == 1 ? "fail: " + counted(shown[0], "element")
-                        : fmt::format("fail: {} sizes from {} to {}", shown.size(),
-                                      grouped(shown.front()), counted(shown.back(), "element"));
+  std::string text = shown.size() == 1
+                         ? "fail: " + counted(shown[0], "element")
+                         : fmt::format("fail: {} sizes from {} to {}", shown.size(),
+                                       grouped(shown.front()), counted(shown.back(), "element"));
   if (!is_repeatable) return text;
   const auto larger = std::upper_bound(good.begin(), good.end(), bad[0]);
   std::vector<std::string> passes;

@@ -33,9 +33,8 @@ CaseSpec ContiguousCases::make(const std::vector<Shape>& shapes, CaseData data,
 
 // For a shape that gets no other case, with whichever attributes its hash picks.
 CaseSpec ContiguousCases::make_only_case(const std::vector<Shape>& shapes, CaseData data) const {
-  CaseSpec spec = make(shapes, data == CaseData::single && !(model_.broadcasts && shapes.size() > 1)
-                                   ? CaseData::hard
-                                   : data);
+  const bool is_broadcast = model_.broadcasts && shapes.size() > 1;
+  CaseSpec spec = make(shapes, data == CaseData::single && !is_broadcast ? CaseData::hard : data);
   const std::vector<ModelPtr> all = model_.attributes_worth_trying(spec.result_type().shape);
   Random random = random_for(shapes, 1);
   // The first is the most important, and gets half of the shapes.

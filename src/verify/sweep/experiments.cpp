@@ -67,7 +67,7 @@ std::optional<Tensor> results_for_buffer(const Trial& trial, std::size_t varying
                                          const Options& options) {
   const GuardedBuffer& buffer = trial.input_buffer(varying);
   const std::span<std::byte> bytes = buffer.original_bytes();
-  const Shape all{std::ssize(bytes) / size_of(buffer.view().dtype())};
+  const Shape all{std::ssize(bytes) / info(buffer.view().dtype()).size};
   const CaseSpec& spec = trial.spec();
   std::vector<ConstView> inputs;
   for (std::size_t k = 0; k < spec.model->kernel_inputs; ++k) {
@@ -123,7 +123,7 @@ std::optional<Trace> trace_input(Lab& lab, const CaseSpec& spec, std::size_t var
   const View input = buffer.view();
   auto* const start = static_cast<std::byte*>(results.data());
   const std::int64_t origin =
-      (static_cast<std::byte*>(input.data()) - buffer.bytes().data()) / size_of(input.dtype());
+      (static_cast<std::byte*>(input.data()) - buffer.bytes().data()) / info(input.dtype()).size;
   const ConstView laid_out(start + origin * size_of(results.dtype()), results.dtype(),
                            input.shape(), input.strides());
   const Comparison whole = seen->trial->comparison();

@@ -164,7 +164,7 @@ void GuardedBuffer::fill(const ConstView& contents) {
 
 void GuardedBuffer::fill_everywhere(Bits value) {
   const ElementType type(plan_.type.dtype);
-  const std::int64_t element_size = size_of(type.dtype);
+  const std::int64_t element_size = info(type.dtype).size;
   for (const Range& range : watched_) {
     for (std::int64_t i = range.begin / element_size; i < range.end / element_size; ++i) {
       type.store(live_.get(), i, value);
@@ -243,7 +243,7 @@ void GuardedBuffer::check_repeated_elements(std::string_view name,
                                             std::vector<Finding>& damage) const {
   const Tensor& block = repeated_.value();
   const ElementType type(block.dtype());
-  const std::int64_t element_size = size_of(type.dtype);
+  const std::int64_t element_size = info(type.dtype).size;
   Changes elements;
   for (std::int64_t at = begin_; at < end_; at += block.byte_count()) {
     const std::int64_t count = std::min(block.byte_count(), end_ - at);

@@ -31,8 +31,7 @@ std::string describe_very_large(const OperatorModel& model, const Selection& sel
     elements = std::max(elements, count_of(spec.result_type()));
     bytes = std::max(bytes, bytes_of_tensors(spec));
   }
-  const std::string text =
-      fmt::format("tall and wide outputs of up to {}", counted(elements, "element"));
+  std::string text = fmt::format("tall and wide outputs of up to {}", counted(elements, "element"));
   if (!has_largest) return text;
   const double gigabytes =
       std::ceil(static_cast<double>(bytes) * threshold::very_large_case_overhead / 1e9);
