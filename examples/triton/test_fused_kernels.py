@@ -17,7 +17,8 @@ def silu_and_mul(gate, up):
 
 
 def test_silu_and_mul():
-    eo.assert_conforms(silu_and_mul, kernels.silu_and_mul, effort="smoke", **OPTIONS)
+    # Where exp overflows float32, an infinite `up` gives NaN, and float64 still gives infinity.
+    eo.assert_conforms(silu_and_mul, kernels.silu_and_mul, effort="smoke", data="finite", **OPTIONS)
 
 
 # Qwen3-VL's.

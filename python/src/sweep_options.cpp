@@ -122,7 +122,7 @@ void keep_to_numpy_dtypes(const verify::OperatorModel& model, verify::SweepOptio
       std::any_of(options.ids.begin(), options.ids.end(), spells_it)) {
     call_python(dtypes.attr("require_complex32"));
   }
-  if (!options.dtypes.empty()) return;
+  if (!options.dtypes.empty() || !options.ids.empty()) return;
   for (const std::vector<DType>& entry : model.dtype_combinations()) {
     if (!is_complex32(entry)) options.dtypes.emplace_back(entry);
   }

@@ -158,7 +158,7 @@ def test_a_case_keeps_the_warning_about_its_own_pass():
         np.reciprocal(x, out=out)
         # The largest error lies on a huge result, where it is within the limit. It hides the other.
         huge = np.argmax(np.where(np.abs(out) < 1e30, np.abs(out), 0))
-        out[huge] = np.nextafter(out[huge], 0)
+        out[huge] = np.nextafter(out[huge], np.float32(0))
         out[0] += 100
 
     [case] = eo.cases("inv", ids=["inv.float32.4096.contiguous.hard0"], accept="cann-mixed")

@@ -103,6 +103,21 @@ TEST(Experiments, TakeAnIgnoredOutputStrideForOneBug) {
   expect_says(report.text, {"The output was written as if it were dense"});
 }
 
+TEST(Experiments, TakeNoVaryingNanPayloadForARace) {
+  std::uint32_t calls = 0;
+  const SweepReport report =
+      verify::sweep({Operator::inv},
+                    [&](const SweepCase& given) {
+                      sound_kernel(given);
+                      auto* const bits = static_cast<std::uint32_t*>(given.output.data());
+                      const std::int64_t count = given.output.element_count();
+                      std::replace(bits, bits + count, 0x7FC00000U, 0x7FC00000U + ++calls);
+                      std::replace(bits, bits + count, 0x80000000U, 0U);
+                    },
+                    {.dtypes = {DType::float32}, .max_elements = 5000});
+  EXPECT_EQ(report.causes, Names{"lost-zero-sign"}) << report.text;
+}
+
 TEST(Experiments, FindARace) {
   for (const std::uint64_t one_in : {2U, 20U}) {
     std::uint64_t chance = 1;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <functional>
 
 #include <exactops/operators.hpp>
 
@@ -52,15 +51,6 @@ std::size_t Recording::size() const {
   std::size_t total = 0;
   for (const Piece& piece : pieces) total += piece.size;
   return total;
-}
-
-std::size_t Recording::hash() const {
-  std::size_t value = 1;
-  for (const Piece& piece : pieces) {
-    const std::string_view bytes(reinterpret_cast<const char*>(piece.bytes.get()), piece.size);
-    value = (value * 31 + piece.position) ^ std::hash<std::string_view>()(bytes);
-  }
-  return value;
 }
 
 GuardedBuffer::GuardedBuffer(KernelRunner& runner, const Plan& plan) : plan_(plan) {

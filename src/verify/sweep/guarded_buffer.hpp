@@ -28,7 +28,6 @@ struct Recording {
   std::vector<Piece> pieces;
 
   [[nodiscard]] std::size_t size() const;
-  [[nodiscard]] std::size_t hash() const;
 };
 
 class GuardedBuffer {

@@ -1,10 +1,33 @@
 #include "verify/sweep/lab.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "verify/diagnose/thresholds.hpp"
+#include "verify/operators/answers.hpp"
 
 namespace exactops::verify {
+namespace {
+
+// All quiet NaNs count as one. Which operand's NaN a library passes on can depend on how its
+// temporary tensors happen to be aligned, and that is no race.
+std::size_t hash_values(const ConstView& output) {
+  const WipedTensor dense = wiped_copy(output, output.shape());
+  const ElementType type(output.dtype());
+  const Bits quiet_nan = type.format.infinity | type.format.hidden_bit() / 2;
+  std::uint64_t hash = 0;
+  for (std::int64_t i = 0, count = dense->element_count(); i < count; ++i) {
+    const Bits element = type.load(dense->data(), i);
+    for (int index = 0; index < type.parts; ++index) {
+      const Bits part = type.part(element, index);
+      const bool is_quiet_nan = type.is_float() && (part & quiet_nan) == quiet_nan;
+      hash = std::rotl(hash ^ (is_quiet_nan ? quiet_nan : part), 29) * 0x9E3779B97F4A7C15;
+    }
+  }
+  return static_cast<std::size_t>(hash ^ hash >> 32);
+}
+
+}  // namespace
 
 Lab::Lab(KernelRunner& runner, const SweepOptions& sweep_options, std::int64_t cases,
          std::function<void()> before_call)
@@ -34,7 +57,7 @@ Observation Lab::run_case(const CaseSpec& spec, const Variation& variation) {
   auto fingerprint = static_cast<std::size_t>(seen.result.rejected.count);
   if (!seen.trial->is_huge()) {
     seen.recording = seen.trial->output_buffer().record();
-    fingerprint = seen.recording->hash();
+    fingerprint = hash_values(seen.trial->comparison().actual);
   }
   for (const Finding& finding : seen.result.damage) {
     fingerprint ^= std::hash<std::string>()(finding.detail);
