@@ -294,3 +294,12 @@ def test_a_huge_case_reaches_the_reference_in_chunks():
     )
     assert report.failures[0].report.mismatches == 1
     assert max(sizes) < 2**20
+
+
+@pytest.mark.parametrize("function", [np.log, np.exp])
+def test_rounding_twice_is_not_taken_for_a_faulty_cast(function):
+    def kernel(x, out):
+        out[...] = function(x.astype(np.float64)).astype(np.float32)
+
+    report = eo.sweep(function, kernel, dtypes=["float16"], layouts=["contiguous", "expanded"])
+    assert (report.causes, report.passes_with[0]) == ([], 'accept="ulp:1"')

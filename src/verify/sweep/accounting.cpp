@@ -154,7 +154,6 @@ Account account_for(const Comparison& comparison, const CheckOptions& options,
         ++account.given_by_numeric;
       } else if (prefill != nullptr && sample.actual == type.load(prefill, i)) {
         ++account.unwritten;
-        continue;
       } else {
         ++account.unexplained;
       }

@@ -168,8 +168,9 @@ class Confirmation {
   }
 
   void note_errors(const Outcome& outcome, const Account& account) {
-    errors_.are_all_numeric &= account.unwritten == 0;
-    errors_.are_all_explained &= account.unexplained == 0;
+    // In place, a result that is slightly off may well equal the input.
+    errors_.are_all_numeric &= account.unwritten == 0 || outcome.spec.layout == Layout::in_place;
+    errors_.are_all_explained &= account.unexplained == 0 && account.unwritten == 0;
     for (std::size_t range = 0; range < account.errors.size(); ++range) {
       const ErrorBounds& own = account.errors[range];
       ErrorBounds& all = errors_.bounds[range];

@@ -16,17 +16,35 @@ namespace {
 
 bool is_numeric(const Cause* cause) { return cause->kind != Cause::Kind::structural; }
 
+using OperandSet = std::set<decltype(Sample::inputs)>;
+
 // A failure on which the search for causes has run.
 struct Searched {
   Outcome* outcome;
   // For each numeric cause, how many of the sampled wrong elements it could give.
   std::map<const Cause*, std::int64_t> given;
+  // Those of the sampled wrong elements.
+  OperandSet wrong_operands{};
   bool fits_ignored_offset = false;
 
   [[nodiscard]] const Diagnosis& diagnosis() const { return outcome->failure->diagnosis.value(); }
 
   [[nodiscard]] std::int64_t weight() const {
     return std::min(outcome->failure->rejected.count, threshold::most_counted_elements);
+  }
+
+  // An honest kernel of a user's operator is 1 ULP off on a few operands, which a cast may fit by
+  // chance. However often those recur, they are no more evidence. The same holds for any operand
+  // that its layout repeats.
+  [[nodiscard]] bool counts_operands_once() const {
+    const CaseSpec& spec = outcome->spec;
+    return (spec.model->is_reference || spec.layout == Layout::expanded) &&
+           spec.model->is_elementwise && has_only_rounding_errors(*outcome) &&
+           outcome->failure->rejected.max_ulp != 0;
+  }
+
+  [[nodiscard]] bool has_few_operands() const {
+    return counts_operands_once() && std::ssize(wrong_operands) < threshold::telling_wrong_elements;
   }
 
   // The sets of causes that each explain the whole output.
@@ -46,6 +64,7 @@ struct Searched {
 
   // On more evidence than chance would give. A special case also shows its general cause.
   [[nodiscard]] bool shows(const Cause* cause) const {
+    if (is_numeric(cause) && has_few_operands()) return false;
     const std::vector<Finding>& findings = diagnosis().findings;
     return std::any_of(findings.begin(), findings.end(), [&](const Finding& finding) {
       return !finding.is_thin &&
@@ -91,6 +110,10 @@ class Survey {
       Result found = examine(comparison, options_);
       if (!found.diagnosis) return;
       Searched entry{&outcome, count_given(comparison, found.rejected.sample)};
+      for (const Sample& sample : found.rejected.sample) {
+        if (std::ssize(entry.wrong_operands) < threshold::most_counted_elements)
+          entry.wrong_operands.insert(sample.inputs);
+      }
       if (found.rejected.count >= threshold::telling_wrong_elements) {
         entry.fits_ignored_offset =
             find_ignored_offset(outcome.spec, comparison, options_).has_value();
@@ -186,12 +209,18 @@ class Survey {
     std::int64_t support = 0;
     bool is_shown = false;
     std::set<std::string> dtypes;
+    OperandSet recurring;
     for (const Searched& each : searched_) {
       if (is_settled(each) || !each.fits(cause)) continue;
-      support += each.weight();
+      if (each.counts_operands_once()) {
+        recurring.insert(each.wrong_operands.begin(), each.wrong_operands.end());
+      } else {
+        support += each.weight();
+      }
       is_shown |= each.shows(cause);
       dtypes.insert(each.outcome->spec.dtypes_text());
     }
+    support += std::ssize(recurring);
     std::int64_t against = 0;
     for (const Searched& each : searched_) {
       if (is_settled(each) || each.fits(cause)) continue;
@@ -372,7 +401,8 @@ std::vector<Outcome*> pick_varied(std::vector<Outcome*> cases, std::size_t most)
     const std::string symptoms = symptoms_of(outcome);
     const std::string kind =
         fmt::format("{} {} {}", symptoms, outcome.failure->output.shape.size(),
-                    std::bit_width(magnitude(outcome.elements)) / threshold::doublings_in_a_scale);
+                    static_cast<unsigned>(std::bit_width(magnitude(outcome.elements))) /
+                        threshold::doublings_in_a_scale);
     order.emplace_back(seen[symptoms]++ != 0, seen[kind]++, i);
   }
   std::sort(order.begin(), order.end());
