@@ -19,7 +19,7 @@ def test_a_build_that_breaks_it(name, cause):
     assert (report.passed, report.causes) == (False, [cause])
 
 
-def test_an_approximate_divide_fails_and_no_other_cause_is_blamed():
+def test_an_approximate_divide_is_named():
     # On x86, the compiler refines the processor's estimate of 1 / g, whose bits vary by vendor.
     report = eo.sweep("atan_grad", build(*BUILDS["-cl-fast-relaxed-math"]), dtypes=["float32"])
-    assert (report.passed, report.causes) == (False, [])
+    assert not report.passed and report.causes[0] == "approximate-divide"

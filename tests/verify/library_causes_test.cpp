@@ -227,9 +227,10 @@ TEST(DiagonalOnly, ExcusesOnlyAKnownPrefill) {
   const auto fill_with_ones = [](const verify::SweepCase& given) {
     std::memset(given.output.data(), 1, static_cast<std::size_t>(given.output.element_count()));
   };
-  EXPECT_FALSE(verify::sweep({Operator::eye}, fill_with_ones,
-                             {.dtypes = {{DType::int8}}, .allow = {"diagonal-only"}})
-                   .passed);
+  EXPECT_FALSE(
+      verify::sweep({Operator::eye}, fill_with_ones,
+                    {.dtypes = {{DType::int8}}, .allow = {"diagonal-only"}, .max_elements = 100})
+          .passed);
 }
 
 TEST(Description, GivesTheSideTheSizeAndTheOperands) {

@@ -181,12 +181,13 @@ bool follow_from_exact_causes(const FaultModel& model, const std::vector<Sample>
 
 // What describe_approximate_divide gathers.
 struct EstimateErrors {
-  static constexpr std::array<std::string_view, 6> special_names{
+  static constexpr std::array<std::string_view, 7> special_names{
       "NaN for a divisor of zero",
       "NaN for an infinite divisor",
       "NaN for a subnormal divisor",
       "NaN for an infinite dividend",
       "an infinity of the wrong sign for a subnormal divisor",
+      "an infinity of the wrong sign for a dividend near the largest float",
       "zero for a divisor of 2^126 or more"};
 
   double largest_relative = 0;
@@ -201,12 +202,15 @@ struct EstimateErrors {
       return;
     }
     const double actual = type.to_double(sample.actual);
+    const bool is_opposite_infinity =
+        std::isinf(actual) && std::signbit(actual) != std::signbit(division.quotient());
     const std::array<bool, special_names.size()> holds{
         std::isnan(actual) && division.divisor == 0,
         std::isnan(actual) && std::isinf(division.divisor),
         std::isnan(actual) && division.divisor != 0 && division.has_tiny_divisor(),
         std::isnan(actual) && std::isinf(division.dividend),
-        std::isinf(actual) && std::signbit(actual) != std::signbit(division.quotient()),
+        is_opposite_infinity && division.has_tiny_divisor(),
+        is_opposite_infinity && !division.has_tiny_divisor(),
         actual == 0 && division.has_huge_divisor()};
     for (std::size_t i = 0; i < holds.size(); ++i) specials |= holds[i] ? 1U << i : 0;
   }

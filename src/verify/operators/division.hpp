@@ -25,6 +25,11 @@ struct Division {
   // And it is zero where the reciprocal would be subnormal, or nearly so.
   [[nodiscard]] bool has_huge_divisor() const { return std::abs(divisor) >= 1 / smallest_normal; }
 
+  [[nodiscard]] bool has_huge_dividend() const {
+    return std::isfinite(dividend) &&
+           std::abs(dividend) * (1 + approximate_divide_bound) > std::numeric_limits<float>::max();
+  }
+
   // Whether a step that refines the estimate multiplies zero by infinity, or subtracts two
   // infinities. Either gives a NaN.
   [[nodiscard]] bool breaks_refinement() const {
@@ -44,10 +49,14 @@ struct Division {
     if (actual == 0 && keeps_sign && has_huge_divisor() && std::isfinite(exact) && !is_mere_flush) {
       return actual;
     }
-    if (!keeps_sign) return exact;
     const double size = std::abs(exact);
     // A refining step whose remainder is subnormal loses up to one subnormal unit besides.
     constexpr double unit = std::numeric_limits<float>::denorm_min();
+    // A step that refines the quotient adds a remainder to it, and -0 plus 0 is 0. That step also
+    // multiplies the quotient back, which may overflow.
+    if (!is_reciprocal && actual == 0 && size <= unit) return actual;
+    if (std::isinf(actual) && !keeps_sign && has_huge_dividend()) return actual;
+    if (!keeps_sign) return exact;
     const double slack = size >= unit / 2 ? unit : 0;
     const double lowest = std::min(size * (1 - approximate_divide_bound), size - slack);
     const double highest = std::max(size * (1 + approximate_divide_bound), size + slack);
