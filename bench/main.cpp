@@ -1,7 +1,9 @@
 // exactops_bench: by default, every path on every backend. With --suite=ROUNDS, the whole suite on
-// the fastest backend beside the peers, taking turns within each case.
+// one backend beside the peers, taking turns within each case. That is the fastest, unless the
+// environment's EXACTOPS_BENCH_BACKEND names another.
 #include <algorithm>
 #include <chrono>
+#include <cstdlib>
 #include <functional>
 #include <memory>
 #include <random>
@@ -21,6 +23,11 @@ namespace {
 // A shared machine keeps changing its pace, so the contenders' turns are short.
 constexpr double seconds_a_turn = 0.003;
 constexpr double seconds_alone = 0.02;
+
+Backend measured_backend() {
+  const char* const name = std::getenv("EXACTOPS_BENCH_BACKEND");
+  return name != nullptr ? backend(name) : Backend();
+}
 
 // One at a time, since the largest take gigabytes.
 const Workload& workload_for(const Case& wanted) {
@@ -113,15 +120,19 @@ void add_peer(const Entry& entry, const Peer& peer, int threads,
 // for avx3_fp16.
 Backend previous_backend() {
   const auto family = [](const Backend& of) { return of.name().substr(0, of.name().find('_')); };
-  return *std::find_if(backends().rbegin(), backends().rend(),
-                       [&](const Backend& each) { return family(each) != family(Backend()); });
+  const auto is_alike = [&](const Backend& each) {
+    return family(each) == family(measured_backend());
+  };
+  const auto first = std::find_if(backends().begin(), backends().end(), is_alike);
+  return first == backends().begin() ? *first : first[-1];
 }
 
 void add_beside_peers(const Case& each, std::string_view pass, int threads, int rounds) {
   std::vector<std::function<void()>> turns{[&] {
-    add_ours({each, "exactops", pass}, Backend(), threads);
+    add_ours({each, "exactops", pass}, measured_backend(), threads);
   }};
-  if (pass == "all") turns.emplace_back([&] { add_ours({each, "serial", pass}, Backend(), 1); });
+  if (pass == "all")
+    turns.emplace_back([&] { add_ours({each, "serial", pass}, measured_backend(), 1); });
   if (pass == "one") {
     turns.emplace_back([&] { add_ours({each, "previous", pass}, previous_backend(), 1); });
   }
@@ -145,7 +156,7 @@ bool is_held_to_peers(const Case& each) {
 
 void add_without_peers(const Case& each, int rounds) {
   for (int round = 0; round < rounds; ++round) {
-    add_ours({each, "exactops"}, Backend(), 1);
+    add_ours({each, "exactops"}, measured_backend(), 1);
     if (each.name.starts_with("special/")) add_ours({each, "scalar"}, backend("scalar"), 1);
   }
 }
@@ -195,7 +206,7 @@ int run(int argc, char** argv) {
   } else {
     add_backends(cases);
   }
-  benchmark::AddCustomContext("backend", std::string(Backend().name()));
+  benchmark::AddCustomContext("backend", std::string(measured_backend().name()));
   benchmark::AddCustomContext("previous", std::string(previous_backend().name()));
   for (const Peer& peer : peers()) {
     if (peer.computes_result) benchmark::AddCustomContext(peer.name, peer.version);

@@ -1,7 +1,15 @@
 #!/usr/bin/env bash
 # Runs the benchmark suite beside its peers, and writes its tables and chart to build/bench.
-# Usage: tools/bench.sh [ROUNDS] [GOOGLE_BENCHMARK_OPTION...]
+# With --avx2, exactops, libtorch, Eigen and the limit all keep to that instruction set.
+# Usage: tools/bench.sh [--avx2] [ROUNDS] [GOOGLE_BENCHMARK_OPTION...]
 source "$(dirname "$0")/common.sh"
+
+march=native
+if [ "${1:-}" = --avx2 ]; then
+  export EXACTOPS_BENCH_BACKEND=avx2 ATEN_CPU_CAPABILITY=avx2
+  march=haswell
+  shift
+fi
 
 install_test_packages python3
 install_packages libeigen3-dev || echo "Going on without Eigen." >&2
@@ -12,7 +20,8 @@ if ! conda_environment libtorch 'libtorch=*=cpu_*'; then
   libtorch=""
 fi
 
-configure build/bench -DEXACTOPS_BENCH_PEERS=ON -DEXACTOPS_LIBTORCH="$libtorch"
+configure build/bench -DEXACTOPS_BENCH_PEERS=ON -DEXACTOPS_LIBTORCH="$libtorch" \
+  -DEXACTOPS_BENCH_MARCH=$march
 build build/bench exactops_bench
 
 echo "Measuring, which takes about a minute a round. Leave the machine idle." >&2
