@@ -113,6 +113,13 @@ void add_broadcasts(Cases& cases) {
   }
 }
 
+// A column by a row, across the lengths at which the loop changes.
+void add_row_lengths(Cases& cases) {
+  for (const std::int64_t length : {8, 12, 16, 17, 24, 32, 40, 64, 100, 128, 200, 256}) {
+    cases.push_back(broadcast("rows", {DType::float32}, {32768, 1}, {length}));
+  }
+}
+
 // From 1 to 256 MiB in all, across the size at which the output starts to bypass the cache.
 void add_size_scan(Cases& cases) {
   const Path mul{Operator::mul, {DType::float32}};
@@ -226,6 +233,7 @@ Cases suite_cases() {
   }
   add_network_shapes(cases);
   add_broadcasts(cases);
+  add_row_lengths(cases);
   add_size_scan(cases);
   add_awkward_layouts(cases);
   add_gathers(cases);

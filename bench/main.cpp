@@ -172,7 +172,8 @@ void add_suite(const std::vector<Case>& cases, int rounds) {
   // Last, since idle threads spin. The count is explicit because a peer changes OpenMP's default.
   const auto threads = static_cast<int>(std::thread::hardware_concurrency());
   for (const Case& each : cases) {
-    if (is_held_to_peers(each) && !each.name.starts_with("scan/"))
+    if (is_held_to_peers(each) && !each.name.starts_with("scan/") &&
+        !each.name.starts_with("rows/"))
       add_beside_peers(each, "all", threads, rounds);
   }
 }

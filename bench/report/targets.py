@@ -28,7 +28,8 @@ class Target:
 
 def compared(cases: list[Case]) -> list[Case]:
     """The cases that are held to the peers."""
-    return [case for case in cases if case.group not in ("special", "scaling", "scan", "paths")]
+    apart = ("special", "scaling", "scan", "rows", "paths")
+    return [case for case in cases if case.group not in apart]
 
 
 def is_soft_double(case: Case) -> bool:
@@ -127,6 +128,7 @@ def make_targets(cases: list[Case]) -> list[Target]:
         "every second in all three, over the fastest peer", 0.95, strided, over("libtorch", "eigen")
     )
     add("transposing gather, over libtorch", 3, group("gather", "transposing"), torch)
+    add("each length of a row by a column, over libtorch", 1.1, group("rows"), torch)
     add("each size of the scan, over libtorch", 0.95, group("scan"), torch)
     add(
         "kernel-rule float64 with zeros or NaNs, of ordinary data",

@@ -12,7 +12,8 @@ namespace {
 TEST(Speculation, F3_ALoneSpecialValueInALongRow) {
   for (const DTypePath& path : all_paths()) {
     const bool speculates = path.result == DType::float32 || path.result == DType::float64 ||
-                            path.result == DType::complex64 || path.result == DType::bfloat16;
+                            path.result == DType::complex64 || path.result == DType::bfloat16 ||
+                            path.result == DType::float16;
     if (path.element == nullptr || !speculates) continue;
     for (const bool in_place : {false, true}) {
       Scenario scenario(path, {in_place ? 100 : 600, 301});

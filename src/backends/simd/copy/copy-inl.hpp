@@ -62,6 +62,19 @@ HWY_NOINLINE void copy_one_by_one(const Block& block) {
   }
 }
 
+// For one value, as on a diagonal. Apart from the loop above, this one keeps all in registers.
+template <class Word>
+HWY_NOINLINE void fill_one_by_one(const Block& block) {
+  const auto [columns, rows, slices] = block.extent;
+  const Operand out = block.operands[0];
+  const auto word = read<Word>(block.operands[1].data);
+  for (std::int64_t slice = 0; slice < slices; ++slice) {
+    for (std::int64_t row = 0; row < rows; ++row) {
+      fill_strided(out.row(row, slice), columns, out.stride[0], word);
+    }
+  }
+}
+
 #if HWY_TARGET != HWY_SCALAR
 
 // A row shorter than a vector is two pieces of a power of two, which overlap in the middle.
@@ -135,6 +148,7 @@ void copy_block(const Block& block) {
     }
   }
 #endif
+  if (block.operands[1].stride == Extents{}) return fill_one_by_one<Word>(block);
   copy_one_by_one<Word>(block);
 }
 

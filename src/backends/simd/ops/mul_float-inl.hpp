@@ -13,17 +13,21 @@ struct VectorSteps<detail::Mul> {
 };
 
 #if HWY_NATIVE_FMA && !EXACTOPS_NATIVE_CANONICAL_NANS
+// With masks, float16 gains nothing by speculation.
+template <class T>
+concept SpeculatedHalf = OneOf<T, bfloat16> ||(OneOf<T, float16>&& EXACTOPS_NATIVE_MASKS == 0);
+
 // Skips making NaNs canonical (F3). One instruction carries a NaN of either half into the sum.
-template <class A, class B>
-struct Speculation<detail::Mul, bfloat16, A, B> : NanAccumulator<float> {
+template <SpeculatedHalf Out, class A, class B>
+struct Speculation<detail::Mul, Out, A, B> : NanAccumulator<float> {
   // From 0, the sum could become subnormal, which is slow.
   static HWY_INLINE Floats start() { return set(1.0F); }
 
   static HWY_INLINE Words compute(Floats& accumulator, A a, B b) {
-    const Floats first = hn::Mul(widen_half<bfloat16, 0>(a), widen_half<bfloat16, 0>(b));
-    const Floats second = hn::Mul(widen_half<bfloat16, 1>(a), widen_half<bfloat16, 1>(b));
+    const Floats first = hn::Mul(widen_half<Out, 0>(a), widen_half<Out, 0>(b));
+    const Floats second = hn::Mul(widen_half<Out, 1>(a), widen_half<Out, 1>(b));
     accumulator = hn::MulAdd(first, second, accumulator);
-    return narrow_to_bfloat16<false>(first, second);
+    return narrow_halves<Out, false>(first, second);
   }
 };
 #endif

@@ -93,12 +93,14 @@ class SpeculativeRows {
     Exact::put(last_vector, last, out);
   }
 
-  template <class Accumulator>
+  // Two vectors share a cache line, so every second one prefetches.
+  template <bool Prefetches = true, class Accumulator>
   static HWY_INLINE bool speculate_before(std::uint64_t ahead, std::int64_t end,
                                           std::int64_t column, Accumulator& accumulator,
                                           std::byte* out, Sources... in) {
     if (column >= end) return false;
-    Exact::prefetch_and_put(ahead, Quick::compute(accumulator, in.from(column)...), column, out);
+    if constexpr (Prefetches) Exact::template prefetch<1>(ahead, column, out);
+    Exact::put(Quick::compute(accumulator, in.from(column)...), column, out);
     return true;
   }
 
@@ -119,9 +121,9 @@ class SpeculativeRows {
       const std::int64_t step = Exact::step();
       for (std::int64_t i = 0; speculate_before(ahead, last, i, accumulator, out, in...);
            i += 4 * step) {
-        if (!speculate_before(ahead, last, i + step, accumulator, out, in...)) break;
+        if (!speculate_before<false>(ahead, last, i + step, accumulator, out, in...)) break;
         if (!speculate_before(ahead, last, i + 2 * step, accumulator, out, in...)) break;
-        if (!speculate_before(ahead, last, i + 3 * step, accumulator, out, in...)) break;
+        if (!speculate_before<false>(ahead, last, i + 3 * step, accumulator, out, in...)) break;
       }
       Exact::prefetch_and_put(ahead, Quick::compute(accumulator, in.from(last)...), last, out);
       has_failed = Quick::may_be_wrong(accumulator);

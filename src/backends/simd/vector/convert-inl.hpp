@@ -197,7 +197,7 @@ HWY_INLINE Words narrow_to_bfloat16(Floats first, Floats second) {
 }
 
 // The inverse of widen_half.
-template <class T>
+template <class T, bool MayBeNan = true>
 HWY_INLINE Words narrow_halves(Floats first, Floats second) {
 #if EXACTOPS_NATIVE_FLOAT16
   if constexpr (converts_natively<T>) {
@@ -206,11 +206,11 @@ HWY_INLINE Words narrow_halves(Floats first, Floats second) {
     const auto bits =
         hn::Combine(Tag<std::int16_t>(), hn::BitCast(half, hn::DemoteTo(narrow, second)),
                     hn::BitCast(half, hn::DemoteTo(narrow, first)));
-    return canonical_halves<detail::Binary16>(bits, bits);
+    return MayBeNan ? canonical_halves<detail::Binary16>(bits, bits) : cast<std::uint32_t>(bits);
   }
 #endif
   if constexpr (std::same_as<T, bfloat16>) {
-    return narrow_to_bfloat16(first, second);
+    return narrow_to_bfloat16<MayBeNan>(first, second);
   } else {
     return hn::Or(InLanes<T>::narrow(first), hn::ShiftLeft<16>(InLanes<T>::narrow(second)));
   }
