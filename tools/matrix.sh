@@ -165,7 +165,7 @@ run_configuration() {
       # minute to instrument.
       install_packages libclang-rt-19-dev
       use_newest
-      libcxx "$sanitize $(only_target AVX2)" "${newest[@]}" "$unoptimised"
+      libcxx "$sanitize $(only_target AVX2)" "${newest[@]}"
       ;;
     sanitizers-all)
       install_packages libclang-rt-19-dev

@@ -9,8 +9,9 @@
 
 namespace exactops {
 
-// Work is as in Path::work. Starting a thread costs about half of this much.
-inline constexpr std::int64_t work_per_thread = 192 << 10;
+// Work is as in Path::work. Starting a team takes from 1.5 to 5 microseconds, by the machine. At
+// the upper end, that is as long as this much work takes in L2.
+inline constexpr std::int64_t work_per_thread = 320 << 10;
 
 // A call on fewer bytes fits in any processor's cache.
 inline constexpr std::int64_t small_call_bytes = 1 << 20;

@@ -27,6 +27,14 @@ Block with_columns(const Block& tile, const Dimension& columns, std::int64_t fir
   return block;
 }
 
+// What is left of the sections from column `first` on, which is a multiple of 3.
+Sections sections_from(const Sections& sections, std::int64_t first) {
+  const auto rest = [&](std::int64_t section) {
+    return std::max<std::int64_t>(section - first / mrope_planes, 0);
+  };
+  return {0, rest(sections[1]), rest(sections[2])};
+}
+
 // For an output whose rows are runs in memory. A piece of the columns at a time is gathered into a
 // buffer, and transposed from there.
 [[gnu::noinline]] void gather_and_transpose(const Nest& nest, const Dimension& columns,
@@ -43,10 +51,7 @@ Block with_columns(const Block& tile, const Dimension& columns, std::int64_t fir
     for (std::int64_t first = 0; first < columns.size; first += piece) {
       Block block = with_columns(tile, columns, first, std::min(piece, columns.size - first));
       const Operand out = std::exchange(block.operands[0], buffered);
-      const auto rest = [&](std::int64_t section) {
-        return std::max<std::int64_t>(section - first / mrope_planes, 0);
-      };
-      gather_block_by_columns(block, {0, rest(sections[1]), rest(sections[2])}, copy);
+      gather_block_by_columns(block, sections_from(sections, first), copy);
       copy(block_for_copy(block.extent, out, buffered));
     }
   });
@@ -85,12 +90,28 @@ void gather_by_columns(Nest& nest, const Sections& sections, const Context& cont
   nest.dimensions[0] = {1, {}};
   nest.simplify();
   const bool transposes = magnitude(columns.stride[0]) < magnitude(nest.dimensions[0].stride[0]);
-  for_each_share(nest, plan, [&](const Nest& share) {
-    if (transposes) return gather_and_transpose(share, columns, sections, copy.loop);
+  const auto gather = [&](const Nest& share, std::int64_t first, std::int64_t count) {
     const Extents slice{share.dimensions[0].size, share.dimensions[1].size, 1};
     for_each_tile(share, slice, plan.stream, [&](const Block& tile) {
-      gather_block_by_columns(with_columns(tile, columns, 0, columns.size), sections, copy.loop);
+      gather_block_by_columns(with_columns(tile, columns, first, count),
+                              sections_from(sections, first), copy.loop);
     });
+  };
+  // A thread prefetches past the end of its part of a run, and so takes cache lines from the next.
+  // So threads take whole columns, where each gets enough to even out the sections.
+  constexpr std::int64_t least_triples_per_thread = 4;
+  const std::int64_t triples = divide_up(columns.size, mrope_planes);
+  if (!transposes && plan.threads > 1 && triples >= least_triples_per_thread * plan.threads) {
+    return run_team(plan.threads, [&](int thread, int threads) {
+      const std::int64_t first = triples * thread / threads * mrope_planes;
+      const std::int64_t end = triples * (thread + 1) / threads * mrope_planes;
+      gather(nest, first, std::min(end, columns.size) - first);
+      if (plan.stream) finish_streaming();
+    });
+  }
+  for_each_share(nest, plan, [&](const Nest& share) {
+    if (transposes) return gather_and_transpose(share, columns, sections, copy.loop);
+    gather(share, 0, columns.size);
   });
 }
 
