@@ -171,5 +171,20 @@ TEST(Property, GatherInTheLayoutsOfVllmAndTransformers) {
   }
 }
 
+// Long rows give each thread whole columns, and short ones a part of each column.
+TEST(Property, TransposedGatherOnSeveralThreads) {
+  for (const std::int64_t d : {17, 64, 65}) {
+    const std::int64_t s = 100000 / d;
+    Scenario scenario(path_of(Operator::interleaved_mrope, DType::float32), {s, d});
+    scenario.operation.sections = {24, 13, 5};
+    scenario.inputs[0].strides = {d * s, 1, s};
+    scenario.out.strides = {1, s};
+    scenario.place_apart();
+    ASSERT_TRUE(Expectation(scenario).holds_everywhere(2));
+    scenario.out.start = scenario.inputs[0].start;
+    ASSERT_TRUE(Expectation(scenario).holds_everywhere(2));
+  }
+}
+
 }  // namespace
 }  // namespace exactops::test
