@@ -275,7 +275,8 @@ inline constexpr std::int64_t most_far_rows = 64;
 
 // ---- Effort smoke
 
-inline constexpr std::size_t most_smoke_cases = 40;
+// With the case that shrinking may add, a report then counts at most 40.
+inline constexpr std::size_t most_smoke_cases = 39;
 // Of the shapes that follow an eye's offset: one element of the diagonal, several, and a batch.
 inline constexpr std::size_t most_following_smoke_cases = 3;
 

@@ -159,8 +159,15 @@ std::vector<Line> describe_extent(const Outcomes& outcomes, const FailureGroup& 
     add("laid out", tensors_of, true);
   if (own.size() == failing.size() || outcomes.not_diagnosed == 0)
     add("operands", operands_of, true);
+  const FeatureValues ranks = distinct(own, rank_of);
+  const auto has_such_a_rank = [&](const Outcome* each) {
+    return has_value(ranks, rank_of(*each));
+  };
+  // The highest ranks have few cases, so it is telling enough if every one of them fails.
+  const bool fills_its_ranks =
+      ranks.size() > 1 && std::count_if(all.begin(), all.end(), has_such_a_rank) == std::ssize(own);
   if (outcomes.not_diagnosed == 0 &&
-      own.size() >= failures_for_each_rank * distinct(own, rank_of).size())
+      (fills_its_ranks || own.size() >= failures_for_each_rank * ranks.size()))
     add("ranks", rank_of, true);
   std::erase_if(in_doubt, [](const Outcome* outcome) { return outcome->failure != nullptr; });
   if (all.size() > 1) {

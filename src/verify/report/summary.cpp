@@ -123,6 +123,10 @@ class SummaryText {
       const std::string title = title_of(group);
       if (std::count(titles.begin(), titles.end(), title) == 0) titles.push_back(title);
     }
+    if (outcomes_.groups.size() == 1 && !outcomes_.groups[0].error.empty()) {
+      const std::string& error = outcomes_.groups[0].error;
+      titles[0] += ". " + excerpt(error.substr(0, error.find('\n')), short_excerpt);
+    }
     return fmt::format("{}, under {}: {}{}{}{}{}", join(operators), outcomes_.rule,
                        report_.passed ? "" : grouped(std::ssize(report_.failures)) + " of ",
                        counted(report_.cases, "case"), skipped, titles.empty() ? "" : ": ",
