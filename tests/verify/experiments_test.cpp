@@ -19,13 +19,6 @@ using verify::SweepCase;
 using verify::SweepOptions;
 using verify::SweepReport;
 
-template <class Kernel>
-SweepReport sweep_inv(Kernel kernel, SweepOptions options = {}) {
-  options.dtypes = {DType::float32};
-  options.max_elements = 5000;
-  return verify::sweep({Operator::inv}, std::ref(kernel), options);
-}
-
 float* floats_of(const ConstView& view) {
   return static_cast<float*>(const_cast<void*>(view.data()));
 }

@@ -25,16 +25,9 @@ using verify::SweepCase;
 using verify::SweepOptions;
 using verify::SweepReport;
 
-template <class Kernel>
-SweepReport sweep_small_inv(Kernel kernel, SweepOptions options = {}) {
-  options.dtypes = {DType::float32};
-  options.max_elements = 1100;
-  return verify::sweep({Operator::inv}, std::ref(kernel), options);
-}
-
 TEST(Declining, CountsByReasonAndClaimsOnlyWhatRan) {
   std::int64_t declined = 0;
-  const SweepReport report = sweep_small_inv([&](const SweepCase& given) {
+  const SweepReport report = sweep_inv([&](const SweepCase& given) {
     const std::size_t rank = given.output.shape().size();
     declined += rank != 1 ? 1 : 0;
     if (rank != 1) throw verify::Unsupported("rank " + std::to_string(rank) + " is not a vector");
@@ -47,7 +40,7 @@ TEST(Declining, CountsByReasonAndClaimsOnlyWhatRan) {
 
 TEST(Declining, EveryResultIsNoPass) {
   for (const std::int64_t least : {0, 1}) {
-    const SweepReport report = sweep_small_inv([&](const SweepCase& given) {
+    const SweepReport report = sweep_inv([&](const SweepCase& given) {
       if (given.output.element_count() >= least) throw verify::Unsupported("no device");
     });
     EXPECT_FALSE(report.passed);
@@ -57,11 +50,11 @@ TEST(Declining, EveryResultIsNoPass) {
 
 TEST(MaxFailures, StopsTheSweepAndSaysSo) {
   const auto does_nothing = [](const SweepCase&) {};
-  const SweepReport report = sweep_small_inv(does_nothing, {.max_failures = 3});
+  const SweepReport report = sweep_inv(does_nothing, {.max_failures = 3});
   EXPECT_EQ(report.failures.size(), 3U);
   expect_says(report.text, {"stopped at 3 failures", "did not run"});
-  expect_refusal([&] { sweep_small_inv(does_nothing, {.max_failures = 0}); }, {"max_failures"});
-  expect_refusal([&] { sweep_small_inv(does_nothing, {.timeout = 0}); }, {"timeout"});
+  expect_refusal([&] { sweep_inv(does_nothing, {.max_failures = 0}); }, {"max_failures"});
+  expect_refusal([&] { sweep_inv(does_nothing, {.timeout = 0}); }, {"timeout"});
 }
 
 // As a CUDA context: once a call has faulted, every later call fails.
@@ -76,7 +69,7 @@ struct StickyDevice {
 };
 
 TEST(StickyErrors, BlameTheFirstCaseAndStop) {
-  const SweepReport report = sweep_small_inv(StickyDevice());
+  const SweepReport report = sweep_inv(StickyDevice());
   ASSERT_EQ(report.failures.size(), 1U) << report.text;
   EXPECT_EQ(report.failures[0].report.elements, 513);
   expect_says(report.text, {"illegal address", "which had passed", "did not run"});
@@ -85,7 +78,7 @@ TEST(StickyErrors, BlameTheFirstCaseAndStop) {
 #ifdef __linux__
 
 TEST(StickyErrors, RestartAnIsolatedKernel) {
-  const SweepReport report = sweep_small_inv(StickyDevice(), {.isolate = true});
+  const SweepReport report = sweep_inv(StickyDevice(), {.isolate = true});
   ASSERT_FALSE(report.failures.empty());
   for (const verify::SweepFailure& failure : report.failures)
     EXPECT_EQ(failure.report.elements, 513) << failure.id;
@@ -98,7 +91,7 @@ TEST(Isolation, GoesOnAfterACrashAndShrinksIt) {
     if (given.output.element_count() > 600) std::raise(SIGSEGV);
     sound_kernel(given);
   };
-  const SweepReport report = sweep_small_inv(kernel, {.ranks = {1}, .isolate = true});
+  const SweepReport report = sweep_inv(kernel, {.ranks = {1}, .isolate = true});
   EXPECT_EQ(report.causes, Names{"crash"});
   EXPECT_EQ(report.failures.at(0).report.causes, Names{"crash"});
   expect_says(report.text,
@@ -126,12 +119,12 @@ TEST(Isolation, TellsAnExitFromAHang) {
 TEST(Isolation, GivesTheSameFindingsInEveryLayout) {
   const auto kernel = [](const SweepCase& given) { run_kernel(given, {{"stores-whole-blocks"}}); };
   SweepOptions options{.shapes = {{{5, 7}}}, .layouts = {"all"}};
-  const SweepReport plain = sweep_small_inv(kernel, options);
+  const SweepReport plain = sweep_inv(kernel, options);
   options.isolate = true;
-  const SweepReport isolated = sweep_small_inv(kernel, options);
+  const SweepReport isolated = sweep_inv(kernel, options);
   EXPECT_FALSE(plain.passed);
   EXPECT_EQ(isolated.failures.size(), plain.failures.size());
-  EXPECT_TRUE(sweep_small_inv(sound_kernel, options).passed);
+  EXPECT_TRUE(sweep_inv(sound_kernel, options).passed);
   // An emulator may be unable to empty a fence in shared memory.
   if (isolated.json.find("cannot notice") != std::string::npos) GTEST_SKIP() << isolated.text;
   EXPECT_EQ(isolated.causes, plain.causes);
@@ -146,8 +139,7 @@ TEST(Fences, ShowAReadThatChangesNoResult) {
         if (count % 8 != 0) static_cast<void>(x[reads_behind ? count : -1] + 0);
         sound_kernel(given);
       };
-      const SweepReport report =
-          sweep_small_inv(kernel, {.layouts = {"fenced"}, .isolate = isolate});
+      const SweepReport report = sweep_inv(kernel, {.layouts = {"fenced"}, .isolate = isolate});
       if (report.text.find("cannot notice") != std::string::npos) GTEST_SKIP() << report.text;
       EXPECT_EQ(report.causes, Names{"out-of-bounds-read"});
       expect_says(report.text, {reads_behind ? "past the end of x" : "before the start of x"});
@@ -161,11 +153,11 @@ TEST(SignalsDeathTest, NameTheRunningCase) {
       if (given.output.shape() == Shape{33}) std::raise(signal);
     };
   };
-  EXPECT_DEATH(sweep_small_inv(raising(SIGABRT)), "crashed in the case inv.float32.33.contiguous");
+  EXPECT_DEATH(sweep_inv(raising(SIGABRT)), "crashed in the case inv.float32.33.contiguous");
   // A shell that runs the tests in the background has Ctrl-C ignored.
   const auto interrupted = [&] {
     std::signal(SIGINT, SIG_DFL);
-    sweep_small_inv(raising(SIGINT));
+    sweep_inv(raising(SIGINT));
   };
   EXPECT_EXIT(interrupted(), ::testing::KilledBySignal(SIGINT),
               "Interrupted in the case inv.float32.33.contiguous.*unwritten");

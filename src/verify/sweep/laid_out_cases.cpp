@@ -71,7 +71,8 @@ void lay_out_once(const CaseSpec& original, Layout layout, CaseSpecs& cases) {
   const std::uint64_t start =
       random_for(original.shapes, static_cast<std::uint64_t>(layout)).next() / 2 + turn;
   for (std::size_t i = 0; i < targets.size(); ++i) {
-    if (add_in_turn(original, layout, targets[(start + i) % targets.size()], turn, cases)) return;
+    const Target& target = targets[static_cast<std::size_t>((start + i) % targets.size())];
+    if (add_in_turn(original, layout, target, turn, cases)) return;
   }
 }
 

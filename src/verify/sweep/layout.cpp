@@ -16,6 +16,10 @@ namespace {
 
 using Axes = std::vector<std::size_t>;
 
+std::size_t one_of(std::size_t count, std::uint64_t choice) {
+  return static_cast<std::size_t>(choice % count);
+}
+
 // `order` has the outermost axis first, and room(axis) is how many elements that axis takes up.
 template <class Room>
 Strides strides_for(const Shape& shape, const Axes& order, std::int64_t step, Room room) {
@@ -77,7 +81,6 @@ std::optional<Placement> place_long_axes(Layout layout, const Shape& shape, std:
   Axes long_axes = long_axes_of(shape);
   if (long_axes.empty()) return std::nullopt;
   const auto own_size = [&](std::size_t axis) { return shape[axis]; };
-  const auto one_of = [&](std::size_t count) { return static_cast<std::size_t>(choice % count); };
   Placement placement = dense_placement(shape);
   switch (layout) {
     case Layout::padded:
@@ -87,7 +90,7 @@ std::optional<Placement> place_long_axes(Layout layout, const Shape& shape, std:
         if (axis != order.back())
           return size + (axis + 2 == order.size() && choice % 2 != 0 ? 1 : 0);
         // An odd gap, a pitch of whole blocks, or half of a row.
-        return std::array{size + 3, (size | 7) + 1, 2 * size}[one_of(3)];
+        return std::array{size + 3, (size | 7) + 1, 2 * size}[one_of(3, choice)];
       });
       return placement;
     case Layout::transposed:
@@ -100,7 +103,7 @@ std::optional<Placement> place_long_axes(Layout layout, const Shape& shape, std:
       for (const std::size_t axis : long_axes) placement.strides[axis] *= -1;
       return placement;
     case Layout::expanded: {
-      const std::size_t repeated = long_axes[one_of(long_axes.size())];
+      const std::size_t repeated = long_axes[one_of(long_axes.size(), choice)];
       placement.strides = strides_for(
           shape, order, 1, [&](std::size_t axis) { return axis == repeated ? 1 : shape[axis]; });
       placement.strides[repeated] = 0;
@@ -111,7 +114,7 @@ std::optional<Placement> place_long_axes(Layout layout, const Shape& shape, std:
         return axis == order.back() || shape[axis] > threshold::most_far_rows;
       });
       if (long_axes.empty()) return std::nullopt;
-      return with_far_rows(shape, long_axes[one_of(long_axes.size())]);
+      return with_far_rows(shape, long_axes[one_of(long_axes.size(), choice)]);
     default: return std::nullopt;
   }
 }
@@ -143,13 +146,13 @@ std::optional<Placement> place(Layout layout, const Shape& shape, std::uint64_t 
   Placement dense = dense_placement(shape);
   if (layout == Layout::offset) {
     constexpr std::array misalignments{1, 3, 2, 7, 5};
-    dense.misalignment = misalignments[choice % misalignments.size()];
+    dense.misalignment = misalignments[one_of(misalignments.size(), choice)];
     return dense;
   }
   if (layout == Layout::fenced) {
     // Most stray reads run past the end.
     constexpr std::array fences{Fence::after, Fence::after, Fence::before};
-    dense.fence = fences[choice % fences.size()];
+    dense.fence = fences[one_of(fences.size(), choice)];
     return dense;
   }
   std::optional<Placement> placement = place_long_axes(layout, shape, choice);
@@ -165,7 +168,7 @@ std::optional<Placement> place(Layout layout, const Shape& shape, std::uint64_t 
     // A kernel for padded rows may require that the last stride is 1.
     if (shape[axis] != 1 || (layout == Layout::padded && axis + 1 == shape.size())) continue;
     if (!placement) placement = dense;
-    const std::int64_t odd = odd_strides[(choice + axis) % odd_strides.size()];
+    const std::int64_t odd = odd_strides[one_of(odd_strides.size(), choice + axis)];
     placement->strides[axis] = odd == dense.strides[axis] ? odd + 2 : odd;
   }
   return placement;

@@ -5,6 +5,7 @@
 
 #include "catalogue.hpp"
 #include "other_operators.hpp"
+#include "verify/operators/causes.hpp"
 
 namespace exactops::testing {
 namespace {
@@ -15,7 +16,14 @@ class Mutants : public ::testing::TestWithParam<std::size_t> {
 };
 
 TEST_P(Mutants, AreNamed) {
-  const verify::SweepReport report = mutant_.sweep(mutant_.options(0));
+  verify::SweepOptions options = mutant_.options(0);
+  // The large cases take most of the time, and add nothing on a fault of arithmetic.
+  const auto is_numeric = [](const std::string& id) {
+    return verify::find_cause(id).kind == verify::Cause::Kind::rounding;
+  };
+  if (!mutant_.causes.empty() && std::ranges::all_of(mutant_.causes, is_numeric))
+    options.max_elements = 70000;
+  const verify::SweepReport report = mutant_.sweep(options);
   ASSERT_FALSE(report.passed) << report.text;
   std::set<std::string> blamed(report.causes.begin(), report.causes.end());
   for (const std::string& cause : mutant_.side_effects) blamed.erase(cause);
