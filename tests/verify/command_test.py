@@ -66,8 +66,10 @@ class Run(CommandTest):
 
 class Check(CommandTest):
     def test_verdicts_and_json(self) -> None:
-        self.save("x.npy", "<f4", (3,), [2.0**127, 3, math.nan])
-        (self.folder / "out.bin").write_bytes(pack("<f4", [0, 1 / 3, -math.nan]))
+        # No 16-bit float holds this, so narrow arithmetic cannot explain the output too.
+        x = 2 + 2**-12
+        self.save("x.npy", "<f4", (3,), [2.0**127, x, math.nan])
+        (self.folder / "out.bin").write_bytes(pack("<f4", [0, 1 / x, -math.nan]))
         line = "check inv x.npy --actual out.bin"
         self.assertRegex(self.output(line, 1), r"(?s)\AFAILED.*flush-subnormals")
         for flags, status in (
