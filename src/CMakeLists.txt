@@ -101,7 +101,7 @@ include(io/sources.cmake)
 include(verify/sources.cmake)
 exactops_cold(exactops_verify_objects io verify verify/report verify/files)
 get_target_property(sources exactops_verify_objects SOURCES)
-list(FILTER sources INCLUDE REGEX "^(core|verify/(base|generate|compare))/")
+list(FILTER sources INCLUDE REGEX "^(core/(chunks|parse)|verify/(base|generate|compare)/)")
 set_source_files_properties(${sources} PROPERTIES UNITY_GROUP elements)
 
 add_library(exactops_verify $<TARGET_OBJECTS:exactops_verify_objects>)

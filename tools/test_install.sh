@@ -24,7 +24,7 @@ try_archive() {
   local prefix="$scratch/$1-prefix"
   # shellcheck disable=SC2046
   configure "build/install-$1" -DBUILD_TESTING=OFF -DEXACTOPS_WARNINGS_AS_ERRORS=ON \
-    -DEXACTOPS_UNITY_BUILD=ON --no-warn-unused-cli $(without GTest benchmark) "${@:2}"
+    --no-warn-unused-cli $(without GTest benchmark) "${@:2}"
   build "build/install-$1"
   cpack --config "build/install-$1/CPackConfig.cmake" -B "$scratch/$1-archive"
   mkdir "$prefix"
