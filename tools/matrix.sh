@@ -89,7 +89,9 @@ run_configuration() {
     aarch64)
       # GCC fuses a multiply and an add only with this part of -O2.
       for_qemu aarch64 -DCMAKE_CXX_FLAGS="-O1 -fexpensive-optimizations"
-      QEMU_CPU=neoverse-n1 run_tests
+      # The search for causes is plain integer code, and slow to emulate.
+      GTEST_FILTER='-Experiments.*:Findings.*:Sweep.*Shrinks*:Sweep.Claims*:Sweep.NoRule*' \
+        QEMU_CPU=neoverse-n1 run_tests
       # The rest does not depend on the vector length, and emulated SVE is slow.
       local by_length='*Golden*sve*:Property.F4_Small*:Property.*ManyVectors:Streaming.*:Speculation.*:Rows.*:Property.Gather*:GuardPages.T5_At*:GuardPages.T5_In*:FloatState.F4_On*'
       # A plain Armv8.0 has no float16 arithmetic.

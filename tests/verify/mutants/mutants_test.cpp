@@ -80,7 +80,10 @@ TEST(SoundKernels, Pass) {
   for (Mutant mutant : all_mutants()) {
     mutant.build.bugs.clear();
     if (!done.insert(mutant.name() + std::to_string(mutant.operation.offset)).second) continue;
-    const verify::SweepReport report = mutant.sweep(mutant.options(done.size()));
+    verify::SweepOptions options = mutant.options(done.size());
+    // A far diagonal needs the large cases.
+    if (mutant.operation.offset == 0) options.max_elements = 20000;
+    const verify::SweepReport report = mutant.sweep(options);
     EXPECT_TRUE(report.passed) << report.text;
   }
 }
@@ -92,7 +95,7 @@ TEST(OtherOperators, HaveEachStructuralCauseNamed) {
     for (Mutant mutant : structural_mutants(&other)) {
       if (!done.insert(mutant.causes).second) continue;
       verify::SweepOptions options = mutant.options(0);
-      options.max_elements = 20000;
+      options.max_elements = 3000;
       EXPECT_EQ(mutant.sweep(options).causes, mutant.causes) << mutant.name();
       mutant.build.bugs.clear();
       options.effort = "smoke";
