@@ -16,7 +16,6 @@ namespace {
 
 using verify::Operator;
 using verify::SweepCase;
-using verify::SweepOptions;
 using verify::SweepReport;
 
 float* floats_of(const ConstView& view) {
