@@ -231,3 +231,11 @@ def test_a_reference_frees_no_answer_and_keeps_its_own_tensors():
     for function in (lambda x: table, lambda x: table[:], lambda x: table.detach()):
         eo.generate(eo.Reference(function, elementwise=False), "float32", 2, framework="torch")
         assert table.tolist() == [1, 2]
+
+
+def test_making_finite_data_frees_no_answer():
+    options = {"dtypes": ["float32"], "max_elements": 5000, "data": "finite"}
+    report = eo.sweep("mul", lambda a, b, out: torch.empty_like(out), framework="torch", **options)
+    cases = eo.cases("mul", **options)
+    with_elements = {case.id for case in cases if not any(0 in shape for shape in case.shapes)}
+    assert with_elements <= {failure.id for failure in report.failures}

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "verify/diagnose/thresholds.hpp"
+#include "verify/operators/answers.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -121,10 +122,10 @@ void make_finite(std::vector<Tensor>& inputs, const CaseSpec& spec, const Option
 
   const std::vector<View> views = as_the_kernel_sees(inputs, spec);
   const TensorType type = spec.result_type();
-  Tensor result(type.dtype, type.shape);
+  const WipedTensor result = make_wiped(type);
   const auto find_special_results = [&] {
-    model.apply({views.begin(), views.end()}, result, options);
-    return find_special_values(result, true);
+    model.apply({views.begin(), views.end()}, *result, options);
+    return find_special_values(*result, true);
   };
   std::vector<std::int64_t> positions = find_special_results();
   for (std::size_t attempt = 0; !positions.empty(); ++attempt) {
