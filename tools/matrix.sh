@@ -163,11 +163,13 @@ run_configuration() {
         -D{GTest,benchmark}_ROOT="$tests" -DCMAKE_EXE_LINKER_FLAGS="-L$tests/lib"
       ;;
     sanitizers)
-      # One build, so that CI has time for libc++ and the newest libraries too. Each target takes a
-      # minute to instrument.
+      # One build, so that CI has time for libc++ and the newest libraries too. These checks would
+      # make the vector loops several times as slow to compile, so only sanitizers-all has them there.
+      local checks=null,alignment,object-size,vptr scopes=sanitize-address-use-after-scope
       install_packages libclang-rt-19-dev
       use_newest
-      libcxx "$sanitize $(only_target AVX2)" "${newest[@]}"
+      libcxx "$sanitize -fno-sanitize=$checks -fno-$scopes $(only_target AVX2)" "${newest[@]}" \
+        -DEXACTOPS_FLAGS_OUTSIDE_OPERATORS="-fsanitize=$checks;-f$scopes"
       ;;
     sanitizers-all)
       install_packages libclang-rt-19-dev

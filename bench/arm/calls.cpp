@@ -17,7 +17,8 @@ namespace {
 
 using namespace exactops;
 
-constexpr std::int64_t longest_bytes = 12 << 10;
+// Half of it is enough rows for the engine to join them.
+constexpr std::int64_t longest_bytes = 72 << 10;
 constexpr std::int64_t gather_columns = 64;
 
 alignas(64) std::array<float, 3 * longest_bytes / 4> first;

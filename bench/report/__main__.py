@@ -8,7 +8,7 @@ from pathlib import Path
 
 from .chart import draw
 from .results import Case, geometric_mean, load
-from .targets import Target, compared, make_targets
+from .targets import L1_BYTES, Target, compared, make_targets
 
 RATIO_COLUMNS = [
     "over libtorch",
@@ -97,6 +97,18 @@ def scan_table(cases: list[Case]) -> str:
     return table(["MiB", *sizes], ([kind, *row.values()] for kind, row in rows.items()))
 
 
+def noise(cases: list[Case]) -> str:
+    """A case in L1 starts no team, so on all threads it is measured against the same code."""
+    in_l1 = (case for case in compared(cases) if case.size <= L1_BYTES)
+    ratios = sorted(filter(None, (case.speed_over("serial", threads="all") for case in in_l1)))
+    if not ratios:
+        return "Not measured.\n"
+    return (
+        f"Against the same code, {len(ratios)} cases measure {ratios[0]:.2f} to {ratios[-1]:.2f}, "
+        f"and {sum(ratio < 0.95 for ratio in ratios)} of them below 0.95.\n"
+    )
+
+
 def processor() -> str:
     cpuinfo = Path("/proc/cpuinfo")
     match = re.search(r"model name\s*: (.*)", cpuinfo.read_text() if cpuinfo.exists() else "")
@@ -125,6 +137,7 @@ def main(directory: Path) -> None:
         if t.misses
     )
     print("### Cases below their target\n", table(["target", "cases"], losses), sep="\n")
+    print("### Noise\n", noise(cases), sep="\n")
     print("### Results whose bits differ from ours\n", differing_table(cases), sep="\n")
 
     every_case = (

@@ -8,7 +8,8 @@ from collections.abc import Callable
 
 import numpy as np
 import torch
-from timing import median_ratio, print_header, print_row, time_in_turns
+from tables import print_header, print_row
+from timing import median_ratio, time_in_turns
 
 import exactops as eo
 

@@ -12,7 +12,7 @@ import jax
 import numpy as np
 import torch
 from formulas import Tensor, formula
-from timing import print_header, print_row
+from tables import print_header, print_row, verdict_cell
 
 import exactops as eo
 
@@ -54,11 +54,7 @@ def summary(framework: str, op: str, dtypes: str) -> str:
     # XLA aborts the process on this dtype.
     if (framework, dtypes) == ("JAX", "complex32"):
         return "lacks the dtype"
-    report = sweep(framework, op, dtypes)
-    if report.passed:
-        return "conforms"
-    names = {f"`{each.cause}`" if each.cause else "no known cause" for each in report.findings}
-    return ", ".join(sorted(names))
+    return verdict_cell(sweep(framework, op, dtypes))
 
 
 def main() -> None:

@@ -1,7 +1,7 @@
 """How many results of jax.jit, torch.compile and NumPy differ from the kernels'."""
 
 from contenders import PEERS, TENSORS, Case, contiguous_case, forms, prepare_peers
-from timing import print_header, print_row
+from tables import print_header, print_row
 
 import exactops as eo
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 import torch
 from formulas import Tensor
-from timing import print_header, print_row
+from tables import print_header, print_row, verdict_cell
 
 import exactops as eo
 
@@ -44,10 +44,7 @@ def sweep(framework: str, name: str, dtype: str, **options: Tensor) -> eo.SweepR
 
 
 def summary(report: eo.SweepReport) -> str:
-    if report.passed:
-        return "conforms"
-    causes = {f"`{each.cause}`" if each.cause else "no known cause" for each in report.findings}
-    return "; ".join([", ".join(sorted(causes)), *(f"`{each}`" for each in report.passes_with)])
+    return "; ".join([verdict_cell(report), *(f"`{each}`" for each in report.passes_with)])
 
 
 def main() -> None:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 from contenders import PEERS, TENSORS, Call, Case, contiguous_case, forms, prepare_peers
-from timing import median_ratio, print_header, print_row, time_in_turns
+from tables import print_header, print_row
+from timing import median_ratio, time_in_turns
 
 ROUNDS = 7
 # Of all of a call's tensors together.

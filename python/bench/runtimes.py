@@ -16,7 +16,7 @@ import onnx
 import onnxruntime
 import openvino
 from formulas import Tensor
-from timing import print_header, print_row
+from tables import print_header, print_row, verdict_cell
 
 import exactops as eo
 
@@ -142,11 +142,7 @@ def sweep(runtime: str, op: str, dtype: str) -> eo.SweepReport:
 def summary(runtime: str, op: str, dtype: str) -> str:
     if runtime.startswith("Numba") and dtype == "float16":
         return "lacks the dtype"
-    report = sweep(runtime, op, dtype)
-    if report.passed:
-        return "conforms"
-    names = {f"`{each.cause}`" if each.cause else "no known cause" for each in report.findings}
-    return ", ".join(sorted(names))
+    return verdict_cell(sweep(runtime, op, dtype))
 
 
 def main() -> None:

@@ -17,14 +17,17 @@ namespace exactops {
 struct Path {
   Microkernel loop = nullptr;
   DType result{};
-  // An element's arithmetic takes about as long as moving this many bytes in L2.
+  // An element's arithmetic takes about as long as reading this many bytes in L2.
   std::int16_t element_cost = 0;
   bool uses_floats = false;
 
-  // How long a call takes, as the bytes that could be moved in that time.
-  [[nodiscard]] constexpr std::int64_t work(std::int64_t bytes, std::int64_t elements) const {
+  // How long a call takes, as the bytes that could be read in that time. Of all its bytes, each one
+  // that is written counts half again, since its cache line is both fetched and written back.
+  [[nodiscard]] constexpr std::int64_t work(std::int64_t bytes, std::int64_t written,
+                                            std::int64_t elements) const {
     constexpr std::int64_t plenty = std::int64_t{1} << 40;
-    return std::max(std::min(bytes, plenty), std::min(elements, plenty) * element_cost);
+    return std::max(std::min(bytes, plenty) + std::min(written, plenty) / 2,
+                    std::min(elements, plenty) * element_cost);
   }
 };
 
@@ -34,7 +37,8 @@ using PerDType = std::array<T, dtype_count>;
 // For microkernels that only move bits: indexed by size_class.
 using PerSize = std::array<Microkernel, 4>;
 constexpr std::size_t size_class(std::int64_t element_size) {
-  return static_cast<std::size_t>(std::countr_zero(static_cast<std::uint64_t>(element_size)));
+  // The 8 changes no result. It shows the compiler that the index is at most 3.
+  return static_cast<std::size_t>(std::countr_zero(static_cast<unsigned>(element_size | 8)));
 }
 
 // Mul under Float64Rule::ieee.
@@ -44,11 +48,16 @@ struct IeeeMul : detail::Mul {
   }
 };
 
-// The gather, with each element's plane given as one more operand. Every byte of `plane` holds it.
+// The gather, with each element's plane given as one more operand. Every byte of `selector` holds
+// that plane's code.
 struct SelectPlane {
+  // The height's code is a mask as it stands, which saves a vector body one comparison.
+  static constexpr std::array<std::uint8_t, 3> codes{0, 0xFF, 1};
+
   template <class Word>
-  constexpr Word operator()(Word time, Word height, Word width, Word plane) const {
-    return plane == 0 ? time : (plane & 1U) != 0 ? height : width;
+  constexpr Word operator()(Word time, Word height, Word width, Word selector) const {
+    const auto code = static_cast<std::uint8_t>(selector);
+    return code == codes[0] ? time : code == codes[1] ? height : width;
   }
 };
 

@@ -33,7 +33,33 @@ class BufferedMicrokernel {
     }
   }
 
-  void operator()(const Block& tile) {
+  void run_tile(const Block& tile) {
+    microkernel_(prepare(tile));
+    if (plan_.buffered[0]) copy(0, tile.extent, tile.operands[0], buffers_[0]);
+  }
+
+  // With TilePlan::repeats_rows, the buffers serve every tile of a slice. So each whole tile is one
+  // row of a single Block, and the last part of a tile is a second Block.
+  void run_slice(Block slice) {
+    const std::int64_t joined = plan_.tile[1];
+    const std::int64_t rows = std::exchange(slice.extent[1], joined);
+    Block block = prepare(slice);
+    block.extent[1] = rows / joined;
+    for (std::size_t i = 0; i < nest_.operands; ++i) {
+      block.operands[i].stride[1] = joined * slice.operands[i].stride[1];
+    }
+    microkernel_(block);
+    if (rows % joined == 0) return;
+    for (std::size_t i = 0; i < nest_.operands; ++i) {
+      block.operands[i].data = block.operands[i].row(rows / joined, 0);
+    }
+    block.extent = {rows % joined * slice.extent[0], 1, 1};
+    microkernel_(block);
+  }
+
+ private:
+  // Fills the inputs' buffers, and returns the Block that computes the tile.
+  Block prepare(const Block& tile) {
     Block block;
     block.extent = tile.extent;
     if (plan_.coalesced) block.extent = {tile.extent[0] * tile.extent[1] * tile.extent[2], 1, 1};
@@ -43,11 +69,9 @@ class BufferedMicrokernel {
       block.operands[i] = plan_.buffered[i] ? buffers_[i] : tile.operands[i];
       if (plan_.coalesced) block.operands[i].stride[0] = nest_.element_size[i];
     }
-    microkernel_(block);
-    if (plan_.buffered[0]) copy(0, tile.extent, tile.operands[0], buffers_[0]);
+    return block;
   }
 
- private:
   // A broadcast operand is the same in many tiles, and is copied for the first alone.
   void fetch(std::size_t input, const Block& tile) {
     const Operand& source = tile.operands[input];
@@ -88,7 +112,11 @@ class BufferedMicrokernel {
 // Not inlined, so that other calls do without the stack that the buffers take.
 [[gnu::noinline]] void run_buffered(const Nest& nest, const TilePlan& plan, bool stream,
                                     Microkernel microkernel, const Kernels& kernels) {
-  for_each_tile(nest, plan.tile, stream, BufferedMicrokernel(nest, plan, microkernel, kernels));
+  BufferedMicrokernel buffered(nest, plan, microkernel, kernels);
+  const Extents slice{nest.dimensions[0].size, nest.dimensions[1].size, 1};
+  for_each_tile(nest, plan.repeats_rows ? slice : plan.tile, stream, [&](const Block& part) {
+    plan.repeats_rows ? buffered.run_slice(part) : buffered.run_tile(part);
+  });
 }
 
 }  // namespace exactops

@@ -10,17 +10,23 @@
 
 namespace exactops {
 
+// Calls work(thread, threads) on each thread of the plan's team, and finishes its streamed stores.
+template <class Work>
+void on_each_thread(const Plan& plan, const Work& work) {
+  const auto run = [&](int thread, int threads) {
+    work(thread, threads);
+    if (plan.stream) finish_streaming();
+  };
+  plan.threads == 1 ? run(0, 1) : run_team(plan.threads, run);
+}
+
 // Calls work(Nest&) on each thread's share of a simplified nest.
 template <class Work>
 void for_each_share(Nest& nest, const Plan& plan, const Work& work) {
-  const auto run = [&](Nest& share) {
-    work(share);
-    if (plan.stream) finish_streaming();
-  };
-  if (plan.threads == 1) return run(nest);
-  run_team(plan.threads, [&](int thread, int threads) {
+  on_each_thread(plan, [&](int thread, int threads) {
+    if (threads == 1) return work(nest);
     Nest share = nest;
-    if (keep_share(share, thread, threads)) run(share);
+    if (keep_share(share, thread, threads)) work(share);
   });
 }
 

@@ -2,6 +2,7 @@
 // call has been validated, and its output is not empty.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -23,7 +24,8 @@ template <class... Inputs>
     return false;
   }
   const std::int64_t bytes = (bytes_in(written.addresses) + ... + bytes_in(inputs.addresses));
-  return is_small(bytes, written.elements * path.element_cost, context) &&
+  return is_small(bytes, path.work(bytes, bytes_in(written.addresses), written.elements),
+                  context) &&
          !(may_be_overwritten(inputs, out) || ...);
 }
 
@@ -67,12 +69,24 @@ template <bool KeepColumns, class... Inputs>
   return true;
 }
 
+inline bool are_rows_adjacent_or_repeated(const Block& block, std::size_t operands) {
+  return std::all_of(block.operands.data(), block.operands.data() + operands,
+                     [&](const Operand& of) {
+                       return of.stride[1] == 0 || of.stride[1] == block.extent[0] * of.stride[0];
+                     });
+}
+
 // Whether a microkernel is quick on a Block of these inputs as it is.
 template <class... Inputs>
-bool needs_no_buffers(const Block& block, const View& out, const Inputs&... inputs) {
+[[gnu::always_inline]] inline bool needs_no_buffers(const Block& block, const View& out,
+                                                    const Inputs&... inputs) {
   const std::int64_t size = info(out.dtype()).size;
   if (block.operands[0].stride[0] != size ||
       is_worth_coalescing(block.extent[0], inspect(out).elements, size)) {
+    return false;
+  }
+  if (is_worth_repeating_rows(block.extent[0] * size, block.extent[1]) &&
+      are_rows_adjacent_or_repeated(block, 1 + sizeof...(Inputs))) {
     return false;
   }
   // One input of two may be other than contiguous.

@@ -65,7 +65,9 @@ std::int64_t streaming_bytes() { return std::max(last_level_cache_bytes(), small
 
 Plan plan_call(const Path& path, const Nest& nest, const Context& context) {
   const std::int64_t bytes = bytes_touched(nest);
-  return plan_work(bytes, path.work(bytes, nest.elements()), nest, context);
+  const std::int64_t elements = nest.elements();
+  return plan_work(bytes, path.work(bytes, elements * nest.element_size[0], elements), nest,
+                   context);
 }
 
 Plan plan_work(std::int64_t bytes, std::int64_t work, const Nest& nest, const Context& context) {

@@ -23,7 +23,7 @@ inline std::int64_t useful_threads(std::int64_t work, const Context& context) {
 // Whether a call needs neither streaming nor threads.
 inline bool is_small(std::int64_t bytes, std::int64_t work, const Context& context) {
   return bytes < small_call_bytes &&
-         (context.max_threads == 1 || useful_threads(std::max(bytes, work), context) < 2);
+         (context.max_threads == 1 || useful_threads(work, context) < 2);
 }
 
 struct Plan {

@@ -46,7 +46,11 @@ bool is_dense(const Nest& nest, std::size_t operand, const Extents& tile) {
 TilePlan plan_coalescing(Nest& nest) {
   bring_long_dimension_inward(nest);
   TilePlan plan{.buffered = {}, .coalesced = true, .tile = buffered_tile(nest)};
-  for (std::size_t i = 0; i < nest.operands; ++i) plan.buffered[i] = !is_dense(nest, i, plan.tile);
+  plan.repeats_rows = plan.tile[1] < nest.dimensions[1].size;
+  for (std::size_t i = 0; i < nest.operands; ++i) {
+    plan.buffered[i] = !is_dense(nest, i, plan.tile);
+    if (plan.buffered[i] && nest.dimensions[1].stride[i] != 0) plan.repeats_rows = false;
+  }
   return plan;
 }
 
@@ -109,6 +113,9 @@ TilePlan plan_tiles(Nest& nest, std::int64_t bytes) {
   const std::int64_t columns = nest.dimensions[0].size;
   if (is_worth_coalescing(columns, nest.elements(), nest.element_size[0]))
     return plan_coalescing(nest);
+  if (is_worth_repeating_rows(columns * nest.element_size[0], nest.dimensions[1].size)) {
+    if (const TilePlan plan = plan_coalescing(nest); plan.repeats_rows) return plan;
+  }
   TilePlan plan{.buffered = not_contiguous_along(nest, 0), .tile = inner_extents(nest)};
   if (plan.buffered.none()) return {.buffered = {}, .tile = unbuffered_tile(nest)};
   const bool transposed = bring_transposed_rows_inward(nest);

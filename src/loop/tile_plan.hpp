@@ -18,6 +18,9 @@ struct TilePlan {
   std::bitset<max_operands> buffered;
   // Each tile's short rows are joined into one long row.
   bool coalesced = false;
+  // Coalesced, where the buffers hold only inputs that repeat one row down a slice of several
+  // tiles.
+  bool repeats_rows = false;
   Extents tile{};
 };
 
@@ -25,6 +28,12 @@ struct TilePlan {
 constexpr bool is_worth_coalescing(std::int64_t columns, std::int64_t elements,
                                    std::int64_t element_size) {
   return columns * element_size < 64 && elements > 4 * columns;
+}
+
+// The same for longer rows, where only inputs that repeat one row need a copy. That copy is made
+// once, and a slice of this size earns it back.
+constexpr bool is_worth_repeating_rows(std::int64_t row_bytes, std::int64_t rows) {
+  return row_bytes < 1024 && rows * row_bytes >= 32 << 10;
 }
 
 // May reorder the dimensions of the simplified nest, which is part of work on this many bytes.

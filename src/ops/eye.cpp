@@ -153,7 +153,8 @@ void run_eye(const View& out, std::int64_t offset, const Options& options) {
   const std::int64_t bytes =
       with_zeros || is_batch ? bytes_in(inspect(out).addresses) : diagonal.length * cache_line;
   const bool copies_matrices = with_zeros && is_batch && bytes > small_matrix_bytes;
-  if (inspect(out).contiguous && is_small(bytes, 0, context) && !copies_matrices) {
+  if (inspect(out).contiguous && is_small(bytes, Path().work(bytes, bytes, 0), context) &&
+      !copies_matrices) {
     return write_small(out, diagonal, with_zeros);
   }
   (with_zeros ? write_batch : write_diagonal)(out, offset, context);

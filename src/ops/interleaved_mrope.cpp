@@ -1,6 +1,7 @@
 #include <exactops/operators.hpp>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "core/sizes.hpp"
 #include "loop/engine.hpp"
@@ -74,22 +75,34 @@ bool is_transposed(const ConstView& x) {
   return false;
 }
 
+// Not inlined, since most outputs lie apart from all of x.
+[[gnu::noinline]] bool may_overwrite_a_plane(const ConstView& x, const View& out) {
+  return may_be_overwritten(plane_of(x, 0), out) || may_be_overwritten(plane_of(x, 1), out) ||
+         may_be_overwritten(plane_of(x, 2), out);
+}
+
 // Returns false, with nothing written, if the call needs the engine.
 bool try_fast_path(const ConstView& x, const Sections& sections, const View& out,
                    const Context& context) {
-  const Input time = plane_of(x, 0);
-  const Input height = plane_of(x, 1);
-  const Input width = plane_of(x, 2);
+  // The first plane's start and strides, with the addresses of all three.
+  const Input time(x);
+  const std::int64_t size = time.element_size();
+  const std::int64_t apart = x.strides()[0] * size;
+  const std::int64_t read = bytes_in(time.addresses) - 2 * std::abs(apart);
+  const std::int64_t written = bytes_in(inspect(out).addresses);
+  // This keeps the sum from overflowing.
+  if ((read | written) >= small_call_bytes) return false;
+  const std::int64_t bytes = mrope_planes * read + written;
   Block block;
-  if (!suits_fast_path({}, context, out, time, height, width) ||
+  if (!is_small(bytes, Path().work(bytes, written, 0), context) ||
+      (!are_disjoint(time.addresses, inspect(out).addresses) && may_overwrite_a_plane(x, out)) ||
       !merge_axes<true>(block, Input(out), time)) {
     return false;
   }
   // Copied one by one, since a wide load of them would wait for the stores just made.
   const auto& [columns, rows, slices] = block.operands[1].stride;
-  block.operands[2] = {height.data, {columns, rows, slices}};
-  block.operands[3] = {width.data, {columns, rows, slices}};
-  const std::int64_t size = time.element_size();
+  block.operands[2] = {time.data + apart, {columns, rows, slices}};
+  block.operands[3] = {time.data + 2 * apart, {columns, rows, slices}};
   if (needs_no_buffers(block, out, time) && block.extent[0] * size <= Selector::capacity_bytes) {
     Selector selector(0, block.extent[0], sections, size);
     block.operands[4] = {selector.data(), {size, 0, 0}};

@@ -86,7 +86,7 @@ void gather_by_columns(Nest& nest, const Sections& sections, const Context& cont
   const Path copy{context.kernels.copy[size_class(nest.element_size[0])]};
   const Dimension columns = nest.dimensions[0];
   const std::int64_t bytes = 2 * std::min(nest.elements() * nest.element_size[0], max_bytes / 2);
-  const Plan plan = plan_work(bytes, copy.work(bytes, 0), nest, context);
+  const Plan plan = plan_work(bytes, copy.work(bytes, bytes / 2, 0), nest, context);
   nest.dimensions[0] = {1, {}};
   nest.simplify();
   const bool transposes = magnitude(columns.stride[0]) < magnitude(nest.dimensions[0].stride[0]);
@@ -102,11 +102,10 @@ void gather_by_columns(Nest& nest, const Sections& sections, const Context& cont
   constexpr std::int64_t least_triples_per_thread = 4;
   const std::int64_t triples = divide_up(columns.size, mrope_planes);
   if (!transposes && plan.threads > 1 && triples >= least_triples_per_thread * plan.threads) {
-    return run_team(plan.threads, [&](int thread, int threads) {
+    return on_each_thread(plan, [&](int thread, int threads) {
       const std::int64_t first = triples * thread / threads * mrope_planes;
       const std::int64_t end = triples * (thread + 1) / threads * mrope_planes;
       gather(nest, first, std::min(end, columns.size) - first);
-      if (plan.stream) finish_streaming();
     });
   }
   for_each_share(nest, plan, [&](const Nest& share) {

@@ -11,7 +11,7 @@ namespace exactops {
 
 inline constexpr std::int64_t mrope_planes = 3;
 
-// Holds each column's plane in every byte of an element.
+// Holds the code of each column's plane in every byte of an element.
 class Selector {
  public:
   // A multiple of 3 elements for any dtype, so every piece of a long row starts at plane 0.

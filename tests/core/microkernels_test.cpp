@@ -1,5 +1,6 @@
 // F4 for the mechanisms that random layouts and hard values seldom reach.
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "support/plans.hpp"
@@ -120,6 +121,39 @@ TEST(Tiles, T2_ManyShortDimensionsInsideALongOne) {
   scenario.inputs[1] = {DType::int16, {700, 3, 1, 2, 1}};
   ASSERT_TRUE(plans_of(scenario).tiles.coalesced);
   ASSERT_TRUE(Expectation(scenario).holds_everywhere(1));
+}
+
+// A slice is some whole tiles and a part of one. The second slice has another row.
+TEST(Tiles, T4_RowsThatRepeatDownASlice) {
+  for (const DTypePath& path : all_paths()) {
+    const bool is_gather = path.op == Operator::interleaved_mrope;
+    if (path.op != Operator::mul && !is_gather) continue;
+    for (const std::int64_t columns : {3, 17, 127}) {
+      const std::int64_t rows = (33 << 10) / columns / size_of(path.inputs[0]) + 1;
+      Scenario scenario(path, {2, rows, columns});
+      if (!is_gather) scenario.inputs[1] = {path.inputs[1], {2, 1, columns}};
+      scenario.place_apart(1);
+      ASSERT_TRUE(is_gather || plans_of(scenario).tiles.repeats_rows) << scenario.describe();
+      ASSERT_TRUE(Expectation(scenario).holds_everywhere(1));
+      if (columns != 17 || scenario.out.dtype != scenario.inputs[0].dtype) continue;
+      scenario.out.start = scenario.inputs[0].start;
+      ASSERT_TRUE(Expectation(scenario).holds_everywhere(1));
+    }
+  }
+}
+
+TEST(FastPath, GatherWithSectionsThatEndAroundItsRow) {
+  constexpr std::int64_t endless = std::numeric_limits<std::int64_t>::max();
+  const std::array<std::int64_t, 6> lengths{0, 1, 10, 11, 12, endless};
+  for (const DType dtype : {DType::int8, DType::int64}) {
+    for (const std::int64_t columns : {1, 2, 31, 32, 33, 34}) {
+      for (std::size_t i = 0; i < lengths.size() * lengths.size(); ++i) {
+        Scenario scenario(path_of(Operator::interleaved_mrope, dtype), {1, columns});
+        scenario.operation.sections = {0, lengths[i / lengths.size()], lengths[i % lengths.size()]};
+        ASSERT_TRUE(Expectation(scenario).holds_everywhere(1));
+      }
+    }
+  }
 }
 
 TEST(FastPath, T4_GatherOverPlanesThatOverlap) {

@@ -44,7 +44,7 @@ TEST(FastPath, TakesSmallCallsThatAreOneBlock) {
 TEST(FastPath, LeavesTheRestToTheEngine) {
   for (const Scenario& scenario :
        {product({300, 1000}, {1000}), product({2, 5, 9, 40}, {5, 1, 40}), product({90, 3}, {3}),
-        with_strides({40, 40}, {1, 40}), shifted_by(4), shifted_by(-4)}) {
+        product({900, 17}, {17}), with_strides({40, 40}, {1, 40}), shifted_by(4), shifted_by(-4)}) {
     EXPECT_FALSE(plans_of(scenario).fast_path) << scenario.describe();
     EXPECT_TRUE(Expectation(scenario).holds_everywhere(1));
   }
@@ -54,6 +54,9 @@ TEST(FastPath, YieldsToThreadsWhereTheyPay) {
   EXPECT_TRUE(plans_of(product({60000}, {60000}), 1).fast_path);
   EXPECT_FALSE(plans_of(product({60000}, {60000}), 2).fast_path);
   EXPECT_TRUE(plans_of(product({600}, {600}), 2).fast_path);
+  // Both touch 528,000 bytes, and the second writes more of them.
+  EXPECT_TRUE(plans_of(product({44000}, {44000}), 2).fast_path);
+  EXPECT_FALSE(plans_of(product({66000}, {1}), 2).fast_path);
 }
 
 TEST(Plan, StreamsOnlyAnOutputThatWouldLeaveTheCache) {

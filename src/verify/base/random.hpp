@@ -1,6 +1,7 @@
-// Pseudo-random numbers that are the same on every platform.
+// Pseudo-random numbers and digests that are the same on every platform.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -41,5 +42,11 @@ class Random {
   static constexpr std::uint64_t increment = 0x9E3779B97F4A7C15;
   std::uint64_t state_;
 };
+
+// A digest with one more word in it. Changing any one word changes a digest, since each step can be
+// undone.
+constexpr std::uint64_t add_to_digest(std::uint64_t digest, std::uint64_t word) {
+  return std::rotl(digest ^ word, 29) * 0x9E3779B97F4A7C15;
+}
 
 }  // namespace exactops::verify

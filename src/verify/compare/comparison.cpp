@@ -142,6 +142,10 @@ void ChunkReader::move_to(std::int64_t chunk_index) {
   chunk_ = comparison_.chunks[chunk_index];
   for (std::size_t k = 0; k < operand_count_; ++k) operands_[k] = fetch(comparison_.operands[k], k);
   actual_ = fetch(comparison_.actual, actual_slot);
+  if (comparison_.computed) {
+    expected_ = static_cast<const std::byte*>(slice(*comparison_.computed, chunk_).data());
+    return;
+  }
   const View results(scratch(expected_slot), comparison_.type.dtype, chunk_.shape);
   expected_ =
       comparison_.model->expected(comparison_.operands, chunk_, results, comparison_.options);

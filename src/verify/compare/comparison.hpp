@@ -64,6 +64,8 @@ class Comparison {
   // Nothing, if the arithmetic is not known.
   std::optional<FaultModel> faults;
   Options options;
+  // The whole expected output in row-major order, if the caller has computed it already.
+  std::optional<ConstView> computed;
   // The output's contents beforehand, if they are known.
   std::optional<ConstView> prefill;
   // Allocations that hold the tensors, and may be read outside their elements too.

@@ -16,7 +16,12 @@ Inserter::Inserter(std::vector<Tensor>& inputs, const Shape& result, const Fault
       elements_(count_elements(DType::int8, result).value_or(0)),
       model_(model),
       random_(~seed, 0),
-      room_(elements_ - elements_ / 4) {}
+      room_(elements_ - elements_ / 4) {
+  for (std::size_t k = 0; k < inputs.size(); ++k) {
+    unpinned_[k] = inputs[k].element_count();
+    is_pinned_[k].resize(static_cast<std::size_t>(unpinned_[k]));
+  }
+}
 
 // The element of an input that one output index reads.
 std::int64_t Inserter::source(std::size_t input, const Shape& index) const {
@@ -30,13 +35,19 @@ std::int64_t Inserter::source(std::size_t input, const Shape& index) const {
 }
 
 bool Inserter::is_broadcast(std::size_t input) const {
-  return inputs_[input].element_count() != elements_;
+  return std::ssize(is_pinned_[input]) != elements_;
+}
+
+std::optional<Bits> Inserter::pinned(std::size_t input, std::int64_t position) const {
+  if (!is_pinned_[input][static_cast<std::size_t>(position)]) return std::nullopt;
+  return model_.input_types[input].load(inputs_[input].data(), position);
 }
 
 void Inserter::pin(std::size_t input, std::int64_t position, Bits value) {
+  if (!pinned(input, position)) --unpinned_[input];
   model_.input_types[input].store(inputs_[input].data(), position, value);
-  pinned_[input][position] = value;
-  places_[input][value] = position;
+  is_pinned_[input][static_cast<std::size_t>(position)] = true;
+  if (is_broadcast(input)) places_[input][value] = position;
 }
 
 // A hard value that leaves its many products finite and varied.
@@ -100,8 +111,7 @@ void Inserter::set_ends(Data data) {
     for (int tries = 0; tries == 0 || (tries < 1024 && !is_normal(model_(sample))); ++tries) {
       const Pair pair = draw_pair(model_.input_types[0], model_.input_types[last], data, random_);
       for (std::size_t k = 0; k <= last; ++k) {
-        const auto held = pinned_[k].find(source(k, index));
-        sample.inputs[k] = held != pinned_[k].end() ? held->second : pair[k];
+        sample.inputs[k] = pinned(k, source(k, index)).value_or(pair[k]);
       }
     }
     for (std::size_t k = 0; k <= last; ++k) pin(k, source(k, index), sample.inputs[k]);
@@ -109,30 +119,31 @@ void Inserter::set_ends(Data data) {
 }
 
 bool Inserter::insert(const Wanted& wanted) {
+  // Where a broadcast input has the value already, it need not give up another element.
+  std::array<std::optional<std::int64_t>, 2> known;
   bool is_possible = true;
-  for (std::size_t k = 0; k < inputs_.size(); ++k) {
-    is_possible &= !wanted[k] || std::ssize(pinned_[k]) < inputs_[k].element_count() ||
-                   places_[k].contains(*wanted[k]);
+  for (std::size_t k = 0; k < inputs_.size() && room_ > 0; ++k) {
+    if (!wanted[k] || !is_broadcast(k)) continue;
+    if (const auto place = places_[k].find(*wanted[k]); place != places_[k].end())
+      known[k] = place->second;
+    is_possible &= known[k] || unpinned_[k] > 0;
   }
   for (int tries = 0; tries < 24 && room_ > 0; ++tries) {
     // A hopeless try still draws its number, since a seed must keep giving the same data.
     const std::uint64_t drawn = random_.next();
     if (!is_possible) continue;
     Shape index = unravel(static_cast<std::int64_t>(drawn % magnitude(elements_)), result_);
-    // Where a broadcast input has the value already, it need not give up another element.
     for (std::size_t k = 0; k < inputs_.size() && tries < 16; ++k) {
-      const auto place = wanted[k] ? places_[k].find(*wanted[k]) : places_[k].end();
-      if (!is_broadcast(k) || place == places_[k].end()) continue;
+      if (!known[k]) continue;
       const Shape& shape = inputs_[k].shape();
-      const Shape own = unravel(place->second, shape);
+      const Shape own = unravel(*known[k], shape);
       for (std::size_t axis = 0; axis < shape.size(); ++axis) {
         if (shape[axis] != 1) index[index.size() - shape.size() + axis] = own[axis];
       }
     }
     bool fits = true;
     for (std::size_t k = 0; k < inputs_.size(); ++k) {
-      const auto held = pinned_[k].find(source(k, index));
-      fits &= !wanted[k] || held == pinned_[k].end() || held->second == *wanted[k];
+      fits &= !wanted[k] || pinned(k, source(k, index)).value_or(*wanted[k]) == *wanted[k];
     }
     if (!fits) continue;
     for (std::size_t k = 0; k < inputs_.size(); ++k) {

@@ -3,8 +3,8 @@
 
 #include <array>
 #include <cstdint>
-#include <map>
 #include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include <exactops/tensor.hpp>
@@ -34,6 +34,8 @@ class Inserter {
 
   [[nodiscard]] std::int64_t source(std::size_t input, const Shape& index) const;
   [[nodiscard]] bool is_broadcast(std::size_t input) const;
+  // The value at a position, if it must stay.
+  [[nodiscard]] std::optional<Bits> pinned(std::size_t input, std::int64_t position) const;
   void pin(std::size_t input, std::int64_t position, Bits value);
   bool insert(const Wanted& wanted);
   Bits draw_factor(std::size_t input);
@@ -44,9 +46,11 @@ class Inserter {
   std::int64_t elements_;
   const FaultModel& model_;
   Random random_;
-  // For each input: the values that must stay, by position, and a position of each such value.
-  std::array<std::map<std::int64_t, Bits>, 2> pinned_;
-  std::array<std::map<Bits, std::int64_t>, 2> places_;
+  // For each input: whether the value at each position must stay, and how many need not.
+  std::array<std::vector<bool>, 2> is_pinned_;
+  std::array<std::int64_t, 2> unpinned_{};
+  // For a broadcast input: a position of each value that must stay.
+  std::array<std::unordered_map<Bits, std::int64_t>, 2> places_;
   std::vector<Pair> factor_triggers_;
   // A quarter of the output stays as it was drawn.
   std::int64_t room_;

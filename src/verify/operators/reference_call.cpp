@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/float_state.hpp"
+#include "verify/base/random.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -19,20 +20,16 @@ std::string text_at(const Tensor& tensor, std::int64_t position) {
   return type.decimal(type.load(tensor.data(), position));
 }
 
-// Changing any one word changes the digest, since each step can be undone.
 std::size_t digest_of(const Tensor& tensor) {
   const std::int64_t bytes = tensor.byte_count();
   const std::byte* const data = address_of(tensor, 0);
   std::uint64_t digest = 0;
-  const auto add = [&](std::uint64_t word) {
-    digest = std::rotl(digest ^ word, 29) * 0x9E3779B97F4A7C15;
-  };
   std::int64_t at = 0;
   for (std::uint64_t word = 0; at + 8 <= bytes; at += 8) {
     std::memcpy(&word, data + at, sizeof(word));
-    add(word);
+    digest = add_to_digest(digest, word);
   }
-  for (; at < bytes; ++at) add(std::to_integer<std::uint64_t>(data[at]));
+  for (; at < bytes; ++at) digest = add_to_digest(digest, std::to_integer<Bits>(data[at]));
   return static_cast<std::size_t>(digest);
 }
 

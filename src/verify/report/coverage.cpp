@@ -37,8 +37,9 @@ void add_proofs(const Outcomes& outcomes, Coverage& coverage) {
 void add_left_out(const Cases& cases, Coverage& coverage) {
   const ModelPtr& model = cases[0]->spec.model;
   Names layouts = without({layout_names.begin(), layout_names.end()}, distinct(cases, layout_of));
-  // It is mentioned with the rest of what effort deep adds.
-  layouts = without(layouts, {"far"});
+  // Beside either of these, it is mentioned with the rest of what effort deep adds.
+  if (!has_value(layouts, "padded") || !has_value(layouts, "strided"))
+    layouts = without(layouts, {"far"});
   if (model->kernel_inputs < 2) layouts = without(layouts, {"aliased"});
   if (model->kernel_inputs == 0) layouts = without(layouts, {"expanded", "in-place", "fenced"});
   if (!layouts.empty()) coverage.left_out.push_back("the layouts " + join(layouts));

@@ -1,8 +1,8 @@
 #include "verify/sweep/lab.hpp"
 
 #include <algorithm>
-#include <bit>
 
+#include "verify/base/random.hpp"
 #include "verify/diagnose/thresholds.hpp"
 #include "verify/operators/answers.hpp"
 
@@ -21,7 +21,7 @@ std::size_t hash_values(const ConstView& output) {
     for (int index = 0; index < type.parts; ++index) {
       const Bits part = type.part(element, index);
       const bool is_quiet_nan = type.is_float() && (part & quiet_nan) == quiet_nan;
-      hash = std::rotl(hash ^ (is_quiet_nan ? quiet_nan : part), 29) * 0x9E3779B97F4A7C15;
+      hash = add_to_digest(hash, is_quiet_nan ? quiet_nan : part);
     }
   }
   return static_cast<std::size_t>(hash ^ hash >> 32);
@@ -57,7 +57,7 @@ Observation Lab::run_case(const CaseSpec& spec, const Variation& variation) {
   auto fingerprint = static_cast<std::size_t>(seen.result.rejected.count);
   if (!seen.trial->is_huge()) {
     seen.recording = seen.trial->output_buffer().record();
-    fingerprint = hash_values(seen.trial->comparison().actual);
+    fingerprint = hash_values(seen.trial->output());
   }
   for (const Finding& finding : seen.result.damage) {
     fingerprint ^= std::hash<std::string>()(finding.detail);

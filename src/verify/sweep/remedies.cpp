@@ -60,9 +60,10 @@ bool try_narrower_data(Lab& lab, const ModelPtr& model, std::size_t range, std::
   for (const CaseSpec& spec : cases) {
     all += elements_of(spec);
     if (elements_of(spec) > threshold::most_shrunk_elements || calls-- <= 0) continue;
-    tried += elements_of(spec);
     const std::optional<Observation> seen = lab.run(spec);
-    if (!seen || !seen->failed()) continue;
+    if (!seen) continue;
+    tried += elements_of(spec);
+    if (!seen->failed()) continue;
     const Tally& wrong = seen->result.rejected;
     if (wrong.count == 0 || !seen->result.damage.empty()) return false;
     if (!wrong.worst_distance.is_within(most_ulps)) return false;
@@ -79,7 +80,7 @@ bool try_narrower_data(Lab& lab, const ModelPtr& model, std::size_t range, std::
   }
   return true;
 } catch (const Error&) {
-  // A reference may have no finite results, for one.
+  // That sweep would be refused, as when a reference has no finite results. So it is no remedy.
   return false;
 }
 

@@ -79,11 +79,9 @@ Trial::Trial(CaseSpec spec, const Options& options, KernelRunner& runner,
     output.fill(repeated(value.data(), type_));
   } else {
     // From the buffers, since the layout may have changed the inputs' values.
-    Tensor golden(type_.dtype, type_.shape);
-    model_->apply(original_inputs_, golden, options);
-    const Tensor prefill = prefill_for(golden);
-    wipe_and_release(golden);
-    output.fill(prefill);
+    golden_ = make_wiped(type_);
+    model_->apply(original_inputs_, *golden_, options);
+    output.fill(prefill_for(*golden_));
   }
 }
 
@@ -163,8 +161,9 @@ Comparison Trial::comparison() const {
   const GuardedBuffer& written = output_buffer();
   const ConstView prefill =
       marker_ ? repeated(marker_->data(), type_) : output_in(written.original_view());
-  Comparison comparison = make_comparison(model_, original_inputs_, output_in(written.view()),
+  Comparison comparison = make_comparison(model_, original_inputs_, output(),
                                           {.options = options_, .prefill = prefill});
+  if (golden_) comparison.computed = *golden_;
   comparison.buffers.emplace_back(written.bytes());
   for (const GuardedBuffer& buffer : buffers_) {
     comparison.buffers.emplace_back(buffer.original_bytes());
@@ -173,21 +172,20 @@ Comparison Trial::comparison() const {
 }
 
 std::vector<Finding> Trial::find_damage() const {
-  const View output = output_in(output_buffer().view());
+  const View written = output();
   std::vector<Finding> damage;
   for (std::size_t k = 0; k < buffers_.size(); ++k) {
     const bool is_written = &buffers_[k] == &output_buffer();
     const bool is_output = is_written && buffers_[k].view().shape() == type_.shape;
     buffers_[k].find_damage(is_output ? "the output" : model_->input_names[k],
-                            is_written ? &output : nullptr, damage);
+                            is_written ? &written : nullptr, damage);
   }
   return damage;
 }
 
 Result Trial::run(KernelRunner& runner, const CheckOptions& options) {
   const GuardedBuffer& written = output_buffer();
-  KernelCall given{
-      {spec_.id(), spec_.model->operation, {}, output_in(written.view()), {}, written.bytes()}, {}};
+  KernelCall given{{spec_.id(), spec_.model->operation, {}, output(), {}, written.bytes()}, {}};
   for (std::size_t k = 0; k < original_inputs_.size(); ++k) {
     given.inputs.push_back(input_buffer(k).view());
     given.input_buffers.push_back(input_buffer(k).bytes());

@@ -8,6 +8,7 @@
 #include <exactops/verify/check.hpp>
 
 #include "verify/diagnose/result.hpp"
+#include "verify/operators/answers.hpp"
 #include "verify/sweep/case_spec.hpp"
 #include "verify/sweep/guarded_buffer.hpp"
 
@@ -39,6 +40,7 @@ class Trial {
   // The output as it is now, beside what it should be. It is valid as long as this trial.
   [[nodiscard]] Comparison comparison() const;
 
+  [[nodiscard]] View output() const { return output_in(output_buffer().view()); }
   [[nodiscard]] const CaseSpec& spec() const { return spec_; }
   [[nodiscard]] const GuardedBuffer& input_buffer(std::size_t k) const;
   [[nodiscard]] const GuardedBuffer& output_buffer() const;
@@ -62,6 +64,8 @@ class Trial {
   std::vector<ConstView> original_inputs_;
   // The case's model, for these inputs.
   ModelPtr model_;
+  // The expected output, if the prefill needed it. Hard data is slow to compute a second time.
+  WipedTensor golden_;
   // What every element of a huge output held before.
   std::optional<Tensor> marker_;
   Ending ending_;

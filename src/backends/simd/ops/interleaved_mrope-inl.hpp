@@ -12,13 +12,18 @@ namespace exactops::HWY_NAMESPACE {
 template <std::unsigned_integral Out, class X>
 HWY_INLINE auto body(SelectPlane /*op*/, X time, X height, X width, X selector) {
   const Tag<Out> d;
-  const auto plane = selector.vector(d);
-  const auto chosen = hn::IfThenElse(hn::Eq(plane, hn::Zero(d)), time.vector(d), width.vector(d));
-  return hn::IfThenElse(hn::Eq(plane, repeat(d, std::uint8_t{1})), height.vector(d), chosen);
+  const auto code = selector.vector(d);
+  // The width's code is no mask. The second blend replaces whatever the first makes of it.
+  const auto chosen = hn::IfVecThenElse(code, height.vector(d), time.vector(d));
+  return hn::IfThenElse(hn::Eq(code, repeat(d, SelectPlane::codes[2])), width.vector(d), chosen);
 }
 
 template <class Word>
 void select_plane(const Block& block) {
+  if constexpr (is_tuned_target) {
+    if (try_tiny_block<SelectPlane, Word, Word, Word, Word>(block, std::make_index_sequence<4>()))
+      return;
+  }
   using Source = Contiguous<Word>;
   run_rows<SelectPlane, Word, Source, Source, Source, Source>(block);
 }

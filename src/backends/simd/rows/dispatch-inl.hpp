@@ -45,13 +45,14 @@ HWY_INLINE void run_partial_rows(const Block& block) {
       block);
 }
 
-// For a Block that is one row of at most four vectors, for which picking a loop and setting it up
-// would take longer than the arithmetic. Returns false for any other.
+// For a Block that is one row of a few vectors, for which picking a loop and setting it up would
+// take longer than the arithmetic. Returns false for any other.
 template <class Op, class Out, class... Sources>
-HWY_INLINE bool try_tiny_row(const Extents& extent, std::byte* out, Sources... in) {
+HWY_INLINE bool try_tiny_row(std::int64_t most_vectors, const Extents& extent, std::byte* out,
+                             Sources... in) {
   using Plain = Rows<Op, Out, Sources...>;
   const std::int64_t last = extent[0] - Plain::step();
-  if (last > 3 * Plain::step() || extent[1] != 1 || extent[2] != 1) return false;
+  if (last > (most_vectors - 1) * Plain::step() || extent[1] != 1 || extent[2] != 1) return false;
   if (last < 0) {
 #if EXACTOPS_NATIVE_MASKS
     MaskedRows<Op, Out, Sources...>::row(extent[0], last, out, in...);
@@ -151,8 +152,10 @@ HWY_NOINLINE void pick_sources(const Block& block) {
 template <class Op, class... In, std::size_t... I>
 HWY_INLINE bool try_tiny_block(const Block& block, std::index_sequence<I...> /*inputs*/) {
   const auto& of = block.operands;
+  // More operands make a loop slower to set up.
+  constexpr std::int64_t most_vectors = sizeof...(In) > 2 ? 16 : 4;
   return ((of[I + 1].stride[0] == sizeof(In)) && ...) &&
-         try_tiny_row<Op, std::invoke_result_t<Op, In...>>(block.extent, of[0].data,
+         try_tiny_row<Op, std::invoke_result_t<Op, In...>>(most_vectors, block.extent, of[0].data,
                                                            Contiguous<In>(of[I + 1].data, 0)...);
 }
 
