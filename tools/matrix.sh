@@ -176,9 +176,11 @@ run_configuration() {
       libstdcxx "-O1 -D_GLIBCXX_ASSERTIONS $sanitize" "${quickly[@]}"
       ;;
     ofast-parent)
-      # Each program takes a long link, so only those that compute are built.
+      # Only the programs that compute are built, and only the operators are optimised as they are
+      # linked, since that is slow.
       source_dir=tests/install/parent targets="exactops_tests exactops_verify_tests" \
-        prepare -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS="$(only_target AVX2)"
+        prepare -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS="$(only_target AVX2)" \
+        -DEXACTOPS_FLAGS_OUTSIDE_OPERATORS="-O1;-fno-lto"
       run_tests -R '^(core|verify)$'
       ;;
     no-openmp) native "${quickly[@]}" -DEXACTOPS_OPENMP=OFF ;;

@@ -1,6 +1,10 @@
 # Sourced after common.sh: the environments that the Python module is built and tested in.
 # shellcheck shell=bash
 
+# Packages are installed without bytecode, since most of it is never needed. The rest must be
+# cached, or each of the tests' many interpreters would compile NumPy again.
+unset PYTHONDONTWRITEBYTECODE
+
 # pip_install PREFIX REQUIREMENT...: does nothing if the last call for PREFIX had the same ones.
 pip_install() {
   local prefix="$1"

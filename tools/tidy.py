@@ -1,7 +1,7 @@
 """Runs clang-tidy, a folder at a time: tidy.py LLVM_BIN BUILD_DIR JOBS FILE...
 
 Most of a small file's time goes to its headers, so the files of a folder are checked as one unit.
-A few checks need a file by itself, and get it with the standard headers precompiled. That also
+A few checks need a file by itself, and get it with the libraries' headers precompiled. That also
 shows whether it includes the project's headers that it uses.
 """
 
@@ -25,7 +25,7 @@ FILE_CHECKS = (
 )
 PRECOMPILED = (
     "algorithm array atomic chrono cmath filesystem fstream functional locale map memory numeric "
-    "optional random set span sstream string thread vector"
+    "optional random set span sstream string thread vector fmt/format.h"
 )
 TOOLCHAIN = (
     "--gcc-toolchain=/usr",

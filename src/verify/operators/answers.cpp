@@ -1,12 +1,12 @@
 #include "verify/operators/answers.hpp"
 
-#include <algorithm>
 #include <cstring>
 #include <type_traits>
 
 #include <exactops/operators.hpp>
 
 #include "core/float_state.hpp"
+#include "verify/base/wipe.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -36,8 +36,7 @@ template <class From, class To>
 
 WipedTensor make_wiped(const TensorType& type) {
   return {new Tensor(type.dtype, type.shape), [](Tensor* tensor) {
-            std::fill_n(static_cast<std::byte*>(tensor->data()), tensor->byte_count(), std::byte{});
-            // The destructor is in another unit, so the compiler cannot drop the stores.
+            wipe(tensor->data(), static_cast<std::size_t>(tensor->byte_count()));
             delete tensor;
           }};
 }
