@@ -17,16 +17,17 @@ function(exactops_optimisation_flags target folder)
   get_target_property(cold ${target} EXACTOPS_COLD_FOLDERS)
   if(MSVC OR target STREQUAL "exactops")
     set(flags "")
-  elseif(DEFINED EXACTOPS_FLAGS_OUTSIDE_OPERATORS)
-    # For tools/matrix.sh, whose builds test a platform or an optimiser.
-    set(flags ${EXACTOPS_FLAGS_OUTSIDE_OPERATORS})
-  elseif("ALL" IN_LIST cold OR folder IN_LIST cold)
+    return(PROPAGATE flags)
+  endif()
+  if("ALL" IN_LIST cold OR folder IN_LIST cold)
     # Fortification needs the optimiser, and glibc warns if it is asked for without.
     set(flags -O0 -U_FORTIFY_SOURCE)
   else()
     # Only the operators gain by -O3.
     set(flags $<$<CONFIG:Release>:-O2>)
   endif()
+  # For tools/matrix.sh, whose builds test a platform or an optimiser.
+  list(APPEND flags ${EXACTOPS_FLAGS_OUTSIDE_OPERATORS})
   return(PROPAGATE flags)
 endfunction()
 

@@ -46,7 +46,7 @@ for_qemu() {
   emulator=("qemu-$1" -L "/usr/$1-linux-gnu")
   # Emulating unoptimised tests would take longer than optimising them.
   cross Linux "$1" "$1-linux-gnu-g++" -DCMAKE_C_COMPILER="$1-linux-gnu-gcc" \
-    -DEXACTOPS_FLAGS_OUTSIDE_OPERATORS= "${@:2}"
+    -DEXACTOPS_FLAGS_OUTSIDE_OPERATORS=-O1 "${@:2}"
 }
 
 # on_cpu QEMU_CPU BACKEND [GTEST_FILTER]: also fails unless that backend ran.
@@ -180,7 +180,7 @@ run_configuration() {
       # linked, since that is slow.
       source_dir=tests/install/parent targets="exactops_tests exactops_verify_tests" \
         prepare -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS="$(only_target AVX2)" \
-        -DEXACTOPS_FLAGS_OUTSIDE_OPERATORS="-O1;-fno-lto"
+        -DEXACTOPS_FLAGS_OUTSIDE_OPERATORS=-fno-lto
       run_tests -R '^(core|verify)$'
       ;;
     no-openmp) native "${quickly[@]}" -DEXACTOPS_OPENMP=OFF ;;

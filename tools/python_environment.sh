@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 
 # Packages are installed without bytecode, since most of it is never needed. The rest must be
-# cached, or each of the tests' many interpreters would compile NumPy again.
+# cached, or each interpreter that a test starts would compile its imports again.
 unset PYTHONDONTWRITEBYTECODE
 
 # pip_install PREFIX REQUIREMENT...: does nothing if the last call for PREFIX had the same ones.

@@ -23,19 +23,19 @@ install_wheel() {
   "${pip[@]}" install --no-compile "${@:2}"
 }
 
-# run_tests PYTHON PYTEST_ARGUMENT...
+# run_tests PYTHON: those that need only NumPy.
 run_tests() {
   "$1" -m pytest -q -p no:cacheprovider python/tests tests/compatibility/module_test.py \
-    examples/cann "${@:2}"
+    examples/cann --ignore python/tests/frameworks
 }
 
 echo "The oldest Python, NumPy and ml_dtypes"
 install_wheel "$oldest" build/dist/*-cp310-*.whl numpy==1.23.0 ml_dtypes==0.4.0
-run_tests "$oldest" --ignore python/tests/frameworks
+run_tests "$oldest"
 
 echo "The newest of each, with the stable ABI"
 install_wheel "$newest" build/dist/*-abi3-*.whl
-run_tests "$newest" --ignore python/tests/frameworks
+run_tests "$newest"
 
 echo "The same wheel in a fresh environment, with the NumPy that CANN's test kit allows"
 "$frameworks" -m venv --without-pip "$work/venv"
@@ -49,4 +49,5 @@ install_wheel "$frameworks" build/dist/*-abi3-*.whl
 "$frameworks" -m nanobind.stubgen --quiet --module exactops._core --output-file "$work/_core.pyi"
 diff -u python/exactops/_core.pyi "$work/_core.pyi"
 "$frameworks" -m mypy --cache-dir build/mypy python/tests/typed_usage.py
-run_tests "$frameworks" --numprocesses 2 examples/{opencl,triton}
+"$frameworks" -m pytest -q -p no:cacheprovider --numprocesses 2 python/tests/frameworks \
+  examples/{opencl,triton}

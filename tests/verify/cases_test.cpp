@@ -161,6 +161,27 @@ TEST(Cases, EveryOperatorHasManyShapesAndATallOneForEachOctaveOfWidths) {
   }
 }
 
+// Each axis is one of three kinds, and its neighbour is of another: 3 * 2 * 2 patterns.
+TEST(Cases, EveryBroadcastOfThreeAxesHasEachAxisLong) {
+  std::set<std::string> seen;
+  for (const CaseSpec& spec : cases_of({Operator::mul}, {.dtypes = {float32}})) {
+    const Shape output = output_of(spec);
+    if (output.size() != 3 || std::ranges::min(output) < 2) continue;
+    std::string kinds = "===";
+    for (std::size_t k = 0; k < spec.shapes.size(); ++k) {
+      const Shape& shape = spec.shapes[k];
+      for (std::size_t back = 1; back <= 3; ++back) {
+        if (back > shape.size() || shape[shape.size() - back] == 1) kinds[3 - back] = "ab"[k];
+      }
+    }
+    if (kinds[0] == kinds[1] || kinds[1] == kinds[2]) continue;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      if (output[axis] > 1024) seen.insert(kinds + std::to_string(axis));
+    }
+  }
+  EXPECT_EQ(seen.size(), 12U * 3U);
+}
+
 TEST(Cases, EachTensorGetsEveryOrderOfItsAxes) {
   for (const bool is_given : {false, true}) {
     SweepOptions options{.dtypes = {int8}, .layouts = {"transposed"}};

@@ -10,7 +10,7 @@
 
 namespace exactops::verify {
 
-// Its memory is overwritten before it is freed. Otherwise a kernel that returns uninitialised memory
+// Its memory is wiped before it is freed. Otherwise a kernel that returns uninitialised memory
 // could be given the right answer by the allocator.
 using WipedTensor = std::shared_ptr<Tensor>;
 

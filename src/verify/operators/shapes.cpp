@@ -99,6 +99,13 @@ std::vector<ShapeEntry> broadcast_shapes() {
     for (const int pattern : {820, 2 * 820, 3 * 820, 6 * 820, 5 * 820, 7 * 820})
       add(result, pattern);
   }
+  // Three axes that cannot be merged, each in turn longer than any tile or block of threads.
+  for (const Shape& result : {Shape{1031, 2, 5}, Shape{2, 1031, 5}, Shape{2, 3, 1031}}) {
+    for (int pattern = 1; pattern < 27; ++pattern) {
+      const int middle = pattern / 3 % 3;
+      if (middle != pattern % 3 && middle != pattern / 9) add(result, pattern);
+    }
+  }
   // A scalar, a row and a column, each at every boundary and on either side.
   for (const std::int64_t size : boundary_sizes(largest_boundary)) {
     // Between 2^13 and 2^16 no index type ends, so one size for each power of two is enough.
@@ -126,7 +133,13 @@ std::vector<ShapeEntry> broadcast_shapes() {
                              {{8, 1, 3584}, {3584}},
                              {{1, 37, 2560}, {1, 37, 1}},
                              {{4, 32, 1, 128}, {4, 1, 1, 128}},
-                             {{1, 8, 45, 128}, {1, 1, 45, 128}}});
+                             {{1, 8, 45, 128}, {1, 1, 45, 128}},
+                             // A gate for each sequence, and a mask for each one's keys.
+                             {{2, 259, 72}, {2, 1, 72}},
+                             {{2, 3, 67, 67}, {2, 1, 1, 67}},
+                             // A factor for each channel, and then for each image's channels.
+                             {{3, 67, 7, 7}, {1, 67, 1, 1}},
+                             {{2, 259, 5, 5}, {2, 259, 1, 1}}});
   return pairs;
 }
 
