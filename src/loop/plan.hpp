@@ -22,6 +22,9 @@ inline std::int64_t useful_threads(std::int64_t work, const Context& context) {
 
 // Whether a call needs neither streaming nor threads.
 inline bool is_small(std::int64_t bytes, std::int64_t work, const Context& context) {
+  // On fewer bytes, weighing the work would be a noticeable part of the call.
+  constexpr std::int64_t tiny_call_bytes = 2 << 10;
+  if (bytes < tiny_call_bytes) return true;
   return bytes < small_call_bytes &&
          (context.max_threads == 1 || useful_threads(work, context) < 2);
 }
