@@ -69,11 +69,14 @@ template <bool KeepColumns, class... Inputs>
   return true;
 }
 
-inline bool are_rows_adjacent_or_repeated(const Block& block, std::size_t operands) {
-  return std::all_of(block.operands.data(), block.operands.data() + operands,
-                     [&](const Operand& of) {
-                       return of.stride[1] == 0 || of.stride[1] == block.extent[0] * of.stride[0];
-                     });
+// Whether the engine would join a Block's rows into long ones.
+inline bool is_better_joined(const Block& block, std::size_t operands) {
+  const auto is_joinable = [&](const Operand& of) {
+    return of.stride[1] == 0 || of.stride[1] == block.extent[0] * of.stride[0];
+  };
+  return is_worth_repeating_rows(block.extent[0] * block.operands[0].stride[0], block.extent[1],
+                                 operands) &&
+         std::all_of(block.operands.data(), block.operands.data() + operands, is_joinable);
 }
 
 // Whether a microkernel is quick on a Block of these inputs as it is.
@@ -83,10 +86,6 @@ template <class... Inputs>
   const std::int64_t size = info(out.dtype()).size;
   if (block.operands[0].stride[0] != size ||
       is_worth_coalescing(block.extent[0], inspect(out).elements, size)) {
-    return false;
-  }
-  if (is_worth_repeating_rows(block.extent[0] * size, block.extent[1]) &&
-      are_rows_adjacent_or_repeated(block, 1 + sizeof...(Inputs))) {
     return false;
   }
   // One input of two may be other than contiguous.
@@ -106,7 +105,8 @@ template <class... Inputs>
 template <class... Views>
 [[gnu::noinline]] bool plan_merged_block(Block& block, const View& out, const Views&... inputs) {
   return merge_axes<false>(block, Input(out), Input(inputs)...) &&
-         needs_no_buffers(block, out, Input(inputs)...);
+         needs_no_buffers(block, out, Input(inputs)...) &&
+         !is_better_joined(block, 1 + sizeof...(Views));
 }
 
 // Plans an elementwise call as one Block. Returns false if it needs the engine.

@@ -113,7 +113,8 @@ TilePlan plan_tiles(Nest& nest, std::int64_t bytes) {
   const std::int64_t columns = nest.dimensions[0].size;
   if (is_worth_coalescing(columns, nest.elements(), nest.element_size[0]))
     return plan_coalescing(nest);
-  if (is_worth_repeating_rows(columns * nest.element_size[0], nest.dimensions[1].size)) {
+  if (is_worth_repeating_rows(columns * nest.element_size[0], nest.dimensions[1].size,
+                              nest.operands)) {
     if (const TilePlan plan = plan_coalescing(nest); plan.repeats_rows) return plan;
   }
   TilePlan plan{.buffered = not_contiguous_along(nest, 0), .tile = inner_extents(nest)};

@@ -31,9 +31,12 @@ constexpr bool is_worth_coalescing(std::int64_t columns, std::int64_t elements,
 }
 
 // The same for longer rows, where only inputs that repeat one row need a copy. That copy is made
-// once, and a slice of this size earns it back.
-constexpr bool is_worth_repeating_rows(std::int64_t row_bytes, std::int64_t rows) {
-  return row_bytes < 1024 && rows * row_bytes >= 32 << 10;
+// once, and a large slice earns it back. Rows of whole cache lines gain little by it, unless there
+// are many operands to step from row to row.
+constexpr bool is_worth_repeating_rows(std::int64_t row_bytes, std::int64_t rows,
+                                       std::size_t operands) {
+  const bool gains_little = row_bytes % cache_line == 0 && operands <= 3;
+  return row_bytes < 1024 && rows * row_bytes >= (gains_little ? 256 << 10 : 32 << 10);
 }
 
 // May reorder the dimensions of the simplified nest, which is part of work on this many bytes.

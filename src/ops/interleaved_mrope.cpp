@@ -106,6 +106,7 @@ bool try_fast_path(const ConstView& x, const Sections& sections, const View& out
   if (needs_no_buffers(block, out, time) && block.extent[0] * size <= Selector::capacity_bytes) {
     Selector selector(0, block.extent[0], sections, size);
     block.operands[4] = {selector.data(), {size, 0, 0}};
+    if (is_better_joined(block, max_operands)) return false;
     context.kernels.select_plane[size_class(size)](block);
     return true;
   }

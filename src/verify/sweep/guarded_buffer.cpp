@@ -186,6 +186,12 @@ void GuardedBuffer::find_damage(std::string_view name, const View* output,
   check_fence(name, damage);
   if (plan_.is_huge && output == nullptr) check_repeated_elements(name, damage);
   if (plan_.is_huge || output == nullptr) return find_writes(name, original_.get(), damage);
+  // An output with no gaps leaves only the two guards to compare.
+  if (!is_sparse_ && output->byte_count() == end_ - begin_ &&
+      is_intact({0, begin_}, original_.get()) &&
+      is_intact({end_, static_cast<std::int64_t>(size_)}, original_.get())) {
+    return;
+  }
   const Block with_output = make_twin();
   for (const Range& range : watched_) {
     std::memcpy(with_output.get() + range.begin, original_.get() + range.begin, range.size());
@@ -194,13 +200,15 @@ void GuardedBuffer::find_damage(std::string_view name, const View* output,
   find_writes(name, with_output.get(), damage);
 }
 
+bool GuardedBuffer::is_intact(const Range& range, const std::byte* expected) const {
+  return std::memcmp(expected + range.begin, live_.get() + range.begin, range.size()) == 0;
+}
+
 void GuardedBuffer::find_writes(std::string_view name, const std::byte* expected,
                                 std::vector<Finding>& damage) const {
   const std::byte* const live = live_.get();
-  const auto is_intact = [&](const Range& range) {
-    return std::memcmp(expected + range.begin, live + range.begin, range.size()) == 0;
-  };
-  if (std::all_of(watched_.begin(), watched_.end(), is_intact)) return;
+  if (std::ranges::all_of(watched_, [&](const Range& range) { return is_intact(range, expected); }))
+    return;
 
   const Block is_element = make_twin();
   for (const Range& range : watched_) std::memset(is_element.get() + range.begin, 0, range.size());

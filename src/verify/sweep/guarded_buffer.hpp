@@ -86,6 +86,7 @@ class GuardedBuffer {
   [[nodiscard]] View view_in(std::span<std::byte> buffer, bool distinct = false) const;
   // As large as the buffer. Only its watched ranges may be used.
   [[nodiscard]] Block make_twin() const;
+  [[nodiscard]] bool is_intact(const Range& range, const std::byte* expected) const;
   void find_writes(std::string_view name, const std::byte* expected,
                    std::vector<Finding>& damage) const;
   void check_repeated_elements(std::string_view name, std::vector<Finding>& damage) const;
