@@ -49,27 +49,38 @@ struct Diagonal {
   std::int64_t length = 0;
 };
 
-Diagonal find_diagonal(std::int64_t rows, std::int64_t columns, std::int64_t offset) {
+[[gnu::always_inline]] inline Diagonal find_diagonal(std::int64_t rows, std::int64_t columns,
+                                                     std::int64_t offset) {
   if (offset >= columns || offset <= -rows) return {};
   const std::int64_t row = std::max<std::int64_t>(-offset, 0);
   const std::int64_t column = std::max<std::int64_t>(offset, 0);
   return {row, column, std::min(rows - row, columns - column)};
 }
 
-// For a small contiguous output. A call into the engine or a backend would take longer than this.
-void write_small(const View& out, const Diagonal& diagonal, bool with_zeros) {
-  const std::int64_t size = info(out.dtype()).size;
+// For a small contiguous output. A call into the engine or a backend would take longer than
+// this. Inlined, since each line of stack that a call touches can evict a diagonal from L1.
+[[gnu::always_inline]] inline void write_ones(const View& out, const Diagonal& diagonal,
+                                              bool is_batch) {
   const std::int64_t columns = out.shape().back();
-  const std::int64_t matrix_elements = *(out.shape().end() - 2) * columns;
-  const std::int64_t elements = inspect(out).elements;
-  if (with_zeros) std::memset(out.data(), 0, static_cast<std::size_t>(elements * size));
-  std::byte* const first = start_of(out) + (diagonal.row * columns + diagonal.column) * size;
-  visit_word(size, [&]<class Word>(Word one) {
+  visit_word(info(out.dtype()).size, [&]<class Word>(Word one) {
+    constexpr std::int64_t size = sizeof(Word);
     std::memcpy(&one, ones[index_of(out.dtype())].data(), sizeof(Word));
+    std::byte* const first = start_of(out) + (diagonal.row * columns + diagonal.column) * size;
+    const std::int64_t step = (columns + 1) * size;
+    if (!is_batch) return fill_strided(first, diagonal.length, step, one);
+    const std::int64_t matrix_elements = *(out.shape().end() - 2) * columns;
+    const std::int64_t elements = inspect(out).elements;
     for (std::int64_t matrix = 0; matrix < elements; matrix += matrix_elements) {
-      fill_strided(first + matrix * size, diagonal.length, (columns + 1) * size, one);
+      fill_strided(first + matrix * size, diagonal.length, step, one);
     }
   });
+}
+
+// Not inlined, so that a single diagonal has no call and no outer loop to save registers for.
+[[gnu::noinline]] void write_small(const View& out, Diagonal diagonal, bool with_zeros) {
+  const auto bytes = static_cast<std::size_t>(bytes_in(inspect(out).addresses));
+  if (with_zeros) std::memset(out.data(), 0, bytes);
+  write_ones(out, diagonal, true);
 }
 
 // The scalar backend's way, which asks semantics::on_diagonal about each element that it may write.
@@ -155,7 +166,8 @@ void run_eye(const View& out, std::int64_t offset, const Options& options) {
   const bool copies_matrices = with_zeros && is_batch && bytes > small_matrix_bytes;
   if (inspect(out).contiguous && is_small(bytes, Path().work(bytes, bytes, 0), context) &&
       !copies_matrices) {
-    return write_small(out, diagonal, with_zeros);
+    if (with_zeros || is_batch) return write_small(out, diagonal, with_zeros);
+    return write_ones(out, diagonal, false);
   }
   (with_zeros ? write_batch : write_diagonal)(out, offset, context);
 }

@@ -104,9 +104,9 @@ bool try_fast_path(const ConstView& x, const Sections& sections, const View& out
   block.operands[2] = {time.data + apart, {columns, rows, slices}};
   block.operands[3] = {time.data + 2 * apart, {columns, rows, slices}};
   if (needs_no_buffers(block, out, time) && block.extent[0] * size <= Selector::capacity_bytes) {
+    if (is_better_joined(block, 1 + mrope_planes)) return false;
     Selector selector(0, block.extent[0], sections, size);
     block.operands[4] = {selector.data(), {size, 0, 0}};
-    if (is_better_joined(block, max_operands)) return false;
     context.kernels.select_plane[size_class(size)](block);
     return true;
   }

@@ -88,7 +88,8 @@ HWY_INLINE void run_rows(const Block& block) {
   }
   if constexpr (Speculative::suits_short_rows) {
     const auto& of = block.operands;
-    if (of[0].data != of[1].data && of[0].data != of[2].data) return Speculative::run_short(block);
+    if (of[0].data != of[1].data && of[0].data != of[2].data && Speculative::try_short(block))
+      return;
   }
   Plain::run(block);
 }

@@ -10,6 +10,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 
 #include <hwy/highway.h>
@@ -97,10 +98,11 @@ struct Rows {
   }
 
   // Calls Row(state, last, out, sources...) on each row, where Start(block) gave the state. They
-  // are no lambdas, since those are not always inlined.
+  // are no lambdas, since those are not always inlined. A Row may return false to end the loop,
+  // and the result says whether every row was done.
   template <auto Start, auto Row>
-  static HWY_INLINE void for_each(const Block& block) {
-    walk<Start, Row>(block, std::index_sequence_for<Sources...>());
+  static HWY_INLINE bool for_each(const Block& block) {
+    return walk<Start, Row>(block, std::index_sequence_for<Sources...>());
   }
 
   static HWY_INLINE std::uint64_t prefetch_offset(const Block& block) {
@@ -137,16 +139,21 @@ struct Rows {
   // Each loop's only function. GCC optimises a loop again in every function that it is inlined
   // into, so a wrapper around this one would lengthen the build.
   template <auto Start, auto Row, std::size_t... I>
-  static HWY_NOINLINE void walk(const Block& block, std::index_sequence<I...> /*inputs*/) {
+  static HWY_NOINLINE bool walk(const Block& block, std::index_sequence<I...> /*inputs*/) {
     auto state = Start(block);
     // Local copies, which the compiler knows that no store changes.
     const Extents extent = block.extent;
+    const std::int64_t last = extent[0] - step();
     RowCursor out(block.operands[0], extent);
     std::array<RowCursor, sizeof...(I)> in{RowCursor(block.operands[I + 1], extent)...};
     // One loop and not two, since a slice of two or three rows would spend a third of its time on
     // starting the inner one.
     for (std::int64_t rows = extent[1], slices = extent[2];;) {
-      Row(state, extent[0] - step(), out.row, Sources(in[I].row, in[I].column_stride)...);
+      if constexpr (std::is_void_v<decltype(Row(state, 0, nullptr, std::declval<Sources>()...))>) {
+        Row(state, last, out.row, Sources(in[I].row, in[I].column_stride)...);
+      } else if (!Row(state, last, out.row, Sources(in[I].row, in[I].column_stride)...)) {
+        return false;
+      }
       if (HWY_LIKELY(--rows != 0)) {
         out.next_row();
         (in[I].next_row(), ...);
@@ -158,6 +165,7 @@ struct Rows {
       }
     }
     if constexpr (requires { state.combiner; }) state.combiner.finish();
+    return true;
   }
 };
 

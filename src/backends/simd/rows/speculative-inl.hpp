@@ -41,9 +41,11 @@ class SpeculativeRows {
     Exact::template for_each<&start_long, &long_row>(block);
   }
 
-  // With one test a row, after the stores. So the output must not be an input.
-  static HWY_INLINE void run_short(const Block& block) {
-    Exact::template for_each<&start_short, &short_row>(block);
+  // With one test a row, after the stores. So the output must not be an input. Returns false at the
+  // first row that may be wrong, and the exact loop then computes the whole Block again. Going on
+  // from that row would take registers and branches that slow every row.
+  static HWY_INLINE bool try_short(const Block& block) {
+    return Exact::template for_each<&Exact::prefetch_offset, &short_row>(block);
   }
 
  private:
@@ -74,10 +76,10 @@ class SpeculativeRows {
   }
 
   // A single row has only two misaligned stores, so in L1 or L2 prefetching costs more than it
-  // saves.
+  // saves. A row stride shows that more rows follow, in this Block or in the next tile.
   static HWY_INLINE std::uint64_t start_long(const Block& block) {
-    const bool prefetches =
-        Exact::prefetches(4) && (block.extent[1] > 1 || block.extent[0] * Exact::size > 512 << 10);
+    const bool prefetches = Exact::prefetches(4) && (block.operands[0].stride[1] != 0 ||
+                                                     block.extent[0] * Exact::size > 512 << 10);
     return prefetches ? output_prefetch_offset(block, Exact::size) : 0;
   }
 
@@ -109,31 +111,18 @@ class SpeculativeRows {
     return true;
   }
 
-  struct ShortState {
-    std::uint64_t ahead;
-    bool has_failed;
-  };
-
-  static HWY_INLINE ShortState start_short(const Block& block) {
-    return {Exact::prefetch_offset(block), false};
-  }
-
-  static HWY_INLINE void short_row(ShortState& state, std::int64_t last, std::byte* out,
+  static HWY_INLINE bool short_row(std::uint64_t ahead, std::int64_t last, std::byte* out,
                                    Sources... in) {
-    auto& [ahead, has_failed] = state;
-    if (HWY_LIKELY(!has_failed)) {
-      auto accumulator = Quick::start();
-      const std::int64_t step = Exact::step();
-      for (std::int64_t i = 0; speculate_before(ahead, last, i, accumulator, out, in...);
-           i += 4 * step) {
-        if (!speculate_before<false>(ahead, last, i + step, accumulator, out, in...)) break;
-        if (!speculate_before(ahead, last, i + 2 * step, accumulator, out, in...)) break;
-        if (!speculate_before<false>(ahead, last, i + 3 * step, accumulator, out, in...)) break;
-      }
-      Exact::prefetch_and_put(ahead, Quick::compute(accumulator, in.from(last)...), last, out);
-      has_failed = Quick::may_be_wrong(accumulator);
+    auto accumulator = Quick::start();
+    const std::int64_t step = Exact::step();
+    for (std::int64_t i = 0; speculate_before(ahead, last, i, accumulator, out, in...);
+         i += 4 * step) {
+      if (!speculate_before<false>(ahead, last, i + step, accumulator, out, in...)) break;
+      if (!speculate_before(ahead, last, i + 2 * step, accumulator, out, in...)) break;
+      if (!speculate_before<false>(ahead, last, i + 3 * step, accumulator, out, in...)) break;
     }
-    if (has_failed) Exact::row(ahead, last, out, in...);
+    Exact::prefetch_and_put(ahead, Quick::compute(accumulator, in.from(last)...), last, out);
+    return !Quick::may_be_wrong(accumulator);
   }
 };
 
