@@ -17,13 +17,14 @@ only_target() {
 
 # prepare [CMAKE_ARGUMENT...]: builds the current configuration's tests, or $targets, in $dir.
 prepare() {
-  configure "$dir" -DEXACTOPS_BENCHMARK=OFF -DEXACTOPS_COMMAND=OFF -DEXACTOPS_WARNINGS_AS_ERRORS=ON "$@"
+  configure "$dir" -DEXACTOPS_BENCHMARK=OFF -DEXACTOPS_COMMAND=OFF -DEXACTOPS_WARNINGS_AS_ERRORS=ON \
+    -DEXACTOPS_MUTANTS=OFF "$@"
   # shellcheck disable=SC2086  # a list of words
   build "$dir" ${targets:-}
 }
 
 run_tests() {
-  ctest --test-dir "$dir" --output-on-failure --no-tests=error --parallel "$cores" -LE slow "$@"
+  ctest --test-dir "$dir" --output-on-failure --no-tests=error --parallel "$cores" "$@"
 }
 
 native() {
@@ -84,7 +85,7 @@ use_newest() {
 
 run_configuration() {
   dir="build/matrix-$1"
-  local sanitize="-gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all"
+  local sanitize="-fsanitize=address,undefined -fno-sanitize-recover=all"
   case "$1" in
     aarch64)
       # GCC fuses a multiply and an add only with this part of -O2.
@@ -165,22 +166,24 @@ run_configuration() {
     sanitizers)
       # One build, so that CI has time for libc++ and the newest libraries too. These checks would
       # make the vector loops several times as slow to compile, so only sanitizers-all has them there.
+      # It also has line tables, which would add a fifth.
       local checks=null,alignment,object-size,vptr scopes=sanitize-address-use-after-scope
+      local calls=sanitize-address-outline-instrumentation
       install_packages libclang-rt-19-dev
       use_newest
-      libcxx "$sanitize -fno-sanitize=$checks -fno-$scopes $(only_target AVX2)" "${newest[@]}" \
-        -DEXACTOPS_FLAGS_OUTSIDE_OPERATORS="-fsanitize=$checks;-f$scopes"
+      libcxx "$sanitize -fno-sanitize=$checks -fno-$scopes -f$calls $(only_target AVX2)" "${newest[@]}" \
+        -DEXACTOPS_FLAGS_OUTSIDE_OPERATORS="-fsanitize=$checks;-f$scopes;-fno-$calls"
       ;;
     sanitizers-all)
       install_packages libclang-rt-19-dev
-      libstdcxx "-O1 -D_GLIBCXX_ASSERTIONS $sanitize" "${quickly[@]}"
+      libstdcxx "-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS $sanitize" "${quickly[@]}"
       ;;
     ofast-parent)
       # Only the programs that compute are built, and only the operators are optimised as they are
       # linked, since that is slow.
       source_dir=tests/install/parent targets="exactops_tests exactops_verify_tests" \
         prepare -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS="$(only_target AVX2)" \
-        -DEXACTOPS_FLAGS_OUTSIDE_OPERATORS=-fno-lto
+        -DEXACTOPS_FLAGS_OUTSIDE_OPERATORS="-fno-lto;-O1;-fexpensive-optimizations"
       run_tests -R '^(core|verify)$'
       ;;
     no-openmp) native "${quickly[@]}" -DEXACTOPS_OPENMP=OFF ;;

@@ -33,14 +33,16 @@ exactops_verify_program(exactops_verify_tests
   unruly_kernels_test.cpp)
 add_test(NAME verify COMMAND exactops_verify_tests)
 
-exactops_verify_program(exactops_mutants_tests mutants/mutants_test.cpp mutants/two_bugs_test.cpp)
-exactops_verify_program(exactops_score mutants/score.cpp)
-# In two halves, which run side by side. Slow builds leave them out with ctest -LE slow.
-foreach(half 0 1)
-  add_test(NAME mutants_${half} COMMAND exactops_mutants_tests)
-  set_tests_properties(mutants_${half} PROPERTIES
-    LABELS slow ENVIRONMENT "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${half}")
-endforeach()
+if(EXACTOPS_MUTANTS)
+  exactops_verify_program(exactops_mutants_tests mutants/mutants_test.cpp mutants/two_bugs_test.cpp)
+  exactops_verify_program(exactops_score mutants/score.cpp)
+  # In two halves, which run side by side. ctest -LE slow leaves them out.
+  foreach(half 0 1)
+    add_test(NAME mutants_${half} COMMAND exactops_mutants_tests)
+    set_tests_properties(mutants_${half} PROPERTIES
+      LABELS slow ENVIRONMENT "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${half}")
+  endforeach()
+endif()
 
 if(EXACTOPS_COMMAND AND NOT CMAKE_CROSSCOMPILING)
   find_package(Python3 3.9 COMPONENTS Interpreter QUIET)

@@ -187,7 +187,8 @@ TEST(Sweep, ShrinksTheSmallestFailure) {
     run_kernel(given,
                {given.output.element_count() > 600 ? Names{"skips-the-last-element"} : Names{}});
   };
-  const SweepReport report = sweep({Operator::inv}, kernel, {.dtypes = {DType::int32}});
+  const SweepReport report =
+      sweep({Operator::inv}, kernel, {.dtypes = {DType::int32}, .max_elements = 20000});
   expect_says(report.text,
               {"passes with 600 elements, fails with 601", "inv.int32.601.contiguous.hard0"});
   EXPECT_EQ(report.causes, Names{"unwritten"});
@@ -200,8 +201,8 @@ TEST(Sweep, ShrinksTheSmallestFailure) {
 }
 
 TEST(Sweep, ClaimsNoBoundaryForAFaultOnValues) {
-  const SweepReport report =
-      sweep({Operator::inv}, kernel_with({{"integer-through-float"}}), {.dtypes = {DType::int32}});
+  const SweepReport report = sweep({Operator::inv}, kernel_with({{"integer-through-float"}}),
+                                   {.dtypes = {DType::int32}, .max_elements = 20000});
   expect_says(report.text, {"on other values"});
   expect_silent_on(report.text, {"fails with", "all up to"});
 }
