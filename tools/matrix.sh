@@ -165,14 +165,14 @@ run_configuration() {
       ;;
     sanitizers)
       # One build, so that CI has time for libc++ and the newest libraries too. These checks would
-      # make the vector loops several times as slow to compile, so only sanitizers-all has them there.
-      # It also has line tables, which would add a fifth.
+      # make the vector loops several times as slow to compile, so only sanitizers-all has them
+      # there. Line tables, and inlined checks in those loops, would each add a fifth.
       local checks=null,alignment,object-size,vptr scopes=sanitize-address-use-after-scope
       local calls=sanitize-address-outline-instrumentation
       install_packages libclang-rt-19-dev
       use_newest
-      libcxx "$sanitize -fno-sanitize=$checks -fno-$scopes -f$calls $(only_target AVX2)" "${newest[@]}" \
-        -DEXACTOPS_FLAGS_OUTSIDE_OPERATORS="-fsanitize=$checks;-f$scopes;-fno-$calls"
+      libcxx "$sanitize -fno-sanitize=$checks -fno-$scopes -f$calls $(only_target AVX2)" \
+        "${newest[@]}" -DEXACTOPS_FLAGS_OUTSIDE_OPERATORS="-fsanitize=$checks;-f$scopes;-fno-$calls"
       ;;
     sanitizers-all)
       install_packages libclang-rt-19-dev
@@ -183,7 +183,7 @@ run_configuration() {
       # linked, since that is slow.
       source_dir=tests/install/parent targets="exactops_tests exactops_verify_tests" \
         prepare -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS="$(only_target AVX2)" \
-        -DEXACTOPS_FLAGS_OUTSIDE_OPERATORS="-fno-lto;-O1;-fexpensive-optimizations"
+        -DEXACTOPS_FLAGS_OUTSIDE_OPERATORS=-fno-lto
       run_tests -R '^(core|verify)$'
       ;;
     no-openmp) native "${quickly[@]}" -DEXACTOPS_OPENMP=OFF ;;

@@ -98,13 +98,13 @@ def scan_table(cases: list[Case]) -> str:
 
 
 def noise(cases: list[Case]) -> str:
-    """A case in L1 starts no team, so on all threads it is measured against the same code."""
+    """A case in L1 starts no team, so all threads over one thread measures the noise."""
     in_l1 = (case for case in compared(cases) if case.size <= L1_BYTES)
     ratios = sorted(filter(None, (case.speed_over("serial", threads="all") for case in in_l1)))
     if not ratios:
         return "Not measured.\n"
     return (
-        f"Against the same code, {len(ratios)} cases measure {ratios[0]:.2f} to {ratios[-1]:.2f}, "
+        f"The {len(ratios)} cases that start no team measure {ratios[0]:.2f} to {ratios[-1]:.2f}, "
         f"and {sum(ratio < 0.95 for ratio in ratios)} of them below 0.95.\n"
     )
 

@@ -82,6 +82,8 @@ Trial::Trial(CaseSpec spec, const Options& options, KernelRunner& runner,
     golden_ = make_wiped(type_);
     model_->apply(original_inputs_, *golden_, options);
     output.fill(prefill_for(*golden_));
+    // A reference's model stores one already.
+    if (model_->golden()) golden_.reset();
   }
 }
 
