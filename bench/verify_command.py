@@ -26,6 +26,7 @@ ALL_CAUSES = (
     "recovered-infinities"
 )
 RUN = "run atan-grad input_0.npy input_1.npy -o out.npy"
+HERE = "--overwrite -o ."
 CHECK = "check atan-grad input_0.npy input_1.npy --actual actual.npy --json"
 
 
@@ -59,7 +60,7 @@ class Bench:
         print(f"{name:<44}{seconds:6.2f} s {ratio:6.2f} x run  {verdict}", flush=True)
 
     def generate(self, dtype: str, elements: int, data: str) -> list[NDArray[Any]]:
-        self.call(f"gen atan-grad --dtype {dtype} --shape {elements} --data {data} -o .")
+        self.call(f"gen atan-grad --dtype {dtype} --shape {elements} --data {data} {HERE}")
         return [np.load(self.folder / f"{name}.npy") for name in ("input_0", "input_1", "golden")]
 
     def check(self, name: str, actual: NDArray[Any], *flags: str, rounds: int = ROUNDS) -> None:
@@ -95,7 +96,7 @@ def main() -> None:
         allow = f"--allow {ALL_CAUSES}"
         bench.check("a 16th, 1 ULP off", with_last_bit_flipped(golden), allow, rounds=1)
 
-        gen = f"gen atan-grad --dtype float32 --shape {elements * 40_000_000 >> 26} -o ."
+        gen = f"gen atan-grad --dtype float32 --shape {elements * 40_000_000 >> 26} {HERE}"
         bench.time("gen, of 40 million in 2^26", gen)
 
 

@@ -26,7 +26,8 @@ def write_suite(
     data: Literal["hard", "finite", "ordinary"] = "hard",
     seed: int = 0,
     format: Literal["npy", "bin", "safetensors"] = "npy",
-    guard: int = 0,
+    guard: int | None = None,
+    overwrite: bool = False,
     sections: Sections | None = None,
     offset: int | None = None,
     float64: Float64Rule = "kernel",
@@ -36,13 +37,15 @@ def write_suite(
 ) -> list[str]:
     """Writes the sweep's contiguous cases, a directory each, and returns their ids.
 
-    `exactops check DIRECTORY` then holds a kernel's outputs to the stored goldens, with no Python.
-    `guard` is the number of bytes after the tensor in prefill.bin, in which a write past the
-    output's end shows. `framework` is that of a reference. The other keywords are `sweep`'s.
+    `exactops check DIRECTORY` then compares a kernel's outputs with the stored goldens, and needs
+    no Python. `guard` is the number of bytes after the tensor in prefill.bin, in which a write past
+    the output's end shows. By default it is 256 for the format "bin", and otherwise 0. A directory
+    that holds an earlier run's actual.* is refused, unless `overwrite` is set, which removes those
+    outputs. `framework` is that of a reference. The other keywords are `sweep`'s.
 
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as directory:
-    ...     eo.write_suite(np.sqrt, directory, dtypes=["float16"], shapes=[(8,)], guard=256)[0]
+    ...     eo.write_suite(np.sqrt, directory, dtypes=["float16"], shapes=[(8,)], format="bin")[0]
     'sqrt.float16.8.contiguous.hard0'
     """
     keywords = dict(locals())

@@ -1,4 +1,4 @@
-// write_suite, which takes the keywords of sweep, and a directory, a format and a guard.
+// write_suite, which takes the keywords of sweep, and those that say where and how to write.
 #include <string>
 #include <vector>
 
@@ -32,8 +32,11 @@ std::pair<std::vector<std::string>, std::vector<std::string>> write_suite(
   if (!nb::try_cast(keywords["directory"], directory) || directory.empty()) {
     refuse_value("directory", keywords["directory"], "it must be a path");
   }
-  const verify::CaseFormat format{extension_of(keywords["format"]),
-                                  to_integer(keywords["guard"], "guard")};
+  verify::CaseFormat format{extension_of(keywords["format"])};
+  if (!keywords["guard"].is_none()) format.guard = to_integer(keywords["guard"], "guard");
+  if (!nb::try_cast(keywords["overwrite"], format.overwrite)) {
+    refuse_value("overwrite", keywords["overwrite"], "it must be True or False");
+  }
   const verify::ModelPtr model = model_of(keywords, true);
   verify::SweepOptions options = sweep_options_of(*model, keywords);
   LongWork work;

@@ -64,6 +64,31 @@ def test_the_librarys_operators_stay_at_version_1(tmp_path):
     assert check(tmp_path)[0] == 0
 
 
+def test_write_suite_loses_no_file(tmp_path):
+    options = {"dtypes": ["float32"], "shapes": [(300,)]}
+    ids = eo.write_suite("inv", tmp_path, **options)
+    run_kernel(tmp_path, ids, np.reciprocal)
+    with pytest.raises(eo.Error, match="overwrite=True"):
+        eo.write_suite("inv", tmp_path, **options)
+    assert check(tmp_path)[0] == 0
+    eo.write_suite("inv", tmp_path, overwrite=True, **options)
+    assert list(tmp_path.rglob("actual.*")) == []
+
+    mine = tmp_path / ids[-1] / "golden.bin"
+    mine.write_text("mine")
+    with pytest.raises(eo.Error, match="did not write"):
+        eo.write_suite("inv", tmp_path, format="bin", overwrite=True, **options)
+    assert mine.read_text() == "mine"
+
+
+@pytest.mark.parametrize(("options", "guard"), [({}, 256), ({"guard": 0}, 0)])
+def test_raw_files_have_a_guard_by_default(tmp_path, options, guard):
+    ids = eo.write_suite(
+        "inv", tmp_path, dtypes=["float32"], shapes=[(5,)], format="bin", **options
+    )
+    assert (tmp_path / ids[0] / "prefill.bin").stat().st_size == 20 + guard
+
+
 def select(mask, yes, no, unused):
     return np.where(mask > 1, yes, no)
 

@@ -43,7 +43,7 @@ Stored describe_raw(const Source& source, const OpenOptions& options) {
     stored.trailing_bytes = excess;
   } else if (excess > 0 && options.guard_bytes > 0) {
     refuse(ErrorCode::shape,
-           "the data's size contradicts the shape: {} needs {} bytes of data, with or without a "
+           "the data's size contradicts the shape: {} needs {} bytes of data and a "
            "guard of {} more, and there are {}",
            describe(stored.type), needed, options.guard_bytes, source.size);
   }

@@ -32,6 +32,8 @@ struct Stored {
   std::uint64_t trailing_bytes = 0;
   // What the user should know of how the file was read, or empty.
   std::string warning = {};
+  // True for '<V4' with no suffix, which is complex32 only if the caller expects that dtype.
+  bool may_be_bcomplex32 = false;
 };
 
 // Devices copy memory in blocks of this many bytes.
@@ -41,7 +43,7 @@ inline constexpr std::uint64_t padding_unit = 32;
 struct OpenOptions {
   static constexpr std::int64_t any_guard = -1;
 
-  // The type of a raw file that has no suffix.
+  // The type of a raw file that has no suffix. It also settles the dtype of a '<V4' array.
   std::optional<TensorType> expected = std::nullopt;
   // An `@` in the path starts no suffix.
   bool literal_path = false;

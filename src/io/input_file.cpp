@@ -107,6 +107,12 @@ void InputFile::read_header(const Source& source, const OpenOptions& options) {
            "under any name with @DTYPE:SHAPE after it",
            path_.extension().string());
   }
+  if (stored_.may_be_bcomplex32 &&
+      (!options.expected || options.expected->dtype != DType::complex32)) {
+    refuse(ErrorCode::dtype,
+           "the dtype '<V4' is ambiguous: ml_dtypes saves pairs of bfloat16 that way, which we do "
+           "not read. If it holds pairs of float16, add @complex32 to the file's name");
+  }
 }
 
 Tensor InputFile::read(const Progress& progress) {
@@ -126,6 +132,11 @@ std::string InputFile::read_trailing() {
 std::optional<std::string> InputFile::warning() const {
   if (stored_.warning.empty()) return std::nullopt;
   return fmt::format("{}: {}", path_.string(), stored_.warning);
+}
+
+fs::path file_of(const fs::path& as_typed) {
+  const std::string text = text_of(as_typed);
+  return path_of(text.substr(0, path_length(text)));
 }
 
 std::vector<Listed> list_tensors(const fs::path& as_typed) {

@@ -27,7 +27,7 @@ class InputFile {
   Tensor read(const Progress& progress = {});
   // The bytes that follow a raw tensor: its guard, its padding, or none.
   std::string read_trailing();
-  // One line for the user, with the file's name, if the file is padded or its dtype is in doubt.
+  // One line for the user, with the file's name, if the file is padded.
   [[nodiscard]] std::optional<std::string> warning() const;
 
  private:
@@ -40,6 +40,9 @@ class InputFile {
   std::unique_ptr<std::istream> member_;
   Stored stored_;
 };
+
+// The file that PATH@SUFFIX refers to. If there is none, the path as it is.
+std::filesystem::path file_of(const std::filesystem::path& as_typed);
 
 // The tensors of a .npz or safetensors file that is given without a suffix. Otherwise none.
 std::vector<Listed> list_tensors(const std::filesystem::path& as_typed);

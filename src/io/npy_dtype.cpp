@@ -88,12 +88,7 @@ void apply_descr(Stored& stored, std::string_view text, std::optional<std::strin
                : "",
            dtype_names());
   }
-  // NumPy itself writes opaque bytes as |V4.
-  if (text == "<V4" && !suffix) {
-    stored.warning =
-        "reading '<V4' as pairs of float16, though ml_dtypes 0.7 saves pairs of bfloat16 that way; "
-        "add @complex32 to the file's name if float16 is right";
-  }
+  stored.may_be_bcomplex32 = text == bcomplex32_descr && !suffix;
   if (descr.big_endian) {
     const DType dtype = stored.type.dtype;
     const bool is_number = std::string_view("biuf").find(descr.kind) != std::string_view::npos;

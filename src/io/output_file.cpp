@@ -157,6 +157,12 @@ void OutputFile::commit() {
   });
 }
 
+void write_text_file(const fs::path& path, std::string_view text) {
+  OutputFile file(path);
+  file.write_text(text);
+  file.commit();
+}
+
 void save(const fs::path& file, const ConstView& tensor) {
   validate_input({"save", "tensor"}, tensor);
   OutputFile output(file);

@@ -38,4 +38,6 @@ class OutputFile {
   TemporaryFile temporary_;
 };
 
+void write_text_file(const std::filesystem::path& path, std::string_view text);
+
 }  // namespace exactops::io

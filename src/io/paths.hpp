@@ -17,4 +17,10 @@ inline std::string text_of(const std::filesystem::path& path) {
   return {text.begin(), text.end()};
 }
 
+// True if both exist and are one file, through symbolic or hard links or none.
+inline bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b) {
+  std::error_code ignored;
+  return std::filesystem::equivalent(a, b, ignored);
+}
+
 }  // namespace exactops::io

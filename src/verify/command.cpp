@@ -23,12 +23,6 @@ ModelPtr model_named(const NamedOperator& op, bool varies_attributes = false) {
   return model_of(make_operation(which, attributes));
 }
 
-io::InputFile open_input(const std::string& file, const Warn& warn) {
-  io::InputFile opened(io::path_of(file));
-  if (const auto warning = opened.warning()) warn(*warning);
-  return opened;
-}
-
 // What --dtype and --shape give of the output's type, and the rest from `fallback`.
 TensorType requested_type(const FileCall& call, const std::optional<TensorType>& fallback) {
   const auto is_settled = [&](std::size_t given) { return given == 1 || (given == 0 && fallback); };
@@ -45,7 +39,7 @@ TensorType requested_type(const FileCall& call, const std::optional<TensorType>&
 class OpenCall {
  public:
   // If nothing else gives the output's type, the file `actual` does.
-  OpenCall(const FileCall& call, const Warn& warn, const std::string& actual = "")
+  explicit OpenCall(const FileCall& call, const std::string& actual = "")
       : model(model_named(call.op)) {
     model->require_input_count(call.inputs.size());
     if (!model->takes_output_type && (!call.dtypes.empty() || !call.shapes.empty())) {
@@ -56,7 +50,7 @@ class OpenCall {
     }
     std::vector<TensorType> types;
     for (const std::string& input : call.inputs) {
-      types.push_back(files_.emplace_back(open_input(input, warn)).type());
+      types.push_back(files_.emplace_back(io::path_of(input)).type());
     }
     if (model->takes_output_type && !types.empty()) {
       require_type(call.inputs[0], types[0], requested_type(call, types[0]));
@@ -89,23 +83,14 @@ class OpenCall {
   std::vector<Tensor> tensors_;
 };
 
-// Opens the JUnit file first, so that one which cannot be written is refused before the work.
-Verdict with_junit(const CheckRequest& request, const std::function<Verdict()>& check) {
-  parse_allowed(request.options.allow);
-  if (!request.junit) return check();
-  io::OutputFile junit(io::path_of(*request.junit));
-  Verdict verdict = check();
-  junit.write_text(verdict.junit);
-  junit.commit();
-  return verdict;
-}
-
 std::string note(std::string_view text) { return fmt::format("note: {}\n", text); }
 
 std::string write_one(const OperatorModel& model, const Case& made, const CaseOrigin& origin,
                       const Destination& destination) {
   std::optional<Tensor> prefill;
-  if (destination.has_prefill) prefill = make_prefill(model, made.inputs, made.golden);
+  if (destination.has_prefill || destination.format.guard_bytes() != 0) {
+    prefill = make_prefill(model, made.inputs, made.golden);
+  }
   const CaseJson written =
       write_case(io::path_of(destination.directory), describe_case(model, made, origin), made,
                  prefill ? &*prefill : nullptr, destination.format);
@@ -140,8 +125,8 @@ std::string operator_names() { return verify::operator_names(); }
 bool is_operator(std::string_view name) { return find_operator(name).has_value(); }
 
 void run(const FileCall& call, const std::string& output, const Options& options,
-         const Progress& progress, const Warn& warn) {
-  OpenCall open(call, warn);
+         const Progress& progress) {
+  OpenCall open(call);
   // An output that cannot be written is refused before the work is done.
   io::header_for(io::path_of(output), open.result);
   io::OutputFile file(io::path_of(output));
@@ -152,53 +137,49 @@ void run(const FileCall& call, const std::string& output, const Options& options
   file.commit();
 }
 
-Verdict check(const FileCall& call, const CheckRequest& request, const Warn& warn) {
-  return with_junit(request, [&] {
-    const CheckOptions& options = request.options;
-    OpenCall open(call, warn, request.actual);
-    parse_tolerance(options.accept, open.result.dtype, true);
-    std::optional<io::InputFile> prefill;
-    if (request.prefill) {
-      prefill = open_as(io::path_of(*request.prefill),
-                        {.expected = open.result, .guard_bytes = io::OpenOptions::any_guard});
-    }
-    const OutputFiles files(io::path_of(request.actual), std::move(prefill), open.result,
-                            options.progress);
-    return verdict_of(request.actual,
-                      files.check(open.model, open.read_inputs(options.progress), options));
-  });
+Verdict check(const FileCall& call, const CheckRequest& request) {
+  parse_allowed(request.options.allow);
+  const CheckOptions& options = request.options;
+  OpenCall open(call, request.actual);
+  parse_tolerance(options.accept, open.result.dtype, true);
+  std::optional<io::InputFile> prefill;
+  if (request.prefill) {
+    prefill = open_as(io::path_of(*request.prefill),
+                      {.expected = open.result, .guard_bytes = io::OpenOptions::any_guard});
+  }
+  const OutputFiles files(io::path_of(request.actual), std::move(prefill), open.result,
+                          options.progress);
+  return verdict_of(request.actual,
+                    files.check(open.model, open.read_inputs(options.progress), options));
 }
 
 Verdict check_directory(const std::string& directory, const CheckRequest& request) {
-  return with_junit(request, [&] {
-    return verify::check_directory(io::path_of(directory), io::path_of(request.actual),
-                                   request.options);
-  });
+  parse_allowed(request.options.allow);
+  return verify::check_directory(io::path_of(directory), io::path_of(request.actual),
+                                 request.options);
 }
 
-Verdict compare(const std::string& expected, bool round_expected, const CheckRequest& request,
-                const Warn& warn) {
-  return with_junit(request, [&] {
-    const CheckOptions& options = request.options;
-    const std::filesystem::path actual = io::path_of(request.actual);
-    io::InputFile expected_file = open_input(expected, warn);
-    TensorType type = expected_file.type();
-    std::optional<DType> rounded_to;
-    if (round_expected) {
-      rounded_to = type.dtype =
-          io::InputFile(actual, io::OpenOptions{.may_be_padded = true}).type().dtype;
-    }
-    parse_tolerance(options.accept, type.dtype, false);
-    const OutputFiles files(actual, std::nullopt, type, options.progress);
-    const Tensor golden = expected_file.read(options.progress);
-    return verdict_of(request.actual,
-                      files.check(model_of_golden(golden, rounded_to), {}, options));
-  });
+Verdict compare(const std::string& expected, bool round_expected, const CheckRequest& request) {
+  parse_allowed(request.options.allow);
+  const CheckOptions& options = request.options;
+  const std::filesystem::path actual = io::path_of(request.actual);
+  io::InputFile expected_file(io::path_of(expected));
+  TensorType type = expected_file.type();
+  std::optional<DType> rounded_to;
+  if (round_expected) {
+    rounded_to = type.dtype =
+        io::InputFile(actual, io::OpenOptions{.may_be_padded = true}).type().dtype;
+  }
+  parse_tolerance(options.accept, type.dtype, false);
+  const OutputFiles files(actual, std::nullopt, type, options.progress);
+  const Tensor golden = expected_file.read(options.progress);
+  return verdict_of(request.actual, files.check(model_of_golden(golden, rounded_to), {}, options));
 }
 
-std::string show(const std::string& file, const Progress& progress, const Warn& warn) {
+std::string show(const std::string& file, const Progress& progress) {
   const std::vector<io::Listed> tensors = io::list_tensors(io::path_of(file));
-  return tensors.size() > 1 ? listing_of(tensors) : table_of(open_input(file, warn).read(progress));
+  return tensors.size() > 1 ? listing_of(tensors)
+                            : table_of(io::InputFile(io::path_of(file)).read(progress));
 }
 
 std::string gen_case(const NamedOperator& op, const std::vector<DType>& dtypes,

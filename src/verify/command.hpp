@@ -16,6 +16,7 @@
 #include "core/parse.hpp"                // IWYU pragma: export
 #include "core/text.hpp"                 // IWYU pragma: export
 #include "verify/files/case_format.hpp"  // IWYU pragma: export
+#include "verify/files/junit_file.hpp"   // IWYU pragma: export
 #include "verify/files/verdict.hpp"      // IWYU pragma: export
 #include "verify/selftest.hpp"           // IWYU pragma: export
 
@@ -35,9 +36,6 @@ struct NamedOperator {
 
 // ---- run, check, compare and show
 
-// Is told of an input file that is padded, or whose dtype is in doubt.
-using Warn = std::function<void(const std::string&)>;
-
 struct FileCall {
   NamedOperator op;
   std::vector<std::string> inputs;
@@ -50,26 +48,23 @@ struct CheckRequest {
   // May be empty for a directory.
   std::string actual;
   std::optional<std::string> prefill;
-  // Where to write the verdicts as JUnit XML.
-  std::optional<std::string> junit;
   CheckOptions options;
 };
 
 void run(const FileCall& call, const std::string& output, const Options& options,
-         const Progress& progress, const Warn& warn);
-Verdict check(const FileCall& call, const CheckRequest& request, const Warn& warn);
+         const Progress& progress);
+Verdict check(const FileCall& call, const CheckRequest& request);
 Verdict check_directory(const std::string& directory, const CheckRequest& request);
 // With `round_expected`, the actual output's file must say its dtype.
-Verdict compare(const std::string& expected, bool round_expected, const CheckRequest& request,
-                const Warn& warn);
-std::string show(const std::string& file, const Progress& progress, const Warn& warn);
+Verdict compare(const std::string& expected, bool round_expected, const CheckRequest& request);
+std::string show(const std::string& file, const Progress& progress);
 
 // ---- gen. Each returns the lines to print.
 
 struct Destination {
   std::string directory;
   CaseFormat format;
-  // A suite always has one.
+  // A suite always has one, and so does a case with a guard.
   bool has_prefill = false;
 };
 

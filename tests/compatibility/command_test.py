@@ -152,7 +152,8 @@ class Released(unittest.TestCase):
 
         self.write("mine.bin", self.read("case/golden.bin") + self.read("case/prefill.bin")[-32:])
         self.call("check case --actual mine.bin")
-        report = self.report("check case --actual prefill.bin", 1)
+        self.write("mine.bin", self.read("case/prefill.bin"))
+        report = self.report("check case --actual mine.bin", 1)
         self.assertEqual(report["causes"], ["unwritten"])
         self.assert_has(report["findings"][0], ["cause", "elements", "detail", "thin"])
 
@@ -173,9 +174,14 @@ class Released(unittest.TestCase):
             for name in suite["cases"]:
                 case = json.loads(self.read(f"suite/{name}/case.json"))
                 self.assertEqual((case["id"], case["attributes"]), (name, attributes))
-            self.call("check suite --actual golden.safetensors")
+                self.write(
+                    f"suite/{name}/mine.safetensors", self.read(f"suite/{name}/golden.safetensors")
+                )
+            self.call("check suite --actual mine.safetensors")
+            shutil.rmtree(self.folder / "suite")
         self.call("gen inv --dtype int32 --shape 4 --data hard --format npy -o case")
-        self.call("check case --actual golden.npy")
+        self.write("case/actual.npy", self.read("case/golden.npy"))
+        self.call("check case")
 
     def test_suites_that_the_release_wrote(self):
         # One `gen OP --suite` wrote each, in the three formats between them. Mul's has a guard.

@@ -56,11 +56,13 @@ TEST_F(Files, ReadsEachSpellingOfComplex32) {
     const Parts parts = descr[0] == '>' ? Parts{0x0102, 0x0304} : Parts{0x0201, 0x0403};
     expect_file(path, DType::complex32, {}, parts);
     expect_file(path.string() + "@complex32", DType::complex32, {}, parts);
-    EXPECT_FALSE(io::InputFile(path).warning()) << descr;
   }
-  EXPECT_NE(io::InputFile(fixture("bcomplex32.npy")).warning().value_or("").find("bfloat16"),
-            std::string::npos);
-  EXPECT_FALSE(io::InputFile(fixture("bcomplex32.npy@complex32")).warning());
+}
+
+TEST_F(Files, LittleEndianV4NeedsADtype) {
+  const fs::path path = write("x.npy", npy_of("<V4", "()", "\1\2\3\4"));
+  expect_refusal([&] { io::load(fixture("bcomplex32.npy")); }, {"bfloat16", "@complex32"});
+  expect_file(path.string() + "@complex32", DType::complex32, {}, {0x0201, 0x0403});
 }
 
 // numpy.dtype gave the right-hand sides.

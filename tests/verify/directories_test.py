@@ -8,8 +8,6 @@ import os
 import shutil
 import struct
 import subprocess
-import sys
-import unittest
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -20,10 +18,24 @@ SUITE = "gen inv --suite --dtype float32 --shape 5 --shape 700 --format bin"
 
 
 class DirectoryTest(CommandTest):
-    def answer(self, directory, trailing=b""):
-        """Does what a sound kernel does."""
-        golden = next((self.folder / directory).glob("golden.*"))
-        golden.with_stem("actual").write_bytes(golden.read_bytes() + trailing)
+    def answer(self, directory, trailing=None, stem="actual"):
+        """Does what a sound kernel does. By default it leaves the guard as it was."""
+        directory = self.folder / directory
+        golden = next(directory.glob("golden.*"))
+        if trailing is None:
+            guard = (
+                json.loads((directory / "case.json").read_text()).get("prefill", {}).get("guard")
+            )
+            trailing = (directory / "prefill.bin").read_bytes()[-guard:] if guard else b""
+        golden.with_stem(stem).write_bytes(golden.read_bytes() + trailing)
+
+    def contents(self):
+        return {path: path.read_bytes() for path in self.folder.rglob("*") if path.is_file()}
+
+    def assert_nothing_changes(self, line, *phrases):
+        before = self.contents()
+        self.assert_refused(line, *phrases)
+        self.assertEqual(self.contents(), before)
 
     def names(self, directory):
         return sorted(os.listdir(self.folder / directory))
@@ -55,8 +67,8 @@ class OneCase(DirectoryTest):
 
     def test_the_attributes_come_from_case_json(self):
         self.output("gen mul --dtype float64 --shape 999 --float64 ieee -o c")
-        self.output("check c --actual c/golden.npy")
-        self.output("check c --actual golden.npy")
+        self.answer("c")
+        self.output("check c")
         self.output("check mul c/input_0.npy c/input_1.npy --actual c/golden.npy", 1)
         self.assert_refused("check c --float64 kernel", "case.json gives")
 
@@ -78,7 +90,7 @@ class OneCase(DirectoryTest):
         self.output("gen eye --dtype int32 --shape 3,5 --format bin --prefill -o c")
         golden, prefill = self.read("c/golden.bin"), self.read("c/prefill.bin")
         self.assertTrue(all(golden[i : i + 4] != prefill[i : i + 4] for i in range(0, 60, 4)))
-        (self.folder / "c/actual.bin").write_bytes(golden[:-4] + prefill[-4:])
+        (self.folder / "c/actual.bin").write_bytes(golden[:-4] + prefill[56:])
         flags = "--dtype int32 --shape 3,5 --actual c/actual.bin --prefill c/prefill.bin"
         for line in ("check c", f"check eye {flags}"):
             self.assertEqual(self.report(line, 1)["causes"], ["unwritten"])
@@ -93,16 +105,67 @@ class OneCase(DirectoryTest):
             self.assertEqual(self.report(line, 0)["warnings"], [])
             self.answer("c", bytes(14) + guard[14:])
             self.assertIn("14 bytes past its end", self.output(line, 1))
-            self.answer("c")
-            self.assertIn("lacks the prefill's guard", self.output(line))
+            self.answer("c", b"")
+            error = self.report(line, 1)["error"]
+            for phrase in ("lacks the prefill's guard", "save that whole buffer", "--guard 0"):
+                self.assertIn(phrase, error)
             self.answer("c", guard + b"x")
             self.assert_refused(line, "actual.bin")
 
+    def test_raw_files_have_a_guard_by_default(self):
+        case = "inv.float32.5.contiguous.hard0"
+        for line, directory in (
+            ("gen inv --dtype float32 --shape 5 --format bin -o c", "c"),
+            (f"gen --id {case} --format bin -o c", "c"),
+            (f"gen inv --suite --id {case} --format bin -o c", f"c/{case}"),
+        ):
+            self.output(line)
+            self.answer(directory, bytes(4) + self.read(f"{directory}/prefill.bin")[24:])
+            self.assertEqual(self.report("check c", 1)["causes"], ["out-of-bounds-write"])
+            self.answer(directory, b"")
+            self.assertIn("--guard 0", self.output("check c", 1))
+            self.output(f"{line} --guard 0 --overwrite")
+            self.answer(directory, b"")
+            self.output("check c")
+            shutil.rmtree(self.folder / "c")
+
     def test_a_padded_dump_gets_a_warning(self):
-        self.output("gen inv --dtype float16 --shape 9 --format bin -o c")
+        self.output("gen inv --dtype float16 --shape 9 --format bin --guard 0 -o c")
         self.answer("c", bytes(14))
         for line in ("check c", "compare c/golden.bin@float16:9 c/actual.bin"):
             self.assertIn("32", self.report(line, 0)["warnings"][0])
+
+    def test_the_cases_own_files_are_no_output(self):
+        self.output("gen inv --dtype float32 --shape 9 --prefill -o c")
+        for name in ("golden.npy", "c/golden.npy@float32", "input_0.npy", "c/../c/prefill.npy"):
+            self.assert_refused(f"check c --actual {name}", "the case's own")
+        for link in (os.symlink, os.link):
+            link(self.folder / "c/golden.npy", self.folder / "c/actual.npy")
+            self.assert_refused("check c", "actual.npy", "the case's own golden.npy")
+            (self.folder / "c/actual.npy").unlink()
+        cases = self.make_suite(f"{SUITE} --guard 0")
+        self.assertEqual(len(self.report("check s --actual golden.bin", 1)["failures"]), len(cases))
+
+    def test_an_output_name_that_fits_two_files_is_refused(self):
+        self.output("gen inv --dtype float32 --shape 9 -o c")
+        self.answer("c", stem="out")
+        self.output("check c --actual out.npy")
+        self.save("out.npy", "<f4", (9,), [7] * 9)
+        for name in ("out.npy", "out.npy@float32"):
+            self.assert_refused(f"check c --actual {name}", "./out.npy", "c/out.npy")
+        self.output("check c --actual ./out.npy", 1)
+        self.output("check c --actual c/out.npy")
+        self.output("gen inv --dtype float32 --shape 9 -o .")
+        self.answer(".", stem="here")
+        self.output("check . --actual here.npy")
+
+    def test_a_case_gives_the_dtype_of_opaque_bytes(self):
+        self.output("gen mul --dtype complex32 --shape 9 -o c")
+        (self.folder / "c/actual.npy").write_bytes(
+            self.read("c/golden.npy").replace(b"|V4", b"<V4")
+        )
+        self.output("check c")
+        self.assert_refused("show c/actual.npy", "<V4", "bfloat16", "@complex32")
 
     def test_an_edited_case_json_gives_the_same_or_names_the_cause(self):
         self.output("gen interleaved-mrope --dtype int8 --shape 3,4,9 --sections 1,2,1 -o c")
@@ -139,18 +202,47 @@ class OneCase(DirectoryTest):
 class UsedDirectories(DirectoryTest):
     def test_the_earlier_case_goes_and_the_users_files_stay(self):
         self.output("gen mul --dtype int8 --shape 9 --prefill --guard 8 -o c")
-        for name in ("notes.txt", "actual.npy", "input_1.safetensors"):
+        for name in ("notes.txt", "actual.cpp", "input_1.safetensors"):
             (self.folder / "c" / name).write_text("mine")
-        self.output("gen inv --dtype float32 --shape 9 --format bin -o c")
-        mine = ["actual.npy", "input_1.safetensors", "notes.txt"]
-        self.assertEqual(self.names("c"), sorted([*mine, "case.json", "golden.bin", "input_0.bin"]))
+        self.output("gen inv --dtype float32 --shape 9 --format bin --overwrite -o c")
+        mine = ["actual.cpp", "input_1.safetensors", "notes.txt"]
+        own = ["case.json", "golden.bin", "input_0.bin", "prefill.bin"]
+        self.assertEqual(self.names("c"), sorted(mine + own))
+
+    def test_gen_replaces_no_file_that_it_did_not_write(self):
+        case = "inv.float32.700.contiguous.hard0"
+        one = "gen inv --dtype float32 --shape 9 --format bin -o c"
+        for line, directory in ((one, "c"), (f"{SUITE} -o s", f"s/{case}")):
+            (self.folder / directory).mkdir(parents=True)
+            for name in ("input_0.bin", "golden.bin", "prefill.bin"):
+                mine = self.folder / directory / name
+                mine.write_text("mine")
+                for flag in ("", "--overwrite"):
+                    self.assert_nothing_changes(f"{line} {flag}", name, "did not write")
+                mine.unlink()
+            self.output(line)
+            (self.folder / directory / "input_0.bin").unlink()
+            (self.folder / directory / "input_0.bin").symlink_to(self.folder / "a.npy")
+            self.assert_nothing_changes(line, "input_0.bin", "link")
+
+    def test_earlier_outputs_go_only_with_overwrite(self):
+        one = "gen inv --dtype float32 --shape 9 -o c"
+        self.output(one)
+        self.answer("c")
+        cases = self.make_suite()
+        for case in cases[:-1]:
+            (self.folder / "s" / case / "actual.bin").unlink()
+        for line in (one, f"{SUITE} -o s"):
+            self.assert_nothing_changes(line, "actual.", "--overwrite")
+            self.output(f"{line} --overwrite")
+        self.assertEqual(list(self.folder.rglob("actual.*")), [])
 
     def test_an_edited_case_json_removes_nothing_else(self):
         self.output("gen mul --dtype int8 --shape 9 -o c")
         case = json.loads(self.read("c/case.json")) | {"inputs": ["../a.npy", "mine.npy"]}
         (self.folder / "c/case.json").write_text(json.dumps(case))
         (self.folder / "c/mine.npy").write_text("mine")
-        self.output("gen inv --dtype float32 --shape 9 -o c")
+        self.output("gen inv --dtype float32 --shape 9 --format bin -o c")
         self.assertTrue((self.folder / "a.npy").exists() and (self.folder / "c/mine.npy").exists())
         (self.folder / "c/case.json").write_text('{"someone": "else"}')
         self.assert_refused("gen inv --dtype float32 --shape 9 -o c", "case.json", "its own")
@@ -196,18 +288,57 @@ class Suites(DirectoryTest):
         shutil.rmtree(self.folder / "s" / cases[2])
         self.assert_refused("check s", cases[2], "missing")
 
-    def test_text_in_junit_stays_text(self):
-        name = '<a b="c">&]]>\x01'
-        self.output(f"gen inv --dtype float32 --shape 9 -o 'mine/{name}'")
-        self.output("check mine --junit out.xml", 1)
-        test = ElementTree.parse(self.folder / "out.xml").find("*/testcase")
-        self.assertEqual(test.get("name"), name.replace("\x01", "\ufffd"))
-
     def test_bad_usage(self):
         self.assert_refused("gen inv --suite --dtype int8 -o s", "int8")
         self.assert_refused("gen inv --suite --data soft -o s", "--data", "finite")
         self.assert_refused("gen inv --dtype float32 --shape 9 --guard 2000000000 -o s", "2^30")
         self.assert_refused("check .", "no case.json")
+
+
+class Junit(DirectoryTest):
+    def test_text_stays_text(self):
+        name = '<a b="c">&]]>\t\x01\uffff\udcff'
+        self.output("gen inv --dtype float32 --shape 9 -o mine/c")
+        (self.folder / "mine/c").rename(self.folder / "mine" / name)
+        subprocess.run(
+            [self.command, "check", f"mine/{name}", "--junit", "out.xml"],
+            cwd=self.folder, capture_output=True, check=False,
+        )  # fmt: skip
+        test = ElementTree.parse(self.folder / "out.xml").find("*/testcase")
+        self.assertEqual(test.get("name"), 'mine/<a b="c">&]]>\t' + "\ufffd" * 3)
+        self.assertIn("missing", test.find("failure").text)
+
+    def test_it_replaces_only_a_report(self):
+        self.output("gen inv --dtype float32 --shape 9 -o c")
+        self.answer("c")
+        (self.folder / "link.xml").symlink_to(self.folder / "c/actual.npy")
+        (self.folder / "notes").write_text("mine")
+        for name in ("c/actual.npy", "c/golden.npy", "c/case.json", "a.npy", "link.xml", "notes",
+                     "c/actual.bin", "c/suite.json"):  # fmt: skip
+            self.assert_nothing_changes(f"check c --junit {name}", name, "--junit")
+        (self.folder / "raw.xml").write_bytes(bytes(12))
+        self.assert_nothing_changes("check inv b.npy --actual raw.xml@float32:3 --junit raw.xml")
+        for name in ("report", "report", "c/out.xml", "c/out.xml"):
+            self.output(f"check c --junit {name}")
+
+    def test_a_refusal_replaces_the_last_runs_report(self):
+        self.output("gen inv --dtype float32 --shape 9 -o c")
+        self.answer("c")
+        for arguments, phrase in (
+            ("c --actual golden.npy", "golden.npy"),
+            ("c --accept lax", "lax"),
+            ("c --threads many", "--threads"),
+            ("c --unknown", "--unknown"),
+            ("gone", "gone"),
+            ("inv gone.npy --actual b.npy", "gone.npy"),
+            ("", "OP"),
+        ):
+            self.output("check c --junit out.xml")
+            self.assertIsNone(ElementTree.parse(self.folder / "out.xml").find(".//error"))
+            self.assert_refused(f"check {arguments} --junit out.xml", phrase)
+            report = ElementTree.parse(self.folder / "out.xml").getroot()
+            self.assertEqual(report.get("errors"), "1")
+            self.assertIn(phrase, report.find("*/testcase/error").get("message"))
 
 
 class NoFalsePass(DirectoryTest):
@@ -218,7 +349,7 @@ class NoFalsePass(DirectoryTest):
             while len(list(self.folder.glob("s/*/case.json"))) < 3:
                 self.assertIsNone(gen.poll())
             gen.kill()
-        for written in self.folder.glob("s/*/case.json"):
+        for written in self.folder.glob("s/*/golden.npy"):
             self.answer(written.parent)
         self.assert_refused("check s", "incomplete", "run gen again")
 
@@ -234,61 +365,63 @@ class NoFalsePass(DirectoryTest):
 
     def test_a_gen_that_failed_over_a_whole_suite(self):
         self.make_suite()
-        self.assertEqual(self.call(f"{SUITE} --guard 9000 -o s", max_file_size=10000).returncode, 2)
+        self.assertEqual(
+            self.call(f"{SUITE} --guard 9000 --overwrite -o s", max_file_size=10000).returncode, 2
+        )
         self.assert_refused("check s", "incomplete")
 
-    def test_outputs_from_before_gen_fail_and_stay(self):
+    def test_an_output_under_another_name_is_stale_even_in_a_copy(self):
         cases = self.make_suite()
-        self.output("check s")
-        self.output(f"{SUITE} -o s")
-        self.copy("s", "same-times", keep_times=True)
-        # tar keeps whole seconds.
-        self.copy("s", "seconds")
-        for path in self.folder.glob("s/*/*"):
-            seconds = path.stat().st_mtime_ns // 10**9
-            os.utime(self.folder / "seconds" / path.parent.name / path.name, (seconds, seconds))
-        for name in ("s", "same-times", "seconds"):
-            failures = self.report(f"check {name}", 1)["failures"]
+        for case in cases:
+            self.answer(f"s/{case}", stem="mine")
+        self.output("check s --actual mine.bin")
+        self.output(f"{SUITE} --overwrite -o s")
+        self.copy("s", "copy")
+        for name in ("s", "copy"):
+            failures = self.report(f"check {name} --actual mine.bin", 1)["failures"]
             self.assertCountEqual([failure["id"] for failure in failures], cases)
-            self.assertIn("stale", failures[0]["report"]["error"])
-        self.assertEqual(*(self.read(f"s/{cases[0]}/{n}.bin") for n in ("actual", "golden")))
-        self.copy("s", "new-times")
-        self.assertIn("may be stale", self.output("check new-times"))
+            self.assertRegex(failures[0]["report"]["error"], "stale.*Remove it, run gen again")
 
-        for case in cases[1:]:
-            self.answer(f"s/{case}")
-        self.assertEqual([f["id"] for f in self.report("check s", 1)["failures"]], cases[:1])
-        self.answer(f"s/{cases[0]}")
-        self.assertNotIn("stale", self.output("check s"))
+        for case in cases:
+            (self.folder / "s" / case / "mine.bin").unlink()
+        self.output(f"{SUITE} -o s")
+        for case in cases:
+            self.answer(f"s/{case}", stem="mine")
+        self.output("check s --actual mine.bin")
 
-    def test_a_stale_output_of_one_case_under_any_name(self):
+    def test_only_the_file_that_gen_saw_is_stale(self):
         line = "gen inv --dtype float32 --shape 9 -o c"
         self.output(line)
-        shutil.copyfile(self.folder / "c/golden.npy", self.folder / "c/mine.npy")
+        (self.folder / "c/output").mkdir()
+        for name in ("c/mine.npy", "c/output/actual.npy"):
+            shutil.copyfile(self.folder / "c/golden.npy", self.folder / name)
+        self.save("c/other.npy", "<f4", (9,), [7] * 9)
         self.output(line)
-        for name in ("mine.npy", "c/mine.npy@float32"):
+        (self.folder / "link.npy").symlink_to(self.folder / "c/mine.npy")
+        for name in ("mine.npy", "c/mine.npy@float32", "link.npy", "output/actual.npy"):
             self.assertIn("stale", self.output(f"check c --actual {name}", 1))
-        (self.folder / "c/mine.npy").unlink()
-        self.output(line)
-        self.assertEqual(self.names("c"), ["case.json", "golden.npy", "input_0.npy"])
+        for stem in ("actual", "other"):
+            self.answer("c", stem=stem)
+            self.output(f"check c --actual {stem}.npy")
+
+    def test_a_manifest_of_version_1_knows_a_stale_output_by_its_time(self):
+        # Release 0.1.0 wrote this case over an output that had this time.
+        shutil.copytree(VERSION_1.parent / "earlier_times", self.folder / "c")
+        # The stored time counts from libstdc++'s epoch. This is the same time from libc++'s.
+        manifest = json.loads(self.read("c/case.manifest.json"))
+        manifest["earlier_times"].append(10**18)
+        (self.folder / "c/case.manifest.json").write_text(json.dumps(manifest))
+        self.answer("c")
+        self.assertIn("may be stale", self.output("check c"))
+        os.utime(self.folder / "c/case.manifest.json", (10**9, 10**9))
+        self.assertNotIn("stale", self.output("check c"))
+        os.utime(self.folder / "c/actual.npy", (10**9, 10**9))
+        self.assertIn("is stale", self.output("check c", 1))
 
     def test_a_slow_clock_makes_no_output_stale(self):
         for case in self.make_suite():
             os.utime(self.folder / "s" / case / "actual.bin", (1000, 1000))
         self.assertNotIn("stale", self.output("check s"))
-
-    @unittest.skipUnless(sys.platform == "linux", "it needs Linux's time of status change")
-    def test_stale_outputs_in_a_suite_without_manifests(self):
-        cases = self.make_suite()
-        for again in (False, True):
-            if again:
-                self.output(f"{SUITE} -o s")
-            for case in cases:
-                (self.folder / "s" / case / "case.manifest.json").unlink()
-            if not again:
-                self.copy("s", "copy")
-                self.output("check copy")
-        self.assert_refused("check s", "stale")
 
     def test_two_merged_suites(self):
         first = self.make_suite()
@@ -319,13 +452,10 @@ class NoFalsePass(DirectoryTest):
             self.assert_refused(line, second, f"another case, {first}")
 
     def test_a_pass_says_when_guards_were_left_out(self):
-        cases = self.make_suite()
+        cases = self.make_suite(f"{SUITE} --guard 0")
         self.assertIn(f"Guards were left out of {len(cases)} cases", self.output("check s"))
         self.assertIn("Guards were left out", self.output(f"check s/{cases[0]}"))
-        self.make_suite(f"{SUITE} --guard 8", "g")
-        self.assertIn("Guards were left out", self.output("check g"))
-        for case in cases:
-            self.answer(f"g/{case}", self.read(f"g/{case}/prefill.bin")[-8:])
+        self.make_suite(SUITE, "g")
         self.assertNotIn("uard", self.output("check g"))
 
 
@@ -359,7 +489,8 @@ class ChoosingCases(DirectoryTest):
         self.assertIn("are contiguous", self.output(f"gen --id {case} --format bin -o c"))
         values = self.read("c/input_0.bin")
         self.assertLessEqual(len({values[i : i + 4] for i in range(0, 64, 4)}), 4)
-        self.output("check c --actual golden.bin")
+        self.answer("c")
+        self.output("check c")
         self.assert_refused(f"gen inv --suite --id {case} -o s", "contiguous")
 
     def test_no_flag_is_ignored(self):

@@ -58,8 +58,4 @@ std::string_view choice_of(std::string_view flag, std::string_view value,
   refuse(ErrorCode::argument, "{} is '{}'; accepted are {}", flag, value, join(choices));
 }
 
-void print_warning(const std::string& warning) {
-  fmt::print(stderr, "exactops: warning: {}\n", warning);
-}
-
 }  // namespace exactops::cli

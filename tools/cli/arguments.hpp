@@ -42,6 +42,7 @@ struct Arguments {
   bool prefill = false;
   bool round_expected = false;
   bool suite = false;
+  bool overwrite = false;
   bool json = false;
 };
 
@@ -57,7 +58,5 @@ std::vector<std::string> items_of(const std::vector<std::string>& lists);
 // Returns the one of `choices` that the flag's value names.
 std::string_view choice_of(std::string_view flag, std::string_view value,
                            const std::vector<std::string_view>& choices);
-
-void print_warning(const std::string& warning);
 
 }  // namespace exactops::cli

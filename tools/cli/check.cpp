@@ -10,7 +10,6 @@ namespace {
 library::CheckRequest request_of(const Arguments& arguments, const ProgressLine& progress) {
   return {arguments.actual,
           arguments.prefill_file,
-          arguments.junit,
           {arguments.accept, items_of(arguments.allow), options_of(arguments), progress.report}};
 }
 
@@ -26,7 +25,7 @@ verify::Verdict check_files(const Arguments& arguments, const library::CheckRequ
            arguments.op, library::operator_names());
   }
   if (arguments.actual.empty()) refuse(ErrorCode::argument, "--actual is required; see --help");
-  return library::check(call_of(arguments), request, print_warning);
+  return library::check(call_of(arguments), request);
 }
 
 verify::Verdict check_directory(const Arguments& arguments, const library::CheckRequest& request) {
@@ -40,23 +39,40 @@ verify::Verdict check_directory(const Arguments& arguments, const library::Check
   return library::check_directory(arguments.op, request);
 }
 
+std::optional<verify::JunitFile> junit_file_of(const Arguments& arguments) {
+  if (!arguments.junit) return std::nullopt;
+  std::vector<std::string> inputs = arguments.inputs;
+  inputs.insert(inputs.end(), {arguments.actual, arguments.op + "/" + arguments.actual,
+                               arguments.prefill_file.value_or("")});
+  return verify::JunitFile(*arguments.junit, inputs);
+}
+
 }  // namespace
 
+void write_junit_error(const Arguments& arguments, const std::string& message) {
+  if (const auto junit = junit_file_of(arguments)) {
+    junit->write_error(arguments.op.empty() ? "check" : arguments.op, message);
+  }
+}
+
 int check(const Arguments& arguments) {
+  // This stays if the process is killed, in place of an earlier run's verdicts.
+  write_junit_error(arguments, "exactops check was stopped before it had a verdict");
   ProgressLine progress;
   const library::CheckRequest request = request_of(arguments, progress);
   const bool is_directory =
       !library::is_operator(arguments.op) &&
       std::filesystem::is_directory(std::u8string(arguments.op.begin(), arguments.op.end()));
-  return print_verdict(
-      is_directory ? check_directory(arguments, request) : check_files(arguments, request),
-      arguments.json, progress);
+  const verify::Verdict verdict =
+      is_directory ? check_directory(arguments, request) : check_files(arguments, request);
+  if (const auto junit = junit_file_of(arguments)) junit->write(verdict.junit);
+  return print_verdict(verdict, arguments.json, progress);
 }
 
 int compare(const Arguments& arguments) {
   ProgressLine progress;
   return print_verdict(library::compare(arguments.expected, arguments.round_expected,
-                                        request_of(arguments, progress), print_warning),
+                                        request_of(arguments, progress)),
                        arguments.json, progress);
 }
 

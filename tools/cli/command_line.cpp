@@ -69,7 +69,9 @@ class CommandLine {
     gen_app.add_flag("--prefill", arguments_.prefill, "Also write what to put in the output first");
     add_optional(gen_app, "--guard", arguments_.guard,
                  "The guard bytes that follow the tensor in prefill.bin, to show a write past the "
-                 "output's end");
+                 "output's end. By default 256 for --format bin, and otherwise 0");
+    gen_app.add_flag("--overwrite", arguments_.overwrite,
+                     "Remove any actual.* tensor that an earlier run left where a case is written");
     add_optional(gen_app, "--seed", arguments_.seed, "0 by default");
     add_optional(gen_app, "--data", arguments_.data,
                  "hard (the default) or ordinary; for a suite also finite");
@@ -88,6 +90,23 @@ class CommandLine {
 
   int execute(int argc, char** argv) {
     try {
+      return parse_and_run(argc, argv);
+    } catch (const std::exception& error) {
+      // Bad usage can stop the parser before it has stored this flag's value.
+      const CLI::results_t& files = app_.get_subcommand("check")->get_option("--junit")->results();
+      for (const std::string& file : files) {
+        arguments_.junit = file;
+        write_junit_error(arguments_, error.what());
+      }
+      throw;
+    }
+  }
+
+ private:
+  using Command = int (*)(const Arguments&);
+
+  int parse_and_run(int argc, char** argv) {
+    try {
       app_.parse(argc, argv);
     } catch (const CLI::Success& request) {
       return app_.exit(request);
@@ -100,9 +119,6 @@ class CommandLine {
     if (command_ == nullptr) throw std::invalid_argument(subcommand_help);
     return command_(arguments_);
   }
-
- private:
-  using Command = int (*)(const Arguments&);
 
   CLI::App& add(const char* name, const char* summary, Command command, const char* example,
                 const char* notes = "") {

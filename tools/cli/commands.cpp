@@ -7,14 +7,12 @@ namespace exactops::cli {
 
 int run(const Arguments& arguments) {
   ProgressLine progress;
-  library::run(call_of(arguments), arguments.output, options_of(arguments), progress.report,
-               print_warning);
+  library::run(call_of(arguments), arguments.output, options_of(arguments), progress.report);
   return status_done;
 }
 
 int show(const Arguments& arguments) {
-  const std::string text =
-      library::show(arguments.inputs.at(0), ProgressLine().report, print_warning);
+  const std::string text = library::show(arguments.inputs.at(0), ProgressLine().report);
   fmt::print("{}", text);
   return status_done;
 }

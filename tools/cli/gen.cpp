@@ -107,11 +107,13 @@ std::string gen_case(const Arguments& arguments, const library::Destination& des
 int gen(const Arguments& arguments) {
   require_flags_used(arguments);
   ProgressLine progress;
+  std::optional<std::int64_t> guard;
+  if (arguments.guard)
+    guard = whole_number<std::uint32_t>("--guard", *arguments.guard, "0 to 2^30");
   const library::Destination destination{
       arguments.output,
-      {std::string(choice_of("--format", arguments.format, {"npy", "bin", "safetensors"})),
-       whole_number<std::uint32_t>("--guard", arguments.guard.value_or("0"), "0 to 2^30"),
-       progress.report},
+      {std::string(choice_of("--format", arguments.format, {"npy", "bin", "safetensors"})), guard,
+       arguments.overwrite, progress.report},
       arguments.prefill || arguments.guard};
   std::string lines;
   if (arguments.suite) {

@@ -43,10 +43,12 @@ class Random {
   std::uint64_t state_;
 };
 
-// A digest with one more word in it. Changing any one word changes a digest, since each step can be
-// undone.
+// A digest with one more word in it: FNV-1a on whole words, with a shift that carries the high bits
+// down. Each step can be undone, so changing any one word changes the digest. Stored manifests hold
+// such digests, so this must not change.
 constexpr std::uint64_t add_to_digest(std::uint64_t digest, std::uint64_t word) {
-  return std::rotl(digest ^ word, 29) * 0x9E3779B97F4A7C15;
+  digest = (digest ^ word) * 0x100000001B3;
+  return digest ^ digest >> 29;
 }
 
 }  // namespace exactops::verify

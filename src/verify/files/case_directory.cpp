@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <deque>
 #include <fstream>
-#include <set>
 
 #include "io/bytes.hpp"
 #include "io/output_file.hpp"
 #include "io/paths.hpp"
 #include "verify/base/wording.hpp"
+#include "verify/files/earlier_files.hpp"
 #include "verify/sweep/guard.hpp"
 
 namespace exactops::verify {
@@ -34,27 +34,25 @@ auto read_json(const fs::path& file, std::uintmax_t most_mebibytes, Parse parse)
   });
 }
 
-// An edited case.json may name the user's own files, which gen must not remove.
-bool is_name_that_gen_gives(const std::string& name) {
-  const std::size_t dot = name.find('.');
-  const std::set<std::string> stems{"input_0", "input_1", "input_2",
-                                    "input_3", "golden",  "prefill"};
-  const std::set<std::string> extensions{"npy", "bin", "safetensors"};
-  return stems.contains(name.substr(0, dot)) && extensions.contains(name.substr(dot + 1));
+void name_files(CaseJson& description, std::size_t inputs, bool has_prefill,
+                const CaseFormat& format) {
+  for (std::size_t k = 0; k < inputs; ++k) {
+    description.inputs.push_back(fmt::format("input_{}.{}", k, format.extension));
+  }
+  description.golden = "golden." + format.extension;
+  const std::int64_t guard = format.guard_bytes();
+  if (has_prefill) {
+    description.prefill = {guard == 0 ? "prefill." + format.extension : "prefill.bin", guard};
+  }
 }
 
-// A case of a sweep has checksums, since its directory has many like it to be mixed up with.
-Manifest make_manifest(const fs::path& directory, const CaseJson& description, const Case& made,
-                       std::vector<std::string> own_files) {
-  Manifest manifest;
-  for (const std::string& name : description.files()) own_files.push_back(name);
-  manifest.earlier_times = io::about_file(directory, [&] {
-    return times_of_possible_outputs(directory, own_files, made.golden.byte_count());
-  });
-  if (description.id.empty()) return manifest;
-  for (const Tensor& input : made.inputs) manifest.checksums.push_back(checksum_of(input));
-  manifest.checksums.push_back(checksum_of(made.golden));
-  return manifest;
+// A case of a sweep gets checksums, since it could be mixed up with the many others in its suite.
+std::vector<std::string> checksums_for(const CaseJson& description, const Case& made) {
+  std::vector<std::string> checksums;
+  if (description.id.empty()) return checksums;
+  for (const Tensor& input : made.inputs) checksums.push_back(checksum_of(input));
+  checksums.push_back(checksum_of(made.golden));
+  return checksums;
 }
 
 }  // namespace
@@ -85,50 +83,10 @@ std::optional<std::vector<std::string>> read_suite_json(const fs::path& director
 
 void CaseFormat::require_fit(const std::vector<DType>& dtypes) const {
   for (const DType dtype : dtypes) io::header_for("golden." + extension, {dtype, {}});
-  if (guard < 0 || guard > most_guard_bytes) {
+  if (guard_bytes() < 0 || guard_bytes() > most_guard_bytes) {
     refuse(ErrorCode::argument, "a guard has 0 to {} bytes, and not {}", landmark(most_guard_bytes),
-           guard);
+           guard_bytes());
   }
-}
-
-EarlierFiles::EarlierFiles(fs::path directory) : directory_(std::move(directory)) {
-  try {
-    if (const std::optional<CaseJson> description = read_case_json(directory_)) {
-      files_ = description->files();
-      std::erase_if(files_, std::not_fn(is_name_that_gen_gives));
-      files_.emplace_back("case.json");
-    }
-    if (read_manifest(directory_)) files_.emplace_back(manifest_name);
-    if (const auto cases = read_suite_json(directory_)) {
-      cases_ = *cases;
-      files_.emplace_back("suite.json");
-    }
-    files_.emplace_back(unfinished_name);
-  } catch (const Error& error) {
-    refuse(error.code(),
-           "{}. So gen cannot tell which files there are its own: remove that one, "
-           "or choose another directory",
-           error.what());
-  }
-}
-
-void EarlierFiles::remove_all_but(const std::vector<std::string>& kept) const {
-  const std::set<std::string> names(kept.begin(), kept.end());
-  io::about_file(directory_, [&] {
-    for (const std::string& name : cases_) {
-      const fs::path path = directory_ / io::path_of(name);
-      const bool is_below = io::text_of(path.filename()) == name && name != "." && name != "..";
-      if (names.contains(name) || !is_below || !fs::is_directory(fs::symlink_status(path))) {
-        continue;
-      }
-      EarlierFiles(path).remove_all_but({});
-      if (fs::is_empty(path)) fs::remove(path);
-    }
-    for (const std::string& name : files_) {
-      const fs::path path = directory_ / io::path_of(name);
-      if (!names.contains(name) && !fs::is_directory(path)) fs::remove(path);
-    }
-  });
 }
 
 CaseJson describe_case(const OperatorModel& model, const Case& made, const CaseOrigin& origin) {
@@ -149,41 +107,62 @@ CaseJson describe_case(const OperatorModel& model, const Case& made, const CaseO
   return description;
 }
 
+void require_room_for_case(const fs::path& directory, std::size_t inputs, bool has_prefill,
+                           const CaseFormat& format) {
+  CaseJson named;
+  name_files(named, inputs, has_prefill, format);
+  const EarlierFiles earlier(directory);
+  earlier.require_replaceable(named.files());
+  earlier.require_replaceable({"case.json", manifest_name});
+  const std::vector<std::string> outputs = outputs_in(directory);
+  if (outputs.empty() || format.overwrite) return;
+  refuse(ErrorCode::argument,
+         "{}: check would take this earlier output for the new case's. Pass --overwrite (in "
+         "Python, overwrite=True) to remove such outputs, or choose another directory",
+         (directory / outputs[0]).string());
+}
+
 CaseJson write_case(const fs::path& directory, CaseJson description, const Case& made,
                     const Tensor* prefill, const CaseFormat& format) {
+  require_room_for_case(directory, made.inputs.size(), prefill != nullptr, format);
+  name_files(description, made.inputs.size(), prefill != nullptr, format);
   const EarlierFiles earlier(directory);
-  io::about_file(directory, [&] { fs::create_directories(directory); });
-  // All are written before any is put in place, so that a full disk leaves an earlier case whole.
-  std::deque<io::OutputFile> files;
-  const auto write = [&](const std::string& name, const Tensor& tensor,
-                         std::string_view trailing = {}) {
-    files.emplace_back(directory / name).write_tensor(tensor, format.progress, trailing);
-    return name;
-  };
-  for (const Tensor& input : made.inputs) {
-    description.inputs.push_back(
-        write(fmt::format("input_{}.{}", description.inputs.size(), format.extension), input));
-  }
-  description.golden = write("golden." + format.extension, made.golden);
-  if (prefill != nullptr) {
-    std::string guard(static_cast<std::size_t>(format.guard), '\0');
-    fill_guard(std::as_writable_bytes(std::span(guard)), 0);
-    description.prefill = {
-        write(guard.empty() ? "prefill." + format.extension : "prefill.bin", *prefill, guard),
-        format.guard};
-  }
-  std::vector<std::string> written = description.files();
-  const Manifest manifest = make_manifest(directory, description, made, earlier.names());
-  if (!manifest.checksums.empty() || !manifest.earlier_times.empty()) {
-    files.emplace_back(directory / written.emplace_back(manifest_name))
-        .write_text(to_text(manifest));
-  }
-  files.emplace_back(directory / written.emplace_back("case.json"))
-      .write_text(to_text(description));
-  for (io::OutputFile& file : files) file.commit();
+  const std::vector<std::string> outputs = outputs_in(directory);
+  std::vector<std::string> going = earlier.names();
+  going.insert(going.end(), outputs.begin(), outputs.end());
+  Manifest manifest{checksums_for(description, made), {}, {}};
+  io::about_file(directory, [&] {
+    fs::create_directories(directory);
+    manifest.earlier_outputs = checksums_of_possible_outputs(
+        directory, going, made.golden.byte_count(), format.guard_bytes());
+  });
 
-  date_as_earlier(directory / manifest_name, manifest);
+  // All files are written before any is put in place, so a full disk leaves an earlier case whole.
+  // case.json precedes the tensors, so that a gen that is killed leaves no tensor unlisted.
+  std::deque<io::OutputFile> files;
+  std::vector<std::string> written;
+  const auto add = [&](const std::string& name) -> io::OutputFile& {
+    return files.emplace_back(directory / written.emplace_back(name));
+  };
+  if (!manifest.checksums.empty() || !manifest.earlier_outputs.empty()) {
+    add(manifest_name).write_text(to_text(manifest));
+  }
+  add("case.json").write_text(to_text(description));
+  for (std::size_t k = 0; k < made.inputs.size(); ++k) {
+    add(description.inputs[k]).write_tensor(made.inputs[k], format.progress);
+  }
+  add(description.golden).write_tensor(made.golden, format.progress);
+  if (const auto& own = description.prefill) {
+    std::string guard(static_cast<std::size_t>(own->guard), '\0');
+    fill_guard(std::as_writable_bytes(std::span(guard)), 0);
+    add(own->file).write_tensor(*prefill, format.progress, guard);
+  }
+
+  for (const std::string& name : outputs) {
+    io::about_file(directory / name, [&] { fs::remove(directory / name); });
+  }
   earlier.remove_all_but(written);
+  for (io::OutputFile& file : files) file.commit();
   return description;
 }
 

@@ -1,4 +1,4 @@
-// The files that gen writes for one case, and their removal when it writes there again.
+// The files that gen writes for one case.
 #pragma once
 
 #include <cstdint>
@@ -26,23 +26,6 @@ std::optional<CaseJson> read_case_json(const std::filesystem::path& directory);
 std::optional<Manifest> read_manifest(const std::filesystem::path& directory);
 std::optional<std::vector<std::string>> read_suite_json(const std::filesystem::path& directory);
 
-// What an earlier gen left in a directory.
-class EarlierFiles {
- public:
-  // Throws if case.json or suite.json is there but unreadable.
-  explicit EarlierFiles(std::filesystem::path directory);
-
-  // The files alone, and not a suite's directories.
-  [[nodiscard]] const std::vector<std::string>& names() const { return files_; }
-  // Removes what gen wrote, apart from these names.
-  void remove_all_but(const std::vector<std::string>& kept) const;
-
- private:
-  std::filesystem::path directory_;
-  std::vector<std::string> files_;
-  std::vector<std::string> cases_;
-};
-
 // What decided a case's values.
 struct CaseOrigin {
   Float64Rule float64;
@@ -54,6 +37,10 @@ struct CaseOrigin {
 
 // All of case.json but the files' names.
 CaseJson describe_case(const OperatorModel& model, const Case& made, const CaseOrigin& origin);
+
+// Throws if writing such a case would lose a file of the user's, or leave an old output beside it.
+void require_room_for_case(const std::filesystem::path& directory, std::size_t inputs,
+                           bool has_prefill, const CaseFormat& format);
 
 // Returns the description with the files' names added.
 CaseJson write_case(const std::filesystem::path& directory, CaseJson description, const Case& made,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,10 +15,18 @@ struct CaseFormat {
   // Refuses a dtype that the format lacks, and a guard that is too long.
   void require_fit(const std::vector<DType>& dtypes) const;
 
-  std::string extension = "npy";
-  // The guard bytes that follow the prefill. If there are any, the prefill is a raw file whatever
+  // How many guard bytes follow the prefill. If there are any, the prefill is a raw file whatever
   // the extension, since no other format allows bytes after its tensor.
-  std::int64_t guard = 0;
+  [[nodiscard]] std::int64_t guard_bytes() const {
+    return guard.value_or(extension == "bin" ? default_raw_guard : 0);
+  }
+
+  static constexpr std::int64_t default_raw_guard = 256;
+
+  std::string extension = "npy";
+  std::optional<std::int64_t> guard{};
+  // Whether to remove an actual.* that would lie beside a new case. Otherwise that is refused.
+  bool overwrite = false;
   Progress progress{};
 };
 

@@ -18,6 +18,7 @@ using Json = nlohmann::ordered_json;
 constexpr int first_version = 1;
 // Only a case of a user's reference has this version, so that older releases read all the others.
 constexpr int reference_version = 2;
+constexpr int manifest_version = 2;
 constexpr int most_depth = 16;
 constexpr std::size_t most_keys = 64;
 
@@ -303,18 +304,21 @@ CaseJson parse_case_json(std::string_view text) {
 }
 
 std::string to_text(const Manifest& manifest) {
-  const Json json{{"format_version", first_version},
+  const Json json{{"format_version", manifest_version},
                   {"checksums", manifest.checksums},
-                  {"earlier_times", manifest.earlier_times}};
+                  {"earlier_outputs", manifest.earlier_outputs}};
   return json.dump(2) + "\n";
 }
 
 Manifest parse_manifest(std::string_view text) {
   const Json json = parse(text);
   const Field root(json, "");
-  read_version(root, first_version);
-  root.allow_only({"format_version", "checksums", "earlier_times"});
-  return {root["checksums"].texts(), root["earlier_times"].numbers()};
+  if (read_version(root, manifest_version) == first_version) {
+    root.allow_only({"format_version", "checksums", "earlier_times"});
+    return {root["checksums"].texts(), {}, root["earlier_times"].numbers()};
+  }
+  root.allow_only({"format_version", "checksums", "earlier_outputs"});
+  return {root["checksums"].texts(), root["earlier_outputs"].texts(), {}};
 }
 
 std::string suite_text(const std::vector<std::string>& directories) {

@@ -1,13 +1,9 @@
 #include "verify/files/directory_check.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <numeric>
 
-#ifdef __linux__
-#include <sys/stat.h>
-#endif
-
+#include "io/paths.hpp"
 #include "verify/base/wording.hpp"
 #include "verify/diagnose/examination.hpp"
 #include "verify/files/stored_case.hpp"
@@ -28,40 +24,11 @@ Result judge_without_causes(const Comparison& comparison, CheckOptions options,
   return examine(comparison, options, std::move(damage));
 }
 
-// Notices stale outputs in a suite of release 0.1.0, whose cases have no manifest: then every
-// output reached this file system before any case did. A copy of a whole suite takes a directory at
-// a time, so it does not look like that.
-class ArrivalOrder {
- public:
-  void add(const fs::path& golden, const fs::path& output) {
-    ++cases_;
-    first_case_ = std::min(first_case_, arrival_of(golden));
-    last_output_ = std::max(last_output_, arrival_of(output));
-  }
-
-  [[nodiscard]] bool has_outputs_first() const { return cases_ > 1 && last_output_ < first_case_; }
-
- private:
-  // The time of the last status change, which no other machine's clock sets. 0 if it is not known.
-  static std::int64_t arrival_of([[maybe_unused]] const fs::path& file) {
-#ifdef __linux__
-    struct stat status {};
-    if (stat(file.c_str(), &status) == 0) {
-      return std::int64_t{status.st_ctim.tv_sec} * 1'000'000'000 + status.st_ctim.tv_nsec;
-    }
-#endif
-    return 0;
-  }
-
-  std::int64_t cases_ = 0;
-  std::int64_t first_case_ = std::numeric_limits<std::int64_t>::max();
-  std::int64_t last_output_ = 0;
-};
-
 std::string guards_left_out(std::string_view where) {
   return fmt::format(
-      "Guards were left out{}, so a write past the output's end cannot show. Generate with --guard "
-      "256, and save the whole of prefill.bin's buffer as actual.bin.",
+      "Guards were left out{}, so a write past the output's end cannot show. Generate with "
+      "--format "
+      "bin and its default guard, and save the whole of prefill.bin's buffer as actual.bin.",
       where);
 }
 
@@ -111,24 +78,14 @@ Verdict check_suite(const fs::path& directory, const fs::path& actual, CheckOpti
     return actual.empty() ? actual : path_within(directory, name) / actual;
   };
   Outcomes outcomes;
-  ArrivalOrder arrivals;
   std::int64_t done = 0;
   std::int64_t unguarded = 0;
   for (const std::string& name : names) {
     const StoredCase stored = open_case(name);
     const CheckedOutput output = stored.check(output_of(name), judge_without_causes);
     outcomes.add(name, stored.spec(), output.result);
-    if (!output.file.empty()) {
-      unguarded += output.has_guard ? 0 : 1;
-      if (!stored.has_manifest()) arrivals.add(stored.golden_file(), output.file);
-    }
+    if (output.is_read && !output.has_guard) ++unguarded;
     workers.report("checking cases", ++done, std::ssize(names));
-  }
-  if (arrivals.has_outputs_first()) {
-    refuse(ErrorCode::argument,
-           "{}: the outputs are stale, since every one was there before the cases were written; "
-           "run the kernel again",
-           directory.string());
   }
   if (unguarded != 0)
     outcomes.warnings.push_back(guards_left_out(" of " + counted(unguarded, "case")));
@@ -146,6 +103,19 @@ Verdict check_suite(const fs::path& directory, const fs::path& actual, CheckOpti
           to_junit(directory.string(), names, report.failures)};
 }
 
+// --actual may be relative to the working directory or to the case's. "./" chooses the former.
+fs::path locate_output(const fs::path& directory, const fs::path& actual) {
+  if (actual.empty()) return actual;
+  const fs::path here = io::file_of(actual);
+  const fs::path within = io::file_of(directory / actual);
+  if (!fs::exists(within)) return actual;
+  if (!fs::exists(here)) return directory / actual;
+  if (*actual.begin() == "." || io::is_same_file(here, within)) return actual;
+  refuse(ErrorCode::argument,
+         "--actual {} could be ./{} or {}, since both exist; pass one of those", actual.string(),
+         here.string(), within.string());
+}
+
 }  // namespace
 
 Verdict check_directory(const fs::path& directory, const fs::path& actual,
@@ -156,8 +126,7 @@ Verdict check_directory(const fs::path& directory, const fs::path& actual,
   require_no_suite(directory);
   const bool lacks_guard = !description->prefill || description->prefill->guard == 0;
   const StoredCase stored(directory, std::move(*description), options);
-  const bool is_within = !actual.empty() && !fs::exists(actual) && fs::exists(directory / actual);
-  Result result = stored.check(is_within ? directory / actual : actual).result;
+  Result result = stored.check(locate_output(directory, actual)).result;
   if (result.passed && lacks_guard) result.warnings.push_back(guards_left_out(""));
   return verdict_of(directory.string(), result);
 }

@@ -2,29 +2,73 @@
 
 #include <algorithm>
 #include <chrono>
+#include <fstream>
 
 #include "core/text.hpp"
+#include "io/bytes.hpp"
 #include "io/formats.hpp"
 #include "io/paths.hpp"
 #include "verify/base/element.hpp"
+#include "verify/base/random.hpp"
 
 namespace exactops::verify {
 namespace {
 
 namespace fs = std::filesystem;
-using std::chrono::nanoseconds;
 
-nanoseconds since_epoch(fs::file_time_type time) {
-  return std::chrono::duration_cast<nanoseconds>(time.time_since_epoch());
+constexpr std::uint64_t empty_digest = 0xCBF29CE484222325;
+
+// The files in a case's directory, and those one level down, since many harnesses write to a folder
+// such as output/. The paths are relative to the directory. Other cases' directories are left out.
+std::vector<fs::path> files_around_case(const fs::path& directory) {
+  std::vector<fs::path> names;
+  std::error_code ignored;
+  fs::recursive_directory_iterator entry(directory,
+                                         fs::directory_options::skip_permission_denied |
+                                             fs::directory_options::follow_directory_symlink);
+  for (; entry != fs::end(entry); ++entry) {
+    if (entry->is_regular_file(ignored)) {
+      names.push_back(entry->path().lexically_relative(directory));
+    } else if (entry.depth() > 0 || fs::exists(entry->path() / "case.json", ignored)) {
+      entry.disable_recursion_pending();
+    }
+  }
+  return names;
+}
+
+std::string checksum_of_file(const fs::path& directory, const fs::path& name) {
+  std::uint64_t digest = empty_digest;
+  for (const char8_t c : name.generic_u8string()) digest = add_to_digest(digest, c);
+  std::ifstream stream(directory / name, std::ios::binary);
+  while (stream) {
+    constexpr std::int64_t block_bytes = 1 << 14;
+    std::vector<std::uint64_t> words(block_bytes / 8);
+    stream.read(reinterpret_cast<char*>(words.data()), block_bytes);
+    io::reverse_each_word(reinterpret_cast<std::byte*>(words.data()), block_bytes,
+                          io::native_big_endian_word(DType::int64));
+    for (const std::uint64_t word : words) digest = add_to_digest(digest, word);
+    digest = add_to_digest(digest, magnitude(stream.gcount()));
+  }
+  return fmt::format("{:016x}", digest);
 }
 
 }  // namespace
 
-bool Manifest::is_from_earlier_run(const fs::path& file) const {
+bool Manifest::is_stale(const fs::path& directory, const fs::path& file) const {
+  if (earlier_outputs.empty()) return has_earlier_time(file);
+  return std::ranges::any_of(files_around_case(directory), [&](const fs::path& name) {
+    return io::is_same_file(directory / name, file) &&
+           std::ranges::count(earlier_outputs, checksum_of_file(directory, name)) != 0;
+  });
+}
+
+bool Manifest::has_earlier_time(const fs::path& file) const {
+  using std::chrono::nanoseconds;
   std::error_code error;
-  const nanoseconds time = since_epoch(fs::last_write_time(file, error));
+  const auto time =
+      std::chrono::duration_cast<nanoseconds>(fs::last_write_time(file, error).time_since_epoch());
   // tar keeps only whole seconds.
-  return !error && std::any_of(earlier_times.begin(), earlier_times.end(), [&](std::int64_t each) {
+  return !error && std::ranges::any_of(earlier_times, [&](std::int64_t each) {
     return time == nanoseconds(each) ||
            time == std::chrono::floor<std::chrono::seconds>(nanoseconds(each));
   });
@@ -32,39 +76,31 @@ bool Manifest::is_from_earlier_run(const fs::path& file) const {
 
 std::string checksum_of(const Tensor& tensor) {
   const ElementType type(tensor.dtype());
-  // FNV-1a on whole elements, with a shift that carries the high bits down. Each step is
-  // invertible, so a change to any one element changes the result.
-  std::uint64_t hash = 0xCBF29CE484222325;
+  std::uint64_t digest = empty_digest;
   for (std::int64_t i = 0, count = tensor.element_count(); i < count; ++i) {
-    hash = (hash ^ type.load(tensor.data(), i)) * 0x100000001B3;
-    hash ^= hash >> 29;
+    digest = add_to_digest(digest, type.load(tensor.data(), i));
   }
-  return fmt::format("{:016x}", hash);
+  return fmt::format("{:016x}", digest);
 }
 
-std::vector<std::int64_t> times_of_possible_outputs(const fs::path& directory,
-                                                    const std::vector<std::string>& own,
-                                                    std::int64_t output_bytes) {
-  std::vector<std::int64_t> times;
-  for (const fs::directory_entry& entry : fs::directory_iterator(directory)) {
-    const std::string name = io::text_of(entry.path().filename());
-    const bool is_own = std::find(own.begin(), own.end(), name) != own.end();
-    if (is_own || name.starts_with('.') || !entry.is_regular_file()) continue;
-    const bool may_be_compressed = io::format_of(entry.path()) == io::Format::npz;
-    if (may_be_compressed || entry.file_size() >= magnitude(output_bytes)) {
-      times.push_back(since_epoch(entry.last_write_time()).count());
-    }
+std::vector<std::string> checksums_of_possible_outputs(const fs::path& directory,
+                                                       const std::vector<std::string>& left_out,
+                                                       std::int64_t output_bytes,
+                                                       std::int64_t guard_bytes) {
+  std::vector<std::string> checksums;
+  for (const fs::path& name : files_around_case(directory)) {
+    if (std::ranges::count(left_out, io::text_of(name)) != 0) continue;
+    // A raw file's size is nearly fixed. The other formats add a header or further tensors, and a
+    // .npz may be compressed.
+    const std::optional<io::Format> format = io::format_of(name);
+    const std::uintmax_t size = fs::file_size(directory / name);
+    const bool is_too_short = size < magnitude(output_bytes) && format != io::Format::npz;
+    const bool is_too_long = size > magnitude(output_bytes + guard_bytes) + io::padding_unit &&
+                             format.value_or(io::Format::bin) == io::Format::bin;
+    if (!is_too_short && !is_too_long) checksums.push_back(checksum_of_file(directory, name));
   }
-  return times;
-}
-
-void date_as_earlier(const fs::path& manifest_file, const Manifest& manifest) {
-  if (manifest.earlier_times.empty()) return;
-  const fs::file_time_type time(std::chrono::duration_cast<fs::file_time_type::duration>(
-      nanoseconds(manifest.earlier_times[0])));
-  // A file system that refuses costs only a warning from check.
-  std::error_code ignored;
-  fs::last_write_time(manifest_file, time, ignored);
+  std::sort(checksums.begin(), checksums.end());
+  return checksums;
 }
 
 }  // namespace exactops::verify

@@ -1,5 +1,4 @@
-// What gen knew when it wrote a case, by which check notices files that do not belong to it.
-// case.json cannot hold this, since release 0.1.0 refuses any key that it does not know.
+// What gen knew when it wrote a case. With it, check notices files that do not belong to the case.
 #pragma once
 
 #include <cstdint>
@@ -12,28 +11,29 @@
 namespace exactops::verify {
 
 struct Manifest {
-  // True if the file has not been written since gen found it in the case's directory.
-  [[nodiscard]] bool is_from_earlier_run(const std::filesystem::path& file) const;
+  // True if gen found `file` in the case's directory, and it has not changed since.
+  [[nodiscard]] bool is_stale(const std::filesystem::path& directory,
+                              const std::filesystem::path& file) const;
+  // True if the file's modification time is one of `earlier_times`.
+  [[nodiscard]] bool has_earlier_time(const std::filesystem::path& file) const;
 
-  // Of each input, and then of the golden output.
+  // The checksum of each input, and then that of the golden output.
   std::vector<std::string> checksums;
-  // The modification times of the files that gen found, and that could be a kernel's output. They
-  // are only ever compared for equality, so the clock of the machine that runs the kernel plays no
-  // part.
+  // For each file that gen found and that could be a kernel's output, a checksum of its name and
+  // its bytes.
+  std::vector<std::string> earlier_outputs;
+  // Format version 1 has those files' modification times instead, in nanoseconds.
   std::vector<std::int64_t> earlier_times;
 };
 
-// Of the elements' bits, so it is the same in every file format and on every platform.
+// The checksum covers the elements' bits, so it is the same in every format and on every platform.
 std::string checksum_of(const Tensor& tensor);
 
-// For Manifest::earlier_times: those of the files that could hold an output of `output_bytes`,
-// apart from gen's `own`.
-std::vector<std::int64_t> times_of_possible_outputs(const std::filesystem::path& directory,
-                                                    const std::vector<std::string>& own,
-                                                    std::int64_t output_bytes);
-
-// Gives the manifest's own file one of the earlier times. If it no longer has that time later, then
-// a copy has reset the directory's times, and a stale output cannot be recognised.
-void date_as_earlier(const std::filesystem::path& manifest_file, const Manifest& manifest);
+// Returns Manifest::earlier_outputs for an output of `output_bytes` that a guard of `guard_bytes`
+// may follow. The files that are named in `left_out` are not read.
+std::vector<std::string> checksums_of_possible_outputs(const std::filesystem::path& directory,
+                                                       const std::vector<std::string>& left_out,
+                                                       std::int64_t output_bytes,
+                                                       std::int64_t guard_bytes);
 
 }  // namespace exactops::verify

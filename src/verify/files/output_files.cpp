@@ -28,9 +28,12 @@ OutputFiles::OutputFiles(const std::filesystem::path& actual, std::optional<io::
 void OutputFiles::check_guard(const std::string& before, const std::string& after) {
   has_guard_ = after.size() == before.size();
   if (!has_guard_) {
-    warnings_.push_back(fmt::format(
-        "The output lacks the prefill's guard of {}, so a write past its end cannot show.",
-        counted(std::ssize(before), "byte")));
+    missing_guard_ = fmt::format(
+        "The output lacks the prefill's guard of {}, so a write past its end cannot show. Give the "
+        "kernel the whole of prefill.bin as its output buffer, and save that whole buffer as a "
+        ".bin "
+        "file. If you cannot, pass --guard 0 to gen.",
+        counted(std::ssize(before), "byte"));
     return;
   }
   StrayWrites stray;
@@ -50,6 +53,9 @@ Result OutputFiles::check(const ModelPtr& model, const std::vector<ConstView>& i
   Result result =
       examiner ? examiner(comparison, options, damage_) : examine(comparison, options, damage_);
   result.warnings.insert(result.warnings.end(), warnings_.begin(), warnings_.end());
+  if (missing_guard_.empty()) return result;
+  if (result.passed) return no_output(*model, type_of(*actual_), options.accept, missing_guard_);
+  result.warnings.push_back(missing_guard_);
   return result;
 }
 

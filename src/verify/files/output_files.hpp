@@ -39,6 +39,8 @@ class OutputFiles {
   std::optional<Tensor> actual_;
   std::optional<Tensor> prefill_;
   bool has_guard_ = false;
+  // Says why the check fails, if the prefill has a guard and the output does not.
+  std::string missing_guard_;
   std::vector<Finding> damage_;
   std::vector<std::string> warnings_;
 };

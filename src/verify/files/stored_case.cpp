@@ -11,13 +11,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The file that a path such as "out.npz@name" refers to.
-fs::path without_suffix(const fs::path& path) {
-  if (fs::exists(path)) return path;
-  const std::string name = io::text_of(path.filename());
-  return path.parent_path() / io::path_of(name.substr(0, name.find('@')));
-}
-
 // True if a directory of this name is meant for a case other than `id`. A name such as "ID.old" is
 // not.
 bool names_other_case(const std::string& name, const std::string& id, const ModelPtr& model) {
@@ -133,6 +126,17 @@ fs::path StoredCase::find_output() const {
   return found;
 }
 
+// A check of the golden file against itself could not fail.
+void StoredCase::require_not_own(const fs::path& output) const {
+  for (const std::string& name : description_.files()) {
+    if (!io::is_same_file(output, directory_ / io::path_of(name))) continue;
+    refuse(ErrorCode::argument,
+           "{}: it is the case's own {}, or a link to it; check needs the file that your kernel "
+           "wrote",
+           output.string(), name);
+  }
+}
+
 CheckedOutput StoredCase::check(const fs::path& actual, const Examiner& examiner) const {
   const auto fail = [&](std::string error) {
     return CheckedOutput{
@@ -142,22 +146,23 @@ CheckedOutput StoredCase::check(const fs::path& actual, const Examiner& examiner
   if (const auto& own = description_.prefill) {
     prefill = open(own->file, description_.result, own->guard);
   }
-  fs::path file;
   std::optional<OutputFiles> files;
   try {
     const fs::path path = actual.empty() ? find_output() : actual;
-    file = without_suffix(path);
+    const fs::path file = io::file_of(path);
     if (path.empty()) {
       return fail(
           "The output is missing: there is no actual.npy, actual.bin or actual.safetensors.");
     }
-    if (!fs::exists(file) && file == path) {
+    if (!fs::exists(file)) {
       return fail(fmt::format("The output is missing: there is no {}.", path.string()));
     }
-    if (manifest_ && manifest_->is_from_earlier_run(file)) {
-      return fail(fmt::format(
-          "The output is stale: {} was there before gen wrote this case. Run the kernel again.",
-          file.filename().string()));
+    require_not_own(file);
+    if (manifest_ && manifest_->is_stale(directory_, file)) {
+      return fail(
+          fmt::format("The output is stale: {} is as it was before gen wrote this case. Remove it, "
+                      "run gen again, and then run the kernel.",
+                      file.filename().string()));
     }
     files.emplace(path, std::move(prefill), description_.result, options_.progress);
   } catch (const Error& error) {
@@ -166,13 +171,15 @@ CheckedOutput StoredCase::check(const fs::path& actual, const Examiner& examiner
     return fail(error.what());
   }
   Result result = files->check(spec_.model, {inputs_.begin(), inputs_.end()}, options_, examiner);
+  // A manifest of version 1 was given one of the times that it lists, so a copy that reset them
+  // shows.
   if (manifest_ && !manifest_->earlier_times.empty() &&
-      !manifest_->is_from_earlier_run(directory_ / manifest_name)) {
+      !manifest_->has_earlier_time(directory_ / manifest_name)) {
     result.warnings.emplace_back(
         "The output may be stale: gen found an earlier one here, and a copy has reset the files' "
-        "times since. Remove old outputs before gen, or copy with cp -p, rsync -a or tar.");
+        "times since. Run gen again with --overwrite, and then run the kernel.");
   }
-  return {std::move(result), file, files->has_guard()};
+  return {std::move(result), true, files->has_guard()};
 }
 
 }  // namespace exactops::verify

@@ -14,8 +14,7 @@ namespace exactops::verify {
 
 struct CheckedOutput {
   Result result;
-  // Empty if no output was read.
-  std::filesystem::path file{};
+  bool is_read = false;
   bool has_guard = false;
 };
 
@@ -26,10 +25,6 @@ class StoredCase {
 
   // As far as the files tell it.
   [[nodiscard]] const CaseSpec& spec() const { return spec_; }
-  [[nodiscard]] bool has_manifest() const { return manifest_.has_value(); }
-  [[nodiscard]] std::filesystem::path golden_file() const {
-    return path_within(directory_, description_.golden);
-  }
 
   // `actual` is empty for the usual names. A missing or stale output fails. So does an unreadable
   // one if there is an `examiner`, which means that the case is one of many; otherwise that throws.
@@ -42,6 +37,7 @@ class StoredCase {
   void require_golden_of_inputs() const;
   void require_checksums() const;
   void require_matching_id();
+  void require_not_own(const std::filesystem::path& output) const;
   [[nodiscard]] std::filesystem::path find_output() const;
 
   std::filesystem::path directory_;

@@ -6,6 +6,7 @@
 #include "io/output_file.hpp"
 #include "io/paths.hpp"
 #include "verify/base/workers.hpp"
+#include "verify/files/earlier_files.hpp"
 #include "verify/files/suite_listing.hpp"
 #include "verify/sweep/case_data.hpp"
 #include "verify/sweep/case_list.hpp"
@@ -15,12 +16,6 @@ namespace exactops::verify {
 namespace {
 
 namespace fs = std::filesystem;
-
-void write_text_file(const fs::path& path, std::string_view text) {
-  io::OutputFile file(path);
-  file.write_text(text);
-  file.commit();
-}
 
 std::vector<CaseSpec> list_contiguous_cases(const ModelPtr& model, const SweepOptions& options) {
   std::vector<CaseSpec> cases = list_cases(model, options);
@@ -37,13 +32,14 @@ std::vector<CaseSpec> list_contiguous_cases(const ModelPtr& model, const SweepOp
 // refuses the directory until every case is written, and a later gen knows which cases are its own.
 void begin_suite(const fs::path& directory, std::vector<std::string> names) {
   const EarlierFiles earlier(directory);
+  earlier.require_replaceable({"suite.json", unfinished_name});
   const std::string list = suite_text(names);
   io::about_file(directory, [&] { fs::create_directories(directory); });
-  write_text_file(directory / unfinished_name,
-                  "exactops gen has not finished writing this suite. Run it again.\n");
+  io::write_text_file(directory / unfinished_name,
+                      "exactops gen has not finished writing this suite. Run it again.\n");
   names.insert(names.end(), {"suite.json", unfinished_name});
   earlier.remove_all_but(names);
-  write_text_file(directory / "suite.json", list);
+  io::write_text_file(directory / "suite.json", list);
 }
 
 }  // namespace
@@ -61,7 +57,8 @@ WrittenSuite write_suite(const fs::path& directory, const ModelPtr& model,
   for (const CaseSpec& spec : cases) {
     format.require_fit(spec.dtypes);
     format.require_fit({spec.result_type().dtype});
-    const EarlierFiles readable(directory / io::path_of(suite.ids.emplace_back(spec.id())));
+    require_room_for_case(directory / io::path_of(suite.ids.emplace_back(spec.id())),
+                          spec.input_types().size(), true, format);
   }
   require_each_once(suite.ids, "the list of ids");
   // A user's reference may throw on any input that is not empty.

@@ -58,4 +58,17 @@ std::string to_junit(const std::string& suite, const std::vector<std::string>& c
   return xml + "  </testsuite>\n</testsuites>\n";
 }
 
+std::string error_to_junit(const std::string& name, const std::string& message) {
+  return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
+<testsuites tests="1" failures="0" errors="1">
+  <testsuite name="{0}" tests="1" failures="0" errors="1">
+    <testcase classname="exactops" name="{0}">
+      <error message="{1}">{1}</error>
+    </testcase>
+  </testsuite>
+</testsuites>
+)",
+                     escaped(name), escaped(message));
+}
+
 }  // namespace exactops::verify
