@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(exactops VERSION 0.1.0 LANGUAGES CXX
+project(exactops VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Bit-exact CPU reference for five accelerator kernels")
 
 include(GNUInstallDirs)
@@ -32,9 +32,6 @@ option(EXACTOPS_BENCHMARK "Build exactops_bench along with the tests" ON)
 option(EXACTOPS_MUTANTS "Build the tests that sweep every mutant, which are slow" ON)
 option(EXACTOPS_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
 option(EXACTOPS_UNITY_BUILD "Compile the sources of a folder together, which is faster" ON)
-if(EXACTOPS_PRECOMPILE)
-  message(STATUS "EXACTOPS_PRECOMPILE has no effect, since a folder's headers are read only once")
-endif()
 set(EXACTOPS_NPZ AUTO CACHE STRING "Read .npz files: ON, OFF, or AUTO for on if libzip is installed")
 
 include(cmake/dependencies.cmake)

@@ -27,7 +27,7 @@ Layout dense(DType dtype, const Shape& shape) {
 struct Path {
   Operator op;
   std::vector<DType> dtypes;
-  Float64Rule rule = Float64Rule::kernel;
+  Float64Rule rule = Float64Rule::ieee;
 };
 
 Case make(std::string_view group, const Path& path, std::string_view detail,
@@ -42,26 +42,25 @@ Case make(std::string_view group, const Path& path, std::string_view detail,
   made.out = dense(result.dtype, result.shape);
   made.name = fmt::format("{}/{}/{}{}/{}", group, verify::operator_info(path.op).name,
                           join(path.dtypes, name_of, ","),
-                          path.rule == Float64Rule::ieee ? "-ieee" : "", detail);
+                          path.rule == Float64Rule::kernel ? "-kernel" : "", detail);
   return made;
 }
 
 std::vector<Path> all_paths() {
   std::vector<Path> paths;
-  for (const DTypeInfo& a : detail::dtype_table) {
-    paths.push_back({Operator::mul, {a.dtype}});
-    for (const DTypeInfo& b : detail::dtype_table) {
-      if (a.dtype != b.dtype && mul_result_type(a.dtype, b.dtype))
-        paths.push_back({Operator::mul, {a.dtype, b.dtype}});
+  for (const DType a : all_dtypes) {
+    paths.push_back({Operator::mul, {a}});
+    for (const DType b : all_dtypes) {
+      if (a != b && mul_result_type(a, b)) paths.push_back({Operator::mul, {a, b}});
     }
   }
-  paths.push_back({Operator::mul, {DType::float64}, Float64Rule::ieee});
+  paths.push_back({Operator::mul, {DType::float64}, Float64Rule::kernel});
   paths.push_back({Operator::inv, {DType::int32}});
   for (const Operator op : {Operator::inv, Operator::atan_grad}) {
     for (const DType dtype : float_types) paths.push_back({op, {dtype}});
   }
   for (const Operator op : {Operator::interleaved_mrope, Operator::eye, Operator::eye_diagonal}) {
-    for (const DTypeInfo& each : detail::dtype_table) paths.push_back({op, {each.dtype}});
+    for (const DType dtype : all_dtypes) paths.push_back({op, {dtype}});
   }
   return paths;
 }

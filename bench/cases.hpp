@@ -24,7 +24,7 @@ struct Case {
   // GROUP/OPERATOR/DTYPES/DETAIL
   std::string name;
   verify::Operation operation;
-  Float64Rule rule = Float64Rule::kernel;
+  Float64Rule rule = Float64Rule::ieee;
   std::vector<Layout> inputs;
   Layout out;
   // The gather's output is its plane 0.

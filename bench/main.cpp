@@ -1,6 +1,4 @@
-// exactops_bench: by default, every path on every backend. With --suite=ROUNDS, the whole suite on
-// one backend beside the peers, taking turns within each case. That is the fastest, unless the
-// environment's EXACTOPS_BENCH_BACKEND names another.
+// exactops_bench. print_help says what it measures.
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
@@ -189,6 +187,12 @@ void add_backends(const std::vector<Case>& cases) {
 void print_help() {
   fmt::print(
       "exactops_bench [--suite=ROUNDS] [OPTION...]\n\n"
+      "Without --suite, it times every operator and dtype on every backend, with data in L1.\n\n"
+      "--suite=ROUNDS times the whole suite instead: several sizes, broadcasts, layouts and\n"
+      "special values. It runs on the fastest backend, or the one that EXACTOPS_BENCH_BACKEND\n"
+      "names, beside the other libraries that were found when this was built. They take turns\n"
+      "within each case, ROUNDS times over. The largest cases need several GB of memory.\n"
+      "tools/bench.sh runs the suite and prints its tables.\n\n"
       "Example:\n  exactops_bench --benchmark_filter=atan-grad/float16\n\n");
   benchmark::PrintDefaultHelp();
 }

@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 ROUNDS = 3
 ALL_CAUSES = (
     "flush-subnormals,fused-multiply-add,reciprocal-multiply,narrow-intermediates,"
-    "truncating-cast,ties-away-cast,saturating-cast,saturating-integer,ieee-float64,"
+    "truncating-cast,ties-away-cast,saturating-cast,saturating-integer,ascend-float64,"
     "swapped-operands,chunked-sections,ignored-section-bounds,diagonal-only,"
     "wide-intermediates,narrowed-operand,integer-through-float,narrowed-result,"
     "recovered-infinities"

@@ -105,8 +105,8 @@ if(EXACTOPS_COMMAND)
 endif()
 
 if(EXACTOPS_VERIFY)
-  add_subdirectory(compatibility)
   add_subdirectory(io)
+  add_subdirectory(stored)
   add_subdirectory(verify)
 endif()
 

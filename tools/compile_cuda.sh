@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
 # Compiles examples/cuda, if nvcc is installed. It needs no GPU, and runs nothing.
+# Without nvcc its status is 77, which by convention means skipped.
 source "$(dirname "$0")/common.sh"
 
 if ! command -v nvcc >/dev/null; then
   echo "nvcc is not installed, so examples/cuda was not compiled."
-  exit 0
+  exit 77
 fi
 install_packages libgtest-dev
 mkdir -p build/cuda

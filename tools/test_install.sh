@@ -80,7 +80,7 @@ try_subproject() {
   git -C "$scratch/repository" -c user.name=test -c user.email=test@example.invalid commit -qm Test
   # shellcheck disable=SC2046
   consume subproject -DEXACTOPS_URL="file://$scratch/repository" -DPARTS="semantics;exactops" \
-    -DEXACTOPS_PRECOMPILE=ON -DCMAKE_CXX_FLAGS=-DHWY_DISABLED_TARGETS=HWY_SSSE3+HWY_SSE4+HWY_AVX3 \
+    -DCMAKE_CXX_FLAGS=-DHWY_DISABLED_TARGETS=HWY_SSSE3+HWY_SSE4+HWY_AVX3 \
     --no-warn-unused-cli $(without GTest benchmark CLI11 nlohmann_json)
 }
 

@@ -25,8 +25,8 @@ install_wheel() {
 
 # run_tests PYTHON: those that need only NumPy.
 run_tests() {
-  "$1" -m pytest -q -p no:cacheprovider python/tests tests/compatibility/module_test.py \
-    examples/cann --ignore python/tests/frameworks
+  "$1" -m pytest -q -p no:cacheprovider python/tests examples/cann \
+    --ignore python/tests/frameworks
 }
 
 echo "The oldest Python, NumPy and ml_dtypes"

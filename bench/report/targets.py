@@ -33,7 +33,7 @@ def compared(cases: list[Case]) -> list[Case]:
 
 
 def is_soft_double(case: Case) -> bool:
-    return (case.operator, case.dtypes) == ("mul", "float64")
+    return (case.operator, case.dtypes) == ("mul", "float64-kernel")
 
 
 def make_targets(cases: list[Case]) -> list[Target]:

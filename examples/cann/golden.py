@@ -3,8 +3,10 @@
     python3 -m ttk kernel -i cases.csv --plugin examples/cann/golden.py
 
 It follows the kit's source, but the kit itself has not run it. docs/cann.md has the details.
+There is no golden for EyeV2, since the kit would pass a kernel that writes nothing.
 """
 
+import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,7 +21,6 @@ __spec__ = {  # type: ignore[assignment]
     "mul": "MulTestSpec",
     "inv": "InvTestSpec",
     "atan_grad": "AtanGradTestSpec",
-    "eye_v2": "EyeV2TestSpec",
 }
 
 # For versions of the kit from before TestSpec.
@@ -28,12 +29,8 @@ __golden__ = {
         "mul": "mul_golden",
         "inv": "inv_golden",
         "atan_grad": "atan_grad_golden",
-        "eye_v2": "eye_v2_golden",
     }
 }
-
-# The chips that multiply float64 in integer code.
-SOFT_FLOAT64_CHIPS = ("Ascend950", "Ascend960", "Ascend350")
 
 
 def as_declared(arrays: Sequence[Array], input_dtypes: Sequence[str] | None) -> list[Array]:
@@ -66,7 +63,6 @@ def mul_golden(
     x2: Array,
     *,
     input_dtypes: Sequence[str] | None = None,
-    short_soc_version: str = "Ascend950",
     **kwargs: object,
 ) -> Array:
     if input_dtypes and all(name == "complex32" for name in input_dtypes):
@@ -74,8 +70,9 @@ def mul_golden(
     a, b = as_declared([x1, x2], input_dtypes)
     if not a.dtype == b.dtype == np.float64:
         a, b = single_precision([a, b])
-    is_soft = short_soc_version.startswith(SOFT_FLOAT64_CHIPS)
-    return np.asarray(eo.mul(a, b, float64="kernel" if is_soft else "ieee"))
+    # The kit passes no options to a plug-in. eo.mul refuses a name that is no rule.
+    rule: Any = os.environ.get("EXACTOPS_FLOAT64", "ieee")
+    return np.asarray(eo.mul(a, b, float64=rule))
 
 
 def inv_golden(x: Array, *, input_dtypes: Sequence[str] | None = None, **kwargs: object) -> Array:
@@ -88,45 +85,22 @@ def atan_grad_golden(
     return np.asarray(eo.atan_grad(*single_precision(as_declared([y, dy], input_dtypes))))
 
 
-def eye_v2_golden(
-    x: Array | None = None,
-    *,
-    rows: int | None = None,
-    cols: int | None = None,
-    output_dtypes: Sequence[str] | None = None,
-    **kwargs: object,
-) -> Array:
-    """The kernel writes only the diagonal, of an output that the kit has filled with ones."""
-    if rows is not None and cols is not None and output_dtypes:
-        before = np.ones((rows, cols), output_dtypes[0])
-    elif x is not None and rows is None and cols is None:
-        before = np.ones_like(x)
-    else:
-        raise eo.Error("eye_v2 needs the attributes rows and cols, and the output's dtype")
-    return np.asarray(eo.eye_diagonal(before))
-
-
-def held_to(standard: str) -> dict[str, dict[str, str]]:
+def compared_by(standard: str) -> dict[str, dict[str, str]]:
     """Any standard but the kit's default and cross_check also keeps it from widening the inputs."""
     return {name: {"standard": standard} for name in ("float16", "bfloat16", "float32", "float64")}
 
 
 class MulTestSpec:
     golden = staticmethod(mul_golden)
-    tolerance = held_to("binary_equal")
+    tolerance = compared_by("binary_equal")
 
 
 class InvTestSpec:
     golden = staticmethod(inv_golden)
-    tolerance = held_to("binary_equal")
+    tolerance = compared_by("binary_equal")
 
 
 class AtanGradTestSpec:
     golden = staticmethod(atan_grad_golden)
     # The Ascend 950's default divide may be 1 ULP off, so a right kernel need not give these bits.
-    tolerance = held_to("stat_rel_err")
-
-
-class EyeV2TestSpec:
-    golden = staticmethod(eye_v2_golden)
-    tolerance = held_to("binary_equal")
+    tolerance = compared_by("stat_rel_err")

@@ -62,13 +62,14 @@ def result_dtype(dtypes):
     return dtypes[0] if dtypes[0] == dtypes[-1] else "float32"
 
 
-def vectors(op, dtypes, rule=""):
+def vectors(op, dtypes, rule="ieee"):
     """The inputs and results of the library's golden vectors, which exact arithmetic gave."""
     rows = defaultdict(list)
     for line in (VECTORS / f"{op}.txt").read_text().splitlines():
         if fields := line.partition("#")[0].split():
             rows[fields[0], fields[1]].append([*fields[2].split(","), fields[3]])
-    *inputs, results = zip(*rows[op.replace("_", "-") + rule, ",".join(dtypes)])
+    name = "mul-ieee" if (dtypes[0], rule) == ("float64", "ieee") else op.replace("_", "-")
+    *inputs, results = zip(*rows[name, ",".join(dtypes)])
     return list(map(from_hex, inputs, dtypes)), from_hex(results, result_dtype(dtypes))
 
 
@@ -117,17 +118,17 @@ def test_widened_inputs_and_dtypes_give_the_result_before_its_last_rounding(op, 
     assert_same(convert(result, expected.dtype), expected)
 
 
-@pytest.mark.parametrize(
-    ("chip", "rule"),
-    [
-        *[(chip, "") for chip in ("Ascend950", "Ascend960", "Ascend350")],
-        *[(chip, "-ieee") for chip in ("Ascend910B", "Ascend910_93")],
-    ],
-)
-def test_the_chip_decides_the_float64_rule(chip, rule):
+@pytest.mark.parametrize("chip", ["Ascend950", "Ascend910B"])
+def test_float64_is_ieee_on_every_chip_unless_the_environment_says_otherwise(chip, monkeypatch):
     dtypes = ("float64", "float64")
-    inputs, expected = vectors("mul", dtypes, rule)
+    inputs, expected = vectors("mul", dtypes)
     assert_same(call("mul", *inputs, input_dtypes=dtypes, short_soc_version=chip), expected)
+    monkeypatch.setenv("EXACTOPS_FLOAT64", "kernel")
+    inputs, expected = vectors("mul", dtypes, "kernel")
+    assert_same(call("mul", *inputs, input_dtypes=dtypes, short_soc_version=chip), expected)
+    monkeypatch.setenv("EXACTOPS_FLOAT64", "ascend")
+    with pytest.raises(ValueError, match="ieee and kernel"):
+        call("mul", *inputs, input_dtypes=dtypes)
 
 
 def test_complex32_broadcasts_as_complex_numbers():
@@ -141,22 +142,15 @@ def test_complex32_broadcasts_as_complex_numbers():
     )
 
 
-@pytest.mark.parametrize("inputs", [(), (None,), (np.zeros(7, "int8"),)])
-@pytest.mark.parametrize("name", ["float32", "float16", "int32", "int16"])
-def test_eye_takes_its_shape_from_the_attributes_and_leaves_the_kits_ones(inputs, name):
-    result = call("eye_v2", *inputs, rows=2, cols=3, output_dtypes=(name,))
-    assert_same(result, np.array([[1, 1, 1], [1, 1, 1]], name))
-
-
-def test_eye_without_a_shape_is_refused():
-    with pytest.raises(ValueError, match="rows and cols"):
-        call("eye_v2", None, rows=2, output_dtypes=("float32",))
+def test_eye_has_no_golden_since_the_kit_could_not_fail_it():
+    plug_in = load_plug_in()
+    assert set(plug_in.__spec__) == set(plug_in.__golden__["kernel"]) == {"mul", "inv", "atan_grad"}
 
 
 @pytest.mark.parametrize(
     ("op", "standard"),
     [
-        *[(op, "binary_equal") for op in ("mul", "inv", "eye_v2")],
+        *[(op, "binary_equal") for op in ("mul", "inv")],
         ("atan_grad", "stat_rel_err"),
     ],
 )
@@ -169,11 +163,10 @@ def test_no_float_is_left_to_the_standard_that_widens(op, standard):
     ("op", "inputs", "expected"),
     [
         ("mul", [np.float16([0.5]), np.float32([100000])], np.float32([50000])),
-        ("mul", [np.float64([-1]), np.float64([0])], np.float64([+0.0])),
+        ("mul", [np.float64([-1]), np.float64([0])], np.float64([-0.0])),
         ("inv", [np.int32([-1, 0, 2])], np.int32([-1, 0, 0])),
         # 300 * 300 overflows float16, but the steps are in float32.
         ("atan_grad", [np.float16([300]), np.float16([45024])], np.float16([45024 / 90001])),
-        ("eye_v2", [np.int16([[7, 7, 7]])], np.int16([[1, 1, 1]])),
     ],
 )
 def test_the_form_from_before_test_specs(op, inputs, expected):

@@ -29,8 +29,7 @@ class EXACTOPS_API Backend {
 // Those that run on this processor, from `scalar` to the fastest.
 EXACTOPS_API const std::vector<Backend>& backends();
 
-// The name's case is ignored. Throws Error unless it is one of backends(), or another instruction
-// set of this processor, such as `sse4`, which runs the loops of the next older backend.
+// The name's case is ignored. Throws Error unless it is one of backends().
 EXACTOPS_API Backend backend(std::string_view name);
 
 }  // namespace exactops

@@ -16,6 +16,8 @@ namespace detail {
 
 // kDLBool, which DLPack 0.6 does not declare.
 inline constexpr int dlpack_bool = 6;
+// kDLFloat8_e4m3fn and the three codes after it, which only DLPack 1.1 and later declare.
+inline constexpr int dlpack_float8 = 10;
 
 inline DType dlpack_dtype(const DLDataType& type) {
   struct Row {
@@ -23,7 +25,7 @@ inline DType dlpack_dtype(const DLDataType& type) {
     int bits;
     DType dtype;
   };
-  constexpr std::array<Row, 12> rows{{
+  constexpr std::array<Row, 16> rows{{
       {dlpack_bool, 8, DType::boolean},
       {kDLInt, 8, DType::int8},
       {kDLUInt, 8, DType::uint8},
@@ -36,6 +38,10 @@ inline DType dlpack_dtype(const DLDataType& type) {
       {kDLFloat, 64, DType::float64},
       {kDLComplex, 32, DType::complex32},
       {kDLComplex, 64, DType::complex64},
+      {dlpack_float8, 8, DType::float8_e4m3fn},
+      {dlpack_float8 + 1, 8, DType::float8_e4m3fnuz},
+      {dlpack_float8 + 2, 8, DType::float8_e5m2},
+      {dlpack_float8 + 3, 8, DType::float8_e5m2fnuz},
   }};
   for (const Row& row : rows) {
     if (row.code == type.code && row.bits == type.bits) return row.dtype;
@@ -47,7 +53,8 @@ inline DType dlpack_dtype(const DLDataType& type) {
   throw Error(ErrorCode::dtype,
               "view: the DLTensor has dtype " + name + " (type code " + std::to_string(type.code) +
                   "); accepted are bool, int8, uint8, int16, int32, int64, float16, bfloat16, "
-                  "float32, float64, complex32 and complex64");
+                  "float32, float64, complex32, complex64, float8_e4m3fn, float8_e5m2, "
+                  "float8_e4m3fnuz and float8_e5m2fnuz");
 }
 
 inline std::string dlpack_device_name(int type) {

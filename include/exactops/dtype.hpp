@@ -28,6 +28,10 @@ enum class DType {
   float64,
   complex32,
   complex64,
+  float8_e4m3fn,
+  float8_e5m2,
+  float8_e4m3fnuz,
+  float8_e5m2fnuz,
 };
 #ifdef __GNUC__
 #pragma GCC diagnostic pop
@@ -45,7 +49,7 @@ struct DTypeInfo {
 };
 
 // In DType's order.
-inline constexpr std::array<DTypeInfo, 12> dtype_table{{
+inline constexpr std::array<DTypeInfo, 16> dtype_table{{
     {DType::boolean, "bool", 1, 1, 1},
     {DType::int8, "int8", 1, 1, 1},
     {DType::uint8, "uint8", 1, 1, 1},
@@ -58,6 +62,10 @@ inline constexpr std::array<DTypeInfo, 12> dtype_table{{
     {DType::float64, "float64", 8, 1, 8},
     {DType::complex32, "complex32", 4, 2, 2},
     {DType::complex64, "complex64", 8, 2, 4},
+    {DType::float8_e4m3fn, "float8_e4m3fn", 1, 1, 1},
+    {DType::float8_e5m2, "float8_e5m2", 1, 1, 1},
+    {DType::float8_e4m3fnuz, "float8_e4m3fnuz", 1, 1, 1},
+    {DType::float8_e5m2fnuz, "float8_e5m2fnuz", 1, 1, 1},
 }};
 
 template <class Element>
@@ -83,6 +91,14 @@ constexpr DType dtype_of() {
     return DType::float64;
   else if constexpr (OneOf<T, complex32>)
     return DType::complex32;
+  else if constexpr (OneOf<T, float8_e4m3fn>)
+    return DType::float8_e4m3fn;
+  else if constexpr (OneOf<T, float8_e5m2>)
+    return DType::float8_e5m2;
+  else if constexpr (OneOf<T, float8_e4m3fnuz>)
+    return DType::float8_e4m3fnuz;
+  else if constexpr (OneOf<T, float8_e5m2fnuz>)
+    return DType::float8_e5m2fnuz;
   else {
     static_assert(OneOf<T, complex64>, "no DType has this element type");
     return DType::complex64;
@@ -91,8 +107,13 @@ constexpr DType dtype_of() {
 
 }  // namespace detail
 
+// The dtypes that views, copy, the files and the tester take, but none of the five operators.
+inline constexpr std::array fp8_dtypes{DType::float8_e4m3fn, DType::float8_e5m2,
+                                       DType::float8_e4m3fnuz, DType::float8_e5m2fnuz};
+
+// The twelve dtypes of the five operators, which are all but fp8_dtypes.
 inline constexpr auto all_dtypes = [] {
-  std::array<DType, detail::dtype_table.size()> list{};
+  std::array<DType, detail::dtype_table.size() - fp8_dtypes.size()> list{};
   for (std::size_t i = 0; i < list.size(); ++i) list[i] = detail::dtype_table[i].dtype;
   return list;
 }();
@@ -100,13 +121,13 @@ inline constexpr auto all_dtypes = [] {
 // As NumPy spells it: "bool", "float16". A value that is no DType is "unknown".
 constexpr std::string_view name_of(DType dtype) {
   const auto index = static_cast<std::size_t>(dtype);
-  return index < all_dtypes.size() ? detail::dtype_table[index].name : "unknown";
+  return index < detail::dtype_table.size() ? detail::dtype_table[index].name : "unknown";
 }
 
 // The bytes of one element. A value that is no DType has none.
 constexpr std::int64_t size_of(DType dtype) {
   const auto index = static_cast<std::size_t>(dtype);
-  return index < all_dtypes.size() ? detail::dtype_table[index].size : 0;
+  return index < detail::dtype_table.size() ? detail::dtype_table[index].size : 0;
 }
 
 }  // namespace exactops

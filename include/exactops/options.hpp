@@ -9,8 +9,8 @@ struct Options {
   Backend backend{};
   // An upper bound. 1 never enters OpenMP, and 0 takes as many as OpenMP offers.
   int threads = 1;
-  // The kernel's rule is not IEEE 754's: see docs/operators/mul.md.
-  Float64Rule float64 = Float64Rule::kernel;
+  // How Mul multiplies doubles: see docs/operators/mul.md.
+  Float64Rule float64 = Float64Rule::ieee;
 };
 
 }  // namespace exactops

@@ -30,7 +30,7 @@ def generate(
     data: Literal["hard", "ordinary"] = "hard",
     sections: Sections | None = None,
     offset: int | None = None,
-    float64: Float64Rule = "kernel",
+    float64: Float64Rule = "ieee",
     framework: Framework = "numpy",
     device: object = None,
     backend: str | None = None,
@@ -62,7 +62,7 @@ def check(
     prefill: Tensor | None = None,
     sections: Sections | None = None,
     offset: int | None = None,
-    float64: Float64Rule = "kernel",
+    float64: Float64Rule = "ieee",
     backend: str | None = None,
     threads: int = 0,
 ) -> Report:

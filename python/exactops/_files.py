@@ -30,7 +30,7 @@ def write_suite(
     overwrite: bool = False,
     sections: Sections | None = None,
     offset: int | None = None,
-    float64: Float64Rule = "kernel",
+    float64: Float64Rule = "ieee",
     framework: Framework = "numpy",
     backend: str | None = None,
     threads: int = 0,

@@ -24,7 +24,7 @@ def mul(
     out: Tensor | None = None,
     backend: str | None = None,
     threads: int = 0,
-    float64: Float64Rule = "kernel",
+    float64: Float64Rule = "ieee",
 ) -> Tensor:
     """a * b, broadcast as in NumPy.
 
@@ -35,11 +35,11 @@ def mul(
     >>> eo.mul(np.array([0.5, 3], np.float16), np.float32(100000))
     array([ 50000., 300000.], dtype=float32)
 
-    The kernel's float64 rule is not IEEE 754's:
+    Doubles are multiplied as IEEE 754 says. `float64="kernel"` selects the Ascend 950's routine:
 
     >>> a, b = np.float64(-1), np.float64(0)
-    >>> float(eo.mul(a, b)), float(eo.mul(a, b, float64="ieee"))
-    (0.0, -0.0)
+    >>> float(eo.mul(a, b)), float(eo.mul(a, b, float64="kernel"))
+    (-0.0, 0.0)
     """
     return _core.mul(a, b, out, backend, threads, float64)
 

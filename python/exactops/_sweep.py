@@ -65,7 +65,7 @@ def sweep(
     seed: int = 0,
     sections: Sections | None = None,
     offset: int | None = None,
-    float64: Float64Rule = "kernel",
+    float64: Float64Rule = "ieee",
     framework: Framework = "numpy",
     device: object = None,
     backend: str | None = None,

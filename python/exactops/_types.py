@@ -20,5 +20,5 @@ Kernel: TypeAlias = Callable[..., object]
 Shape: TypeAlias = Sequence[SupportsIndex] | SupportsIndex | str
 Sections: TypeAlias = Iterable[SupportsIndex] | str
 Names: TypeAlias = Iterable[str] | str
-Float64Rule: TypeAlias = Literal["kernel", "ieee"]
+Float64Rule: TypeAlias = Literal["ieee", "kernel"]
 Framework: TypeAlias = Literal["numpy", "torch"]

@@ -145,8 +145,8 @@ Options to_options(nb::handle backend_name, nb::handle threads, nb::handle float
   if (options.threads < 0) {
     refuse_value("threads", threads, "it must be a whole number, or 0 for automatic");
   }
-  if (float64.is_valid() && !is_first_choice(float64, "float64", "kernel", "ieee")) {
-    options.float64 = Float64Rule::ieee;
+  if (float64.is_valid() && !is_first_choice(float64, "float64", "ieee", "kernel")) {
+    options.float64 = Float64Rule::kernel;
   }
   return options;
 }

@@ -15,6 +15,7 @@
 #define NPY_TARGET_VERSION NPY_1_23_API_VERSION
 #include <numpy/arrayobject.h>
 
+#include "core/dtypes.hpp"
 #include "core/text.hpp"
 #include "gil.hpp"
 
@@ -24,7 +25,7 @@ namespace {
 static_assert(sizeof(npy_intp) == sizeof(std::int64_t), "the module needs a 64-bit Python");
 
 // NumPy's dtypes, in DType's order. They are never released.
-std::array<PyArray_Descr*, all_dtypes.size()> descriptors{};
+std::array<PyArray_Descr*, dtype_count> descriptors{};
 
 PyArrayObject* as_array(nb::handle array) { return reinterpret_cast<PyArrayObject*>(array.ptr()); }
 
@@ -35,7 +36,8 @@ std::optional<DType> find_dtype(const PyArray_Descr* descriptor) {
   for (std::size_t i = 0; i < descriptors.size(); ++i) {
     if (descriptors[i]->type_num != descriptor->type_num) continue;
     // All records share one number, and only the stand-in for complex32 is ours.
-    if (descriptor->type_num != NPY_VOID || descriptor == descriptors[i]) return all_dtypes[i];
+    if (descriptor->type_num != NPY_VOID || descriptor == descriptors[i])
+      return detail::dtype_table[i].dtype;
   }
   return std::nullopt;
 }
@@ -212,7 +214,7 @@ void bind_arrays(nb::module_& module) {
   const nb::object numpy_dtype = nb::module_::import_("exactops._dtypes").attr("numpy_dtype");
   for (std::size_t i = 0; i < descriptors.size(); ++i) {
     descriptors[i] =
-        reinterpret_cast<PyArray_Descr*>(numpy_dtype(name_of(all_dtypes[i])).release().ptr());
+        reinterpret_cast<PyArray_Descr*>(numpy_dtype(detail::dtype_table[i].name).release().ptr());
   }
   module.def("from_dlpack", from_dlpack);
 }

@@ -37,8 +37,8 @@ def test_attributes():
     assert eo.check("eye", [], np.eye(3, k=1), offset=1)
     assert not eo.check("eye", [], np.eye(3, k=1))
     a, b = np.array([-1.0, 2]), np.array([0.0, 2])
-    assert eo.check("mul", (a, b), a * b, float64="ieee")
-    assert not eo.check("mul", (a, b), a * b)
+    assert eo.check("mul", (a, b), a * b)
+    assert not eo.check("mul", (a, b), a * b, float64="kernel")
 
 
 def test_a_prefill_shows_what_was_not_written():

@@ -29,7 +29,8 @@ def test_every_dtype_goes_in_and_comes_back(dtype):
 
 def test_float64_rules():
     a, b = np.float64(-1), np.float64(0)
-    assert bits(eo.mul(a, b)) == 0
+    assert bits(eo.mul(a, b)) == 1 << 63
+    assert bits(eo.mul(a, b, float64="kernel")) == 0
     assert bits(eo.mul(a, b, float64="ieee")) == 1 << 63
 
 
@@ -93,7 +94,7 @@ ONES = np.ones(3, np.float32)
         (lambda: eo.inv(ONES, backend="tpu"), "tpu"),
         (lambda: eo.inv(ONES, threads=-1), "threads is -1"),
         (lambda: eo.inv(ONES, threads=1.5), "threads is 1.5"),
-        (lambda: eo.mul(ONES, ONES, float64="fast"), "accepted are kernel and ieee"),
+        (lambda: eo.mul(ONES, ONES, float64="fast"), "accepted are ieee and kernel"),
         (lambda: eo.interleaved_mrope(np.ones((3, 1, 3)), (1, 1)), "three whole numbers"),
         (lambda: eo.interleaved_mrope(np.ones((3, 1, 3)), (1, -1, 1)), "negative"),
         (lambda: eo.eye((2, 2), None), "a dtype is None"),

@@ -41,10 +41,10 @@ constexpr std::size_t size_class(std::int64_t element_size) {
   return static_cast<std::size_t>(std::countr_zero(static_cast<unsigned>(element_size | 8)));
 }
 
-// Mul under Float64Rule::ieee.
-struct IeeeMul : detail::Mul {
+// Mul under Float64Rule::kernel.
+struct KernelRuleMul : detail::Mul {
   constexpr double operator()(const double& a, const double& b) const {
-    return semantics::mul(a, b, Float64Rule::ieee);
+    return semantics::mul(a, b, Float64Rule::kernel);
   }
 };
 
@@ -64,7 +64,7 @@ struct SelectPlane {
 struct Kernels {
   // By elementwise_index, then by the first and the last input's dtype.
   std::array<PerDType<PerDType<Path>>, elementwise_count> elementwise{};
-  Path ieee_mul{};
+  Path kernel_rule_mul{};
   PerSize select_plane{};
   PerSize copy{};
   // The gather and eye ask their definitions about each position, and take no shortcut.
@@ -101,7 +101,7 @@ constexpr Kernels make_kernels() {
       });
     }
   });
-  kernels.ieee_mul = make_path<Microkernels, IeeeMul, double, double>();
+  kernels.kernel_rule_mul = make_path<Microkernels, KernelRuleMul, double, double>();
   for (const std::int64_t size : {1, 2, 4, 8}) {
     visit_word(size, [&]<class Word>(Word) {
       kernels.select_plane[size_class(size)] = Microkernels::template select<Word>;

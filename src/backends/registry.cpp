@@ -1,7 +1,5 @@
 #include "backends/registry.hpp"
 
-#include <algorithm>
-
 #include "core/text.hpp"
 
 namespace exactops {
@@ -23,19 +21,14 @@ std::span<const NamedKernels> available() {
 
 }  // namespace
 
-const NamedKernels& BackendAccess::find_fastest() {
-  const std::span<const NamedKernels> all = available();
-  return *std::find_if(all.rbegin(), all.rend(), [](const auto& each) { return !each.is_alias; });
-}
+const NamedKernels& BackendAccess::find_fastest() { return available().back(); }
 
 std::string_view Backend::name() const { return BackendAccess::resolve(*this).name.data(); }
 
 const std::vector<Backend>& backends() {
   static const std::vector<Backend> list = [] {
     std::vector<Backend> made;
-    for (const NamedKernels& kernels : available()) {
-      if (!kernels.is_alias) made.push_back(BackendAccess::make(kernels));
-    }
+    for (const NamedKernels& kernels : available()) made.push_back(BackendAccess::make(kernels));
     return made;
   }();
   return list;

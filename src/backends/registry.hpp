@@ -16,8 +16,6 @@ struct detail::NamedKernels {
   const Kernels* kernels;
   // Roughly how many times slower than vector code, which decides when threads pay.
   int cost;
-  // The name is accepted but not listed, since it has the microkernels of the backend before it.
-  bool is_alias = false;
 };
 
 const Kernels& scalar_kernels();

@@ -11,13 +11,14 @@
 
 namespace exactops {
 
-// In DType's order.
+// Those of all_dtypes, in its order.
 using ElementTypes =
     std::tuple<boolean, std::int8_t, std::uint8_t, std::int16_t, std::int32_t, std::int64_t,
                float16, bfloat16, float, double, complex32, complex64>;
-inline constexpr std::size_t dtype_count = std::tuple_size_v<ElementTypes>;
+// With fp8_dtypes.
+inline constexpr std::size_t dtype_count = detail::dtype_table.size();
 
-// Calls visit(T{}) for every element type.
+// Calls visit(T{}) for each of ElementTypes.
 template <class Visitor>
 constexpr void for_each_element_type(Visitor visit) {
   std::apply([&](auto... elements) { (visit(elements), ...); }, ElementTypes{});
@@ -27,9 +28,12 @@ using detail::DTypeInfo;
 
 constexpr std::size_t index_of(DType dtype) { return static_cast<std::size_t>(dtype); }
 constexpr bool is_known(DType dtype) { return index_of(dtype) < dtype_count; }
+constexpr bool is_fp8(DType dtype) {
+  return index_of(dtype) - all_dtypes.size() < fp8_dtypes.size();
+}
 constexpr const DTypeInfo& info(DType dtype) { return detail::dtype_table[index_of(dtype)]; }
 
-// Calls visit(T{}) for the element type of `dtype`.
+// Calls visit(T{}) for the element type of `dtype`, which is one of all_dtypes.
 template <class Visitor>
 constexpr void visit_element_type(DType dtype, Visitor visit) {
   for_each_element_type([&]<class T>(T element) {

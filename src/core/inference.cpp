@@ -26,6 +26,11 @@ Argument operand_of(const Signature& signature, bool last) {
   }
   const char* const first_name = operand_of(signature, false).name;
   const char* const last_name = operand_of(signature, true).name;
+  if (is_fp8(first) || is_fp8(last)) {
+    refuse(ErrorCode::dtype, "{}: {} has dtype {}, and no operator takes fp8; accepted are {}",
+           signature.name, is_fp8(first) ? first_name : last_name,
+           name_of(is_fp8(first) ? first : last), join(alike));
+  }
   if (!mixed.empty()) {
     refuse(ErrorCode::dtype,
            "{}: {} has dtype {} and {} has dtype {}; accepted are the same dtype twice, or any two "

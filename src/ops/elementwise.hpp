@@ -24,9 +24,10 @@ void validate_inputs(const Inputs&... inputs) {
 template <detail::Elementwise D>
 const Path& find_path(const Kernels& kernels, DType first, DType last, const Options& options) {
   if constexpr (D::attribute == detail::Attribute::float64_rule) {
-    static_assert(std::is_base_of_v<D, IeeeMul>, "the table has only Mul under the IEEE rule");
-    if (options.float64 == Float64Rule::ieee && first == DType::float64 && last == first) {
-      return kernels.ieee_mul;
+    static_assert(std::is_base_of_v<D, KernelRuleMul>,
+                  "the table has only Mul under a second rule");
+    if (options.float64 == Float64Rule::kernel && first == DType::float64 && last == first) {
+      return kernels.kernel_rule_mul;
     }
   }
   return kernels.path<D>(first, last);

@@ -150,7 +150,7 @@ void run_eye(const View& out, std::int64_t offset, const Options& options) {
   constexpr bool with_zeros = std::same_as<D, detail::Eye>;
   const Context context = make_context(D::name.data(), options);
   const Shape& shape = out.shape();
-  if (!is_result_shape<D::shape_rule>(shape, shape, shape))
+  if (is_fp8(out.dtype()) || !is_result_shape<D::shape_rule>(shape, shape, shape))
     refuse_types(signature_of<D>, out, out, out);
   const std::int64_t elements = validate_output({D::name.data(), "out"}, out);
   if (elements == 0) return;

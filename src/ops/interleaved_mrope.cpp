@@ -134,7 +134,7 @@ void interleaved_mrope(const ConstView& x, const Sections& sections, const View&
   const Context context = make_context(x_argument.operation, options);
   validate_input(x_argument, x);
   validate_sections(sections);
-  if (out.dtype() != x.dtype() ||
+  if (out.dtype() != x.dtype() || is_fp8(x.dtype()) ||
       !is_result_shape<InterleavedMrope::shape_rule>(out.shape(), x.shape(), x.shape())) {
     refuse_types(signature_of<InterleavedMrope>, x, x, out);
   }

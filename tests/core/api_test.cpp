@@ -52,7 +52,7 @@ TEST(Api, EachDtypeHasANameAndASize) {
             "bool:1 int8:1 uint8:1 int16:2 int32:4 int64:8 float16:2 bfloat16:2 float32:4 "
             "float64:8 complex32:4 complex64:8 ");
   // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange)
-  constexpr auto unknown = static_cast<DType>(12);
+  constexpr auto unknown = static_cast<DType>(16);
   static_assert(name_of(unknown) == "unknown" && size_of(unknown) == 0);
 }
 
@@ -139,17 +139,6 @@ TEST(Api, Float16ArithmeticIsUsedWhereTheProcessorHasIt) {
 TEST(Api, Float16ArithmeticIsUsedWhereTheProcessorHasIt) {
   EXPECT_EQ(is_listed("neon_fp16"),
             is_listed("neon") && (getauxval(AT_HWCAP) & HWCAP_ASIMDHP) != 0);
-}
-#endif
-
-#if defined(__x86_64__) && !defined(HWY_DISABLED_TARGETS)
-TEST(Api, ATargetWithoutLoopsOfItsOwnIsAcceptedButNotListed) {
-  if (!is_listed("avx2")) GTEST_SKIP() << "this processor may lack SSE4";
-  EXPECT_FALSE(is_listed("sse4"));
-  EXPECT_EQ(backend("sse4").name(), "sse4");
-  const std::int32_t six = 6;
-  const ConstView x(&six, DType::int32, {});
-  EXPECT_EQ(*static_cast<const std::int32_t*>(mul(x, x, {backend("sse4")}).data()), 36);
 }
 #endif
 

@@ -28,9 +28,9 @@ static_assert(bit_cast<u32>(mul(float16::from_bits(0x3C01), bfloat16::from_bits(
 static_assert(mul(std::uint8_t{200}, std::uint8_t{200}) == 0x40);
 static_assert(mul(boolean::from_bits(0x10), boolean::from_bits(0x10)).bits() == 0x7F);
 static_assert(bit_cast<u32>(mul(complex64(1, 2), complex64(3, 4)).imag()) == 0x41200000);
-static_assert(bit_cast<u64>(mul(0x1.0000000000003p0, 1.5)) == 0x3FF8000000000005);
-static_assert(bit_cast<u64>(mul(0x1.0000000000003p0, 1.5, Float64Rule::ieee)) ==
-              0x3FF8000000000004);
+static_assert(bit_cast<u64>(mul(0x1.0000000000003p0, 1.5)) == 0x3FF8000000000004);
+static_assert(bit_cast<u64>(mul(0x1.0000000000003p0, 1.5, Float64Rule::kernel)) ==
+              0x3FF8000000000005);
 static_assert(mrope_plane(58, {24, 20, 20}) == 1 && mrope_plane(61, {24, 20, 20}) == 0);
 static_assert(mrope_plane(5, {0, 0, INT64_MAX}) == 2);
 static_assert(on_diagonal(2, 1, -1) && !on_diagonal(1, 0, INT64_MAX) &&
@@ -89,10 +89,12 @@ TEST(Definitions, F4_FastMathChangesNoOtherResult) {
             (Parts{0, 0x40001000}));
 
   const auto zero = opaque<double>(u64{0});
-  EXPECT_EQ(bit_cast<u64>(mul(-2.0, zero)), 0U);
-  EXPECT_EQ(bit_cast<u64>(mul(-2.0, zero, Float64Rule::ieee)), 0x8000000000000000);
+  EXPECT_EQ(bit_cast<u64>(mul(-2.0, zero, Float64Rule::kernel)), 0U);
+  EXPECT_EQ(bit_cast<u64>(mul(-2.0, zero)), 0x8000000000000000);
   EXPECT_EQ(bit_cast<u64>(mul(opaque<double>(u64{0x7FF0000000000000}), zero)), 0x7FF8000000000000U);
-  EXPECT_EQ(bit_cast<u64>(mul(opaque<double>(u64{0x1FFFFFFFF}), 0.5)), 0U);
+  const auto tiny = opaque<double>(u64{0x1FFFFFFFF});
+  EXPECT_EQ(bit_cast<u64>(mul(tiny, 0.5)), 0x100000000U);
+  EXPECT_EQ(bit_cast<u64>(mul(tiny, 0.5, Float64Rule::kernel)), 0U);
 
   EXPECT_EQ(float16(infinity).bits(), 0x7C00);
   EXPECT_EQ(bit_cast<u32>(float(opaque<float16>(std::uint16_t{0xFC01}))), 0x7FC00000U);

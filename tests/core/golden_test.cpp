@@ -131,7 +131,7 @@ INSTANTIATE_TEST_SUITE_P(On, Golden, testing::ValuesIn(backends()),
                          [](const auto& each) { return std::string(each.param.name()); });
 
 TEST(GoldenFiles, EveryPathHasVectors) {
-  // 18 pairs and the ieee rule, Inv, AtanGrad, and twelve dtypes of the other three.
+  // 18 pairs and the kernel rule, Inv, AtanGrad, and twelve dtypes of the other three.
   EXPECT_EQ(all_paths().size(), 19U + 4 + 3 + 3 * 12);
   for (const DTypePath& path : all_paths()) {
     const auto covers = [&](const GoldenCase& golden) {

@@ -80,7 +80,8 @@ TEST_F(Files, WritesTheBytesThatTheLibrariesWrite) {
 TEST_F(Files, RoundTripsEveryDtype) {
   const std::vector<std::pair<Shape, std::string>> shapes{
       {{}, "scalar"}, {{5}, "5"}, {{2, 0}, "2,0"}, {{2, 1, 3}, "2x1x3"}};
-  for (const DTypeInfo& each : detail::dtype_table) {
+  for (const DType dtype : all_dtypes) {
+    const DTypeInfo& each = info(dtype);
     for (const auto& [shape, text] : shapes) {
       Parts parts = counting(part_count(each.dtype, shape));
       for (std::uint64_t& part : parts)

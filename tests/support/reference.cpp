@@ -16,12 +16,12 @@ T read(const std::byte* from) {
   return value;
 }
 
-struct IeeeProduct {
-  double operator()(double a, double b) const { return semantics::mul(a, b, Float64Rule::ieee); }
+struct KernelRuleProduct {
+  double operator()(double a, double b) const { return semantics::mul(a, b, Float64Rule::kernel); }
 };
 
 template <class Definition, class A, class... B>
-DTypePath elementwise_path(Operator op, Float64Rule rule = Float64Rule::kernel) {
+DTypePath elementwise_path(Operator op, Float64Rule rule = Float64Rule::ieee) {
   using Out = std::invoke_result_t<Definition, A, B...>;
   return {op,
           {detail::dtype_of<A>(), detail::dtype_of<B>()...},
@@ -74,7 +74,7 @@ const std::vector<DTypePath>& all_paths() {
     int op = 0;
     for_each_description([&]<class D>(D) { add_paths<D>(found, static_cast<Operator>(op++)); });
     found.push_back(
-        elementwise_path<IeeeProduct, double, double>(Operator::mul, Float64Rule::ieee));
+        elementwise_path<KernelRuleProduct, double, double>(Operator::mul, Float64Rule::kernel));
     return found;
   }();
   return paths;

@@ -19,7 +19,7 @@ struct DTypePath {
   Operator op;
   std::vector<DType> inputs;
   DType result;
-  Float64Rule rule = Float64Rule::kernel;
+  Float64Rule rule = Float64Rule::ieee;
   // One element of an elementwise operator, by its definition.
   void (*element)(const std::byte* a, const std::byte* b, std::byte* out) = nullptr;
 };

@@ -97,10 +97,10 @@ std::string Scenario::describe() const {
     return fmt::format("{} {} strides {} at byte {}", name_of(tensor.dtype),
                        bracketed(tensor.shape), bracketed(tensor.strides), tensor.start);
   };
-  return fmt::format("{}{}, sections {}, offset {}\n  in:  {}\n  out: {}",
-                     verify::operator_info(path.op).name,
-                     path.rule == Float64Rule::ieee ? " (ieee)" : "", bracketed(operation.sections),
-                     operation.offset, join(inputs, text, "\n  in:  "), text(out));
+  return fmt::format(
+      "{}{}, sections {}, offset {}\n  in:  {}\n  out: {}", verify::operator_info(path.op).name,
+      path.rule == Float64Rule::kernel ? " (kernel rule)" : "", bracketed(operation.sections),
+      operation.offset, join(inputs, text, "\n  in:  "), text(out));
 }
 
 void Scenario::run(std::byte* memory, const Options& options) const {

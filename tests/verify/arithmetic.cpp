@@ -112,7 +112,7 @@ Arithmetic::Arithmetic(verify::Operator op, DType first, DType last, DType resul
             .fuses_other_products = has("fuse-other-products"),
             .takes_reciprocal = has("reciprocal-multiply"),
             .swaps = has("swapped-operands"),
-            .is_ieee = has("ieee-float64"),
+            .follows_ascend = has("ascend-float64"),
             .clamps_integers = has("saturating-integer"),
             .goes_through_float32 = has("integer-through-float"),
             .goes_through_float64 = has("integer-through-double"),
@@ -200,7 +200,7 @@ std::uint64_t Arithmetic::mul(std::uint64_t a, std::uint64_t b) const {
   double x = load(first_, a);
   double y = load(last_, b);
   if (result_ == DType::float64) {
-    return store(makes_.is_ieee || makes_.computes_in_half_width ? x * y : semantics::mul(x, y));
+    return store(makes_.follows_ascend ? semantics::mul(x, y, Float64Rule::kernel) : x * y);
   }
   const DType narrower = is_narrow(first_) ? first_ : last_;
   if (makes_.narrows_result) return store(cast(narrower, rounded(x * y)));

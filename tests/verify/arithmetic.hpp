@@ -46,10 +46,10 @@ class Arithmetic {
     bool flushes_inputs, flushes_results, truncates, rounds_ties_away, clamps_finite,
         clamps_infinite, zeroes_nans, narrows_steps, widens_steps, narrows_operands, narrows_result,
         recovers_infinities, fuses_real, fuses_imaginary, fuses_other_products, takes_reciprocal,
-        swaps, is_ieee, clamps_integers, goes_through_float32, goes_through_float64, zero_absorbs,
-        adds_zero, estimates, estimates_coarsely, refines, fuses_refinement, refines_specials,
-        clamps_float32, computes_in_half_width, computes_in_bfloat16, cuts_off_early,
-        misses_minus_one, has_one_bad_entry;
+        swaps, follows_ascend, clamps_integers, goes_through_float32, goes_through_float64,
+        zero_absorbs, adds_zero, estimates, estimates_coarsely, refines, fuses_refinement,
+        refines_specials, clamps_float32, computes_in_half_width, computes_in_bfloat16,
+        cuts_off_early, misses_minus_one, has_one_bad_entry;
   } makes_;
 };
 

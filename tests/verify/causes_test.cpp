@@ -77,15 +77,25 @@ TEST(Causes, SaturatingInteger) {
   expect_found(mul, DType::int64, {"saturating-integer"});
 }
 
-TEST(Causes, IeeeFloat64) { expect_found(mul, DType::float64, {"ieee-float64"}); }
+TEST(Causes, AscendFloat64) { expect_found(mul, DType::float64, {"ascend-float64"}); }
 
-TEST(Causes, IeeeFloat64Converse) {
-  // -2 * 0, for which the kernel gives +0.
-  const Tensor a = make(DType::float64, {0xC000000000000000});
-  const Tensor zero = make(DType::float64, {0});
-  EXPECT_TRUE(check(mul, {a, zero}, zero).passed);
-  const Report report = check(mul, {a, zero}, zero, {.options = {.float64 = Float64Rule::ieee}});
-  EXPECT_EQ(report.causes, Names{"ieee-float64"});
+TEST(Causes, EachFloat64CauseMeansOnlyItsOwnRule) {
+  const Options kernel_rule{.float64 = Float64Rule::kernel};
+  const Case data = generate(mul, {DType::float64}, {{4096}});
+  const std::vector<ConstView> inputs(data.inputs.begin(), data.inputs.end());
+  const Tensor ieee = run_device(mul, data, {});
+  const Tensor ascend = run_device(mul, data, {"ascend-float64"});
+
+  EXPECT_TRUE(check(mul, inputs, ieee).passed);
+  EXPECT_NE(check(mul, inputs, ascend).text.find("Float64Rule::kernel"), std::string::npos);
+  EXPECT_TRUE(check(mul, inputs, ascend, {.allow = {"ascend-float64"}}).passed);
+  EXPECT_FALSE(check(mul, inputs, ascend, {.allow = {"ieee-float64"}}).passed);
+
+  EXPECT_TRUE(check(mul, inputs, ascend, {.options = kernel_rule}).passed);
+  EXPECT_EQ(check(mul, inputs, ieee, {.options = kernel_rule}).causes, Names{"ieee-float64"});
+  EXPECT_TRUE(check(mul, inputs, ieee, {.allow = {"ieee-float64"}, .options = kernel_rule}).passed);
+  EXPECT_FALSE(
+      check(mul, inputs, ieee, {.allow = {"ascend-float64"}, .options = kernel_rule}).passed);
 }
 
 TEST(Causes, SaturationModeMakesANanZero) {
@@ -131,7 +141,7 @@ TEST(Causes, PairsComeInTheTablesOrder) {
   expect_found(atan_grad, DType::float32, {"flush-subnormals", "swapped-operands"});
   expect_found(atan_grad, DType::bfloat16, {"narrow-intermediates", "truncating-cast"});
   expect_found(mul, DType::float16, {"ties-away-cast", "saturating-cast"});
-  expect_found(mul, DType::float64, {"flush-subnormals", "ieee-float64"});
+  expect_found(mul, DType::float64, {"flush-subnormals", "ascend-float64"});
   expect_found(mul, DType::complex64, {"flush-subnormals", "fused-multiply-add"});
 }
 

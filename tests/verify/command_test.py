@@ -46,7 +46,7 @@ class Run(CommandTest):
     def test_float64_rules(self) -> None:
         self.save("x.npy", "<f8", (), [-2])
         self.save("zero.npy", "<f8", (), [0])
-        for flag, product in (("", 0.0), ("--float64 kernel", 0.0), ("--float64 IEEE", -0.0)):
+        for flag, product in (("", -0.0), ("--float64 kernel", 0.0), ("--float64 IEEE", -0.0)):
             self.output(f"run mul x.npy zero.npy {flag} -o out.npy")
             self.assert_holds("out.npy", "<f8", (), [product])
 

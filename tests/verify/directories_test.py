@@ -66,7 +66,7 @@ class OneCase(DirectoryTest):
         self.assertEqual(self.report("check old", 0)["cases"], 6)
 
     def test_the_attributes_come_from_case_json(self):
-        self.output("gen mul --dtype float64 --shape 999 --float64 ieee -o c")
+        self.output("gen mul --dtype float64 --shape 999 --float64 kernel -o c")
         self.answer("c")
         self.output("check c")
         self.output("check mul c/input_0.npy c/input_1.npy --actual c/golden.npy", 1)

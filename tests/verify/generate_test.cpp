@@ -57,15 +57,14 @@ std::vector<Path> all_paths() {
                    {"fused-multiply-add", "reciprocal-multiply", "swapped-operands"});
   }
   add_arithmetic("inv", Operator::inv, DType::int32, DType::int32, {});
-  for (const DTypeInfo& each : detail::dtype_table) {
-    const DType dtype = each.dtype;
-    const std::string name(each.name);
+  for (const DType dtype : all_dtypes) {
+    const std::string name(name_of(dtype));
     const auto add_mul = [&](const char* cause) {
       add_arithmetic("mul", Operator::mul, dtype, dtype, {cause});
     };
     if (dtype <= DType::int64) add_mul("saturating-integer");
-    if (dtype == DType::float64) add_mul("ieee-float64");
-    if (each.parts == 2) add_mul("fused-multiply-add");
+    if (dtype == DType::float64) add_mul("ascend-float64");
+    if (info(dtype).parts == 2) add_mul("fused-multiply-add");
     paths.push_back({"eye " + name, {Operator::eye, {}, 1}, {dtype}, {"diagonal-only"}});
     paths.push_back({"eye-diagonal " + name, {Operator::eye_diagonal, {}, -1}, {dtype}, {}});
     paths.push_back({"interleaved-mrope " + name,
@@ -146,9 +145,9 @@ TEST(Generate, HardDataHoldsEveryKindOfValue) {
 
 TEST(Generate, HardDataHoldsFloat64sLostCarry) {
   const Case data = generate({Operator::mul}, {DType::float64}, {{4096}});
-  const Tensor ieee = run_device({Operator::mul}, data, {"ieee-float64"});
+  const Tensor ascend = run_device({Operator::mul}, data, {"ascend-float64"});
   // A tie is 1 ULP off, and a sign of zero none.
-  EXPECT_GT(verify::compare(data.golden, ieee).max_ulp, 1U << 16);
+  EXPECT_GT(verify::compare(data.golden, ascend).max_ulp, 1U << 16);
 }
 
 TEST(Generate, EdgesOfTheResultsAreThereForEverySeed) {
@@ -240,8 +239,9 @@ TEST(Generate, BytesDependOnTheSeedAndNotOnThreads) {
 // The figure is x86-64's, and holds the other platforms to it. A change to the data changes it.
 TEST(Generate, BytesAreTheSameOnEveryPlatform) {
   std::uint64_t hash = 0;
+  const GenerateOptions options{.seed = 7, .options = {.float64 = Float64Rule::kernel}};
   for (const Path& path : all_paths()) {
-    hash = digest(generate(path.operation, path.dtypes, {path.shape}, {.seed = 7}), hash);
+    hash = digest(generate(path.operation, path.dtypes, {path.shape}, options), hash);
   }
   hash = digest(generate({Operator::mul}, {DType::complex32}, {{9, 1}, {40}}), hash);
   EXPECT_EQ(hash, 17350014043740411278U);

@@ -24,8 +24,8 @@ Options options_of(const Arguments& arguments) {
     refuse(ErrorCode::argument, "--threads is '{}'; it must be a whole number, or 0 for automatic",
            arguments.threads);
   }
-  if (choice_of("--float64", arguments.float64.value_or("kernel"), {"kernel", "ieee"}) == "ieee") {
-    options.float64 = Float64Rule::ieee;
+  if (choice_of("--float64", arguments.float64.value_or("ieee"), {"ieee", "kernel"}) == "kernel") {
+    options.float64 = Float64Rule::kernel;
   }
   return options;
 }

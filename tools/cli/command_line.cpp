@@ -150,7 +150,7 @@ class CommandLine {
                  "One that `info` lists; the fastest by default");
     add_threads(app);
     add_optional(app, "--float64", arguments_.float64,
-                 "kernel (the default, which is not IEEE) or ieee");
+                 "ieee (the default), or kernel for the Ascend 950's routine");
   }
 
   void add_suite_options(CLI::App& app) {

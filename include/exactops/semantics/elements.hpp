@@ -6,6 +6,7 @@
 #include <concepts>
 #include <cstdint>
 
+#include <exactops/semantics/detail/float8.hpp>
 #include <exactops/semantics/detail/soft_float.hpp>
 
 namespace exactops {
@@ -33,11 +34,39 @@ class ShortFloat {
   std::uint16_t bits_;
 };
 
+template <const Float8Format& F>
+class Float8 {
+ public:
+  Float8() = default;
+  // Rounds to nearest even. An overflow or an infinity gives the largest finite value.
+  constexpr explicit Float8(const float& value)
+      : bits_(round_and_saturate(F, unpack<Binary32>(std::bit_cast<Soft32>(value).bits))) {}
+  constexpr explicit operator float() const {
+    return std::bit_cast<float>(round_and_pack<Binary32>(unpack(F, bits_)));
+  }
+
+  static constexpr Float8 from_bits(std::uint8_t bits) {
+    Float8 value{};
+    value.bits_ = bits;
+    return value;
+  }
+  [[nodiscard]] constexpr std::uint8_t bits() const { return bits_; }
+
+ private:
+  std::uint8_t bits_;
+};
+
 }  // namespace detail
 
 using float16 = detail::ShortFloat<detail::Binary16>;
 using bfloat16 = detail::ShortFloat<detail::Brain16>;
 using complex64 = std::complex<float>;
+
+// No operator takes these. They are for the tester's references and kernels.
+using float8_e4m3fn = detail::Float8<detail::e4m3fn>;
+using float8_e5m2 = detail::Float8<detail::e5m2>;
+using float8_e4m3fnuz = detail::Float8<detail::e4m3fnuz>;
+using float8_e5m2fnuz = detail::Float8<detail::e5m2fnuz>;
 
 struct complex32 {
   float16 real;

@@ -14,7 +14,12 @@
 
 namespace exactops {
 
-enum class Float64Rule { kernel, ieee };
+enum class Float64Rule {
+  // IEEE 754's product, which CANN's own golden computes for every chip.
+  ieee,
+  // The Ascend 950's soft-float routine, with its departures from IEEE 754.
+  kernel,
+};
 
 namespace detail {
 
@@ -73,9 +78,8 @@ constexpr T mul(const T& a, const T& b) {
   return {detail::narrow<float16>(re), detail::narrow<float16>(im)};
 }
 
-// The default rule is the kernel's, which is not IEEE 754's.
 template <std::same_as<double> T>
-constexpr T mul(const T& a, const T& b, Float64Rule rule = Float64Rule::kernel) {
+constexpr T mul(const T& a, const T& b, Float64Rule rule = Float64Rule::ieee) {
   const auto x = std::bit_cast<detail::Soft<detail::Binary64>>(a);
   const auto y = std::bit_cast<detail::Soft<detail::Binary64>>(b);
   return std::bit_cast<T>(rule == Float64Rule::ieee ? (x * y).bits

@@ -9,7 +9,6 @@
 #include <exactops/export.hpp>
 #include <exactops/options.hpp>
 #include <exactops/verify/operation.hpp>
-#include <exactops/verify/released_members.hpp>
 #include <exactops/view.hpp>
 
 namespace exactops::verify {
@@ -88,9 +87,3 @@ EXACTOPS_API Report compare(const ConstView& expected, const ConstView& actual,
                             const CompareOptions& options = {});
 
 }  // namespace exactops::verify
-
-template <>
-inline constexpr auto exactops::detail::released_members<exactops::verify::CompareOptions> = [] {
-  using S = exactops::verify::CompareOptions;
-  return std::tuple(&S::accept, &S::threads, &S::progress, &S::prefill, &S::verdict_only);
-}();

@@ -15,7 +15,6 @@
 #include <exactops/options.hpp>
 #include <exactops/verify/check.hpp>
 #include <exactops/verify/operation.hpp>
-#include <exactops/verify/released_members.hpp>
 #include <exactops/view.hpp>
 
 namespace exactops {
@@ -119,18 +118,4 @@ EXACTOPS_API std::vector<std::string> sweep_ids(const Operation& operation,
                                                 const SweepOptions& options = {});
 
 }  // namespace verify
-
-template <>
-inline constexpr auto detail::released_members<verify::SweepOptions> = [] {
-  using S = verify::SweepOptions;
-  return std::tuple(&S::dtypes, &S::shapes, &S::layouts, &S::accept, &S::allow, &S::seed,
-                    &S::options, &S::progress, &S::ids);
-}();
-
-template <>
-inline constexpr auto detail::released_members<verify::SweepReport> = [] {
-  using S = verify::SweepReport;
-  return std::tuple(&S::passed, &S::cases, &S::failures, &S::causes, &S::text, &S::json);
-}();
-
 }  // namespace exactops

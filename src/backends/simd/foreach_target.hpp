@@ -30,7 +30,7 @@ static_assert(FLT_EVAL_METHOD == 0 || FLT_EVAL_METHOD == 16,
 #include <hwy/detect_targets.h>
 
 // The targets that are worth their compile time. The others add no instruction that matters to our
-// loops, so targets.cpp makes each name an alias of the target before it.
+// loops.
 #if HWY_ARCH_X86
 #define EXACTOPS_TARGETS (HWY_SSSE3 | HWY_AVX2 | HWY_AVX3)
 #elif HWY_ARCH_ARM_A64

@@ -77,18 +77,13 @@ std::int64_t supported_targets() {
 
 std::size_t find_simd_backends(std::span<detail::NamedKernels> found) {
   constexpr std::int64_t fallback = HWY_TARGETS & (HWY_SCALAR | HWY_EMU128);
-  const std::int64_t targets =
-      (supported_targets() & (HWY_ATTAINABLE_TARGETS | HWY_TARGETS)) | fallback;
+  const std::int64_t targets = (supported_targets() & HWY_TARGETS) | fallback;
   std::size_t count = 0;
   // Better targets have lower bits.
   for (std::int64_t target = HWY_SCALAR; target != 0; target >>= 1) {
     if ((targets & target) == 0) continue;
     detail::NamedKernels& backend = found[count];
-    if ((target & HWY_TARGETS) != 0) {
-      backend = {{}, kernels_of(target), target == fallback ? 4 : 1};
-    } else {
-      backend = {{}, found[count - 1].kernels, found[count - 1].cost, true};
-    }
+    backend = {{}, kernels_of(target), target == fallback ? 4 : 1};
     const std::string_view name = target == fallback ? "portable" : hwy::TargetName(target);
     std::transform(name.begin(), name.end(), backend.name.begin(), to_lower);
     ++count;

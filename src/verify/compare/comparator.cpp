@@ -46,7 +46,7 @@ Comparator::Comparator(const Comparison& comparison, Tolerance tolerance, const 
       type_(comparison.type),
       tolerance_(std::move(tolerance)),
       keeps_nan_bits_(tolerance_.kind == Kind::bits || comparison.model->copies_bits),
-      allowed_(comparison.faults ? all_faults(allowed) : 0) {
+      allowed_(comparison.faults ? all_faults(allowed) : Faults()) {
   const bool needs_divide =
       tolerance_.kind == Kind::divide_ulp || tolerance_.kind == Kind::ascend950;
   if (!type_.is_float() || (needs_divide && !comparison.model->divides))
@@ -56,12 +56,12 @@ Comparator::Comparator(const Comparison& comparison, Tolerance tolerance, const 
 bool Comparator::is_allowed(const Sample& sample, Score& score) const {
   // An allowed cause may give a NaN, but never the one that marks an element as unwritten.
   const bool by_bits = keeps_nan_bits_ || sample.actual == unwritten_marker(type_);
-  if (allowed_ == 0 ||
+  if (allowed_.empty() ||
       !comparison_.faults->can_give(sample, allowed_, by_bits, score.recent_faults)) {
     return false;
   }
   // A fault that leaves an element alone excuses only the value that was there, if that is known.
-  return (score.recent_faults & faults_that_skip_elements) == 0 || !comparison_.prefill ||
+  return !score.recent_faults.intersects(faults_that_skip_elements) || !comparison_.prefill ||
          sample.actual == comparison_.prefill_at(sample.index);
 }
 
@@ -153,7 +153,7 @@ std::string Comparator::explain(const Score& score) const {
         score.largest_error == 0 ? "" : fmt::format(" (limit {:.3g})", score.limit_at_largest),
         unmatched);
   }
-  if (tolerance_.kind == Kind::exact && allowed_ == 0) return "";
+  if (tolerance_.kind == Kind::exact && allowed_.empty()) return "";
   return fmt::format("the rule rejects {}",
                      score.rejected == 0 ? "none" : std::to_string(score.rejected));
 }

@@ -26,7 +26,7 @@ struct Score {
   double largest_error = 0;
   double limit_at_largest = 0;
   // The allowed faults that gave the last result are the likeliest to give the next.
-  Faults recent_faults = 0;
+  Faults recent_faults{};
 
   void note_error(double error, double limit);
   void merge(const Score& later);
@@ -42,7 +42,7 @@ class Comparator {
   }
   [[nodiscard]] bool keeps_nan_bits() const { return keeps_nan_bits_; }
   [[nodiscard]] bool rejects_every_mismatch() const {
-    return tolerance_.kind <= Tolerance::Kind::bits && allowed_ == 0;
+    return tolerance_.kind <= Tolerance::Kind::bits && allowed_.empty();
   }
   // Whether a mismatch passes whatever its inputs are, and leaves the score alone. `type` is the
   // output's, which a loop has as a constant.

@@ -173,8 +173,8 @@ bool follow_from_exact_causes(const FaultModel& model, const std::vector<Sample>
   for (const Cause& cause : all_causes()) {
     if (cause.kind == Cause::Kind::rounding) causes.push_back(&cause);
   }
-  const Faults faults = all_faults(causes) & ~by_estimate;
-  Faults hint = 0;
+  const Faults faults = all_faults(causes) - by_estimate;
+  Faults hint;
   return std::ranges::all_of(
       samples, [&](const Sample& sample) { return model.can_give(sample, faults, false, hint); });
 }

@@ -61,7 +61,7 @@ void Examination::find_allowed_values() {
   for (const Cause* cause : result.allowed) {
     for (const Faults variant : cause->variants) {
       Sample other = first;
-      if ((variant & faults_that_skip_elements) != 0 && comparison_.prefill) {
+      if (variant.intersects(faults_that_skip_elements) && comparison_.prefill) {
         other.actual = comparison_.prefill_at(first.index);
       }
       other.actual = (*comparison_.faults)(other, variant);

@@ -77,9 +77,9 @@ class WholeSearch {
 // The faults that could change any of the samples' results, beside those in `active`.
 Faults relevant_faults(const Evidence& evidence, const std::vector<Sample>& samples,
                        Faults active) {
-  FaultSwitches switches{active, ~Faults{0}};
+  FaultSwitches switches{active, every_fault};
   for (const Sample& sample : samples) (*evidence.comparison.faults)(sample, switches);
-  return switches.asked & ~active;
+  return switches.asked - active;
 }
 
 bool is_better(const NumericGuess& a, const NumericGuess& b) {
@@ -117,7 +117,7 @@ std::vector<NumericGuess> extend(const Evidence& evidence, const NumericGuess& b
     causes.push_back(cause);
     std::vector<NumericGuess> variants;
     for (const Faults variant : cause->variants) {
-      if ((variant & relevant) == 0) continue;
+      if (!variant.intersects(relevant)) continue;
       NumericGuess guess = weigh(evidence, {causes, base.faults | variant});
       if (guess.explained > base.explained) variants.push_back(std::move(guess));
     }
@@ -160,7 +160,7 @@ std::optional<Diagnosis> find_whole_numeric(const Evidence& evidence, const Tall
   };
   std::vector<CauseSet> sets;
   for (const Cause* cause : candidates) {
-    if (reproduces(cause, 0)) sets.push_back({cause});
+    if (reproduces(cause, {})) sets.push_back({cause});
   }
   const bool needs_two = sets.empty();
   for (auto first = candidates.begin(); needs_two && first != candidates.end(); ++first) {

@@ -21,7 +21,7 @@ std::optional<Diagnosis> find_changed_zeros_or_nans(const Evidence& evidence);
 // Causes that give some of the sampled wrong elements.
 struct NumericGuess {
   CauseSet causes;
-  Faults faults = 0;
+  Faults faults{};
   std::size_t explained = 0;
   std::size_t explained_nonzero = 0;
   // The elements of the background that it would get wrong, and the kernel did not.

@@ -16,7 +16,7 @@ class Partition {
       : evidence_(evidence),
         comparison_(evidence.comparison),
         suspects_(suspects),
-        faults_(suspects.numeric != nullptr ? suspects.numeric->faults : 0),
+        faults_(suspects.numeric != nullptr ? suspects.numeric->faults : Faults()),
         planes_(evidence) {
     if (suspects.unwritten) unwritten_.emplace(evidence, faults_);
   }
@@ -30,7 +30,7 @@ class Partition {
       reader.move_to(chunk);
       if (misplaced_ && misplaced_->has_many_runs()) {
         // The other suspects need every element, so only this one can go by a sample.
-        if (unwritten_ || faults_ != 0 || !misplaced_->fit_sample_from(reader.first())) {
+        if (unwritten_ || !faults_.empty() || !misplaced_->fit_sample_from(reader.first())) {
           return std::nullopt;
         }
         break;
@@ -43,7 +43,7 @@ class Partition {
       if (finding) diagnosis.findings.push_back(*finding);
       return finding.has_value();
     };
-    const bool is_confirmed = (faults_ == 0 || add_numeric(diagnosis)) &&
+    const bool is_confirmed = (faults_.empty() || add_numeric(diagnosis)) &&
                               (!unwritten_ || add(unwritten_->finish())) &&
                               (!misplaced_ || add(misplaced_->finish())) &&
                               (!suspects_.wrong_plane || add(planes_.finish()));
@@ -58,7 +58,8 @@ class Partition {
     for (const Sample& sample : evidence_.wrong_samples) {
       const bool is_left = unwritten_ && unwritten_->fits(sample);
       shows_unwritten |= is_left;
-      if (suspects_.misplaced || is_left || (faults_ != 0 && evidence_.gives(sample, faults_))) {
+      if (suspects_.misplaced || is_left ||
+          (!faults_.empty() && evidence_.gives(sample, faults_))) {
         continue;
       }
       if (!suspects_.wrong_plane || !WrongPlanes::fits(sample)) return false;
@@ -71,7 +72,7 @@ class Partition {
     const std::byte* const prefill =
         unwritten_ && comparison_.prefill ? reader.fetch_prefill() : nullptr;
     const Bits fill = unwritten_ ? unwritten_->guessed_fill() : 0;
-    const bool is_plain = faults_ == 0 && !evidence_.tolerates();
+    const bool is_plain = faults_.empty() && !evidence_.tolerates();
     const bool keeps_nan_bits = evidence_.comparator.keeps_nan_bits();
     bool is_explained = true;
     with_constant_type(comparison_.type, [&](const ElementType& type) {
@@ -109,7 +110,7 @@ class Partition {
     const Sample sample = reader.sample(i);
     const std::int64_t position = sample.index;
     Sample predicted = sample;
-    predicted.actual = faults_ != 0 ? (*comparison_.faults)(sample, faults_) : sample.expected;
+    predicted.actual = !faults_.empty() ? (*comparison_.faults)(sample, faults_) : sample.expected;
     if (unwritten_ && !is_left) unwritten_->region.miss(position);
     if (!evidence_.is_wrong(sample)) {
       if (!is_left && evidence_.is_wrong(predicted)) numeric_.miss(position);

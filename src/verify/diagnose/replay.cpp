@@ -153,7 +153,8 @@ Replay::Outcome Replay::at(std::int64_t position, const Shift& shift) const {
 // the block is not of a kind that it can take.
 bool Replay::block_agrees(std::int64_t begin, std::int64_t count, const Shift& shift) const {
   const std::int64_t from = begin + (shift.source == Shift::results ? shift.distance : 0);
-  if (!comparison_.computes() || faults_ != 0 || from + count > comparison_.elements) return false;
+  if (!comparison_.computes() || !faults_.empty() || from + count > comparison_.elements)
+    return false;
   std::vector<ConstView> views;
   for (std::size_t k = 0; k < inputs.size(); ++k) {
     const auto view = inputs[k].stretch(from, count, shift.source == k ? shift.distance : 0);
@@ -186,7 +187,7 @@ bool Replay::agrees_everywhere() const {
     if (const auto view = input.walked_view()) views.push_back(*view);
   }
   const std::optional<ConstView> actual = output.walked_view();
-  if (actual && views.size() == inputs.size() && faults_ == 0 && !evidence_.tolerates()) {
+  if (actual && views.size() == inputs.size() && faults_.empty() && !evidence_.tolerates()) {
     const Comparison walked = comparison_.with_sources(views, *actual);
     return passes(walked, Comparator(walked, {}, {}), evidence_.workers);
   }

@@ -91,7 +91,7 @@ class Replay {
   enum class Outcome : std::uint8_t { agrees, differs, unknown };
 
   // With the right walks, and with arithmetic that has these faults.
-  explicit Replay(const Evidence& evidence, Faults faults = 0);
+  explicit Replay(const Evidence& evidence, Faults faults = {});
 
   // Whether the output holds what the walks and the shift give for one position. It is unknown if
   // they lead to memory that may not be read.

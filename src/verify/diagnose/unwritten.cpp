@@ -24,7 +24,7 @@ UnwrittenElements::UnwrittenElements(const Evidence& evidence, Faults faults)
   if (evidence.comparison.prefill) return;
   std::map<Bits, int> counts;
   for (const Sample& sample : evidence.wrong_samples) {
-    if (faults != 0 && evidence.gives(sample, faults)) continue;
+    if (!faults.empty() && evidence.gives(sample, faults)) continue;
     const int count = ++counts[sample.actual];
     const bool is_plausible = count > 1 || is_marker(evidence.comparison.type, sample.actual);
     if (is_plausible && count > counts[fill_]) fill_ = sample.actual;

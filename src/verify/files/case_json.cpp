@@ -171,8 +171,8 @@ void read_attributes(const Field& attributes, CaseJson& description) {
     std::copy(sections.begin(), sections.end(), description.operation.sections.begin());
   } else if (has_float64_rule(description)) {
     attributes.allow_only({"float64"});
-    if (attributes["float64"].is_first_of("ieee", "kernel"))
-      description.float64 = Float64Rule::ieee;
+    if (attributes["float64"].is_first_of("kernel", "ieee"))
+      description.float64 = Float64Rule::kernel;
   } else {
     attributes.allow_only({});
   }

@@ -30,7 +30,7 @@ struct CaseJson {
   // One of the library's operators, unless there is a `reference`.
   Operation operation;
   std::optional<GoldenOrigin> reference{};
-  Float64Rule float64 = Float64Rule::kernel;
+  Float64Rule float64 = Float64Rule::ieee;
   // The inputs'. For eye, which has none, the output's.
   std::vector<DType> dtypes{};
   std::vector<Shape> shapes{};

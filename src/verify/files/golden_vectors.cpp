@@ -40,6 +40,7 @@ GoldenCase make_case(std::string_view name, std::string_view dtypes, const Shape
                      Operation operation, const std::vector<Words>& columns) {
   const bool ieee = name == "mul-ieee";
   operation.op = parse_operator(ieee ? "mul" : name);
+  const bool has_kernel_rule = name == "mul" && dtypes == "float64,float64";
   std::vector<TensorType> types;
   std::vector<Tensor> inputs;
   for (const std::string_view dtype : split(dtypes, ",")) {
@@ -49,7 +50,7 @@ GoldenCase make_case(std::string_view name, std::string_view dtypes, const Shape
   }
   const TensorType result = inputs.empty() ? types[0] : model_of(operation)->result_type(types, {});
   return {fmt::format("{} {}", name, dtypes), operation,
-          ieee ? Float64Rule::ieee : Float64Rule::kernel, std::move(inputs),
+          has_kernel_rule ? Float64Rule::kernel : Float64Rule::ieee, std::move(inputs),
           make_tensor(result, columns.back())};
 }
 

@@ -56,7 +56,7 @@ class TriggerSearch {
   TriggerSearch(const FaultModel& model, int wanted_for_each_cause) : model_(model) {
     for (const Cause& cause : all_causes()) {
       for (const Faults variant : cause.variants) {
-        if ((variant & faults_without_triggers) != 0) continue;
+        if (variant.intersects(faults_without_triggers)) continue;
         const bool is_main = variant == cause.variants[0] || cause.variants.size() == 2;
         goals_.push_back({variant, is_main ? wanted_for_each_cause : 1});
       }
@@ -65,11 +65,11 @@ class TriggerSearch {
 
   void consider(const Pair& pair) {
     const Sample sample{0, {pair[0], pair[1]}};
-    FaultSwitches switches{0, ~Faults{0}};
+    FaultSwitches switches{{}, every_fault};
     const Bits right = model_(sample, switches);
     int rank = -1;
     for (Goal& goal : goals_) {
-      if (goal.found == goal.wanted || (goal.variant & switches.asked) == 0) continue;
+      if (goal.found == goal.wanted || !goal.variant.intersects(switches.asked)) continue;
       if (model_.result.same_value(model_(sample, goal.variant), right)) continue;
       rank = rank < 0 ? goal.found : std::min(rank, goal.found);
       ++goal.found;

@@ -88,10 +88,17 @@ std::vector<Cause> make_causes() {
        "The product was clamped to the type's range. Keep its low bits, with a wrapping multiply "
        "or cast.",
        "products that overflow", any_of_each({clamp_integer})},
+      {"ascend-float64", rounding,
+       "Doubles were multiplied as the Ascend 950's routine does, which rounds ties away and drops "
+       "the sign of zero. If that is intended, select its rule: float64=\"kernel\" in Python, "
+       "--float64 kernel for the command, or Float64Rule::kernel in C++.",
+       "ties, and a negative value times zero", any_of_each({ascend_float64})},
       {"ieee-float64", rounding,
-       "Doubles were multiplied by the other float64 rule. The kernel's rounds ties away and drops "
-       "the sign of zero, and IEEE's does not; the float64 option picks one.",
-       "ties, and a negative value times zero", any_of_each({other_float64_rule})},
+       "Doubles were multiplied as IEEE 754 says, but the Ascend 950's rule was selected. If "
+       "IEEE's "
+       "is intended, select the default: float64=\"ieee\" in Python, --float64 ieee for the "
+       "command, or Float64Rule::ieee in C++.",
+       "ties, and a negative value times zero", any_of_each({ieee_float64})},
       {"swapped-operands", misreading, "y and dy were exchanged. The forward input comes first.",
        "y different from dy", any_of_each({swap_operands})},
       {"chunked-sections", misreading,
@@ -223,7 +230,7 @@ CauseSet parse_allowed(const std::vector<std::string>& ids) {
 }
 
 Faults all_faults(const CauseSet& causes) {
-  Faults faults = 0;
+  Faults faults;
   for (const Cause* cause : causes) {
     for (const Faults variant : cause->variants) faults |= variant;
   }

@@ -221,20 +221,21 @@ bool FaultModel::search(const Sample& sample, FaultSwitches switches, bool keeps
     found = switches.active;
     return true;
   }
-  for (Faults rest = switches.asked & ~switches.active; rest != 0; rest &= rest - 1) {
-    const Faults next = Faults{1} << std::countr_zero(rest);
+  for (Faults rest = switches.asked - switches.active; !rest.empty();) {
+    const Faults next(rest.first());
+    rest -= next;
     if (search(sample, {switches.active | next, switches.watched}, keeps_nan_bits, found)) {
       return true;
     }
-    switches.watched &= ~next;
+    switches.watched -= next;
   }
   return false;
 }
 
 bool FaultModel::can_give(const Sample& sample, Faults allowed, bool keeps_nan_bits,
                           Faults& hint) const {
-  return (hint != 0 && search(sample, {hint}, keeps_nan_bits, hint)) ||
-         search(sample, {0, allowed}, keeps_nan_bits, hint);
+  return (!hint.empty() && search(sample, {hint}, keeps_nan_bits, hint)) ||
+         search(sample, {{}, allowed}, keeps_nan_bits, hint);
 }
 
 std::optional<Division> FaultModel::division(const Sample& sample) const {
@@ -246,11 +247,11 @@ bool FaultModel::follows_from_inexact_divide(const Sample& sample, std::uint64_t
   return with_format(result, [&]<class F>(F) {
     const auto follows = [&](Faults faults) {
       FaultSwitches switches{faults};
-      const bool is_known = faults == 0 && std::is_same_v<F, Binary32>;
+      const bool is_known = faults.empty() && std::is_same_v<F, Binary32>;
       const Bits quotient = is_known ? sample.expected : before_cast_(*this, sample, switches);
       return narrows_from_nearby<F>(quotient, sample.actual, ulps, may_flush);
     };
-    return follows(0) || (may_flush && follows(faults_of(Fault::flush_operands)));
+    return follows({}) || (may_flush && follows(faults_of(Fault::flush_operands)));
   });
 }
 

@@ -30,7 +30,7 @@ class FaultModel {
     return compute_(*this, sample, switches);
   }
 
-  Bits operator()(const Sample& sample, Faults faults = 0) const {
+  Bits operator()(const Sample& sample, Faults faults = {}) const {
     FaultSwitches switches{faults};
     return compute_(*this, sample, switches);
   }

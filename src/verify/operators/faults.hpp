@@ -1,6 +1,9 @@
 // The single mistakes that a fault model can make. A cause is a few combinations of them.
 #pragma once
 
+#include <array>
+#include <bit>
+#include <cstddef>
 #include <cstdint>
 
 namespace exactops::verify {
@@ -41,7 +44,8 @@ enum class Fault : std::uint8_t {
   narrow_result_to_first_dtype,
   narrow_result_to_second_dtype,
   recover_infinities,
-  other_float64_rule,
+  ascend_float64,  // under the rule `ieee`
+  ieee_float64,    // under the rule `kernel`
   clamp_integer,
   through_float16,
   through_float32,
@@ -84,15 +88,66 @@ enum class Fault : std::uint8_t {
 // 1.5 * 2^-12, and one that is cut off after 12 bits is within 2^-11.
 inline constexpr double approximate_divide_bound = 0x1p-11;
 
-// A set of them, one bit each. The empty set is the rules themselves.
-using Faults = std::uint64_t;
+// A set of faults. The empty set is the rules themselves. This is not a std::bitset, which C++20
+// cannot combine at compile time.
+class Faults {
+ public:
+  constexpr Faults() = default;
+  constexpr explicit Faults(Fault fault) {
+    const auto index = static_cast<std::size_t>(fault);
+    words_[index / word_bits] = std::uint64_t{1} << index % word_bits;
+  }
+
+  [[nodiscard]] constexpr bool empty() const {
+    std::uint64_t any = 0;
+    for (const std::uint64_t word : words_) any |= word;
+    return any == 0;
+  }
+  [[nodiscard]] constexpr bool intersects(Faults other) const { return !(*this & other).empty(); }
+  [[nodiscard]] constexpr bool contains(Fault fault) const { return intersects(Faults(fault)); }
+
+  // The earliest in enum Fault. The set is not empty.
+  [[nodiscard]] constexpr Fault first() const {
+    std::size_t i = 0;
+    while (i + 1 < words_.size() && words_[i] == 0) ++i;
+    return static_cast<Fault>(i * word_bits +
+                              static_cast<std::size_t>(std::countr_zero(words_[i])));
+  }
+
+  constexpr Faults& operator|=(Faults other) {
+    for (std::size_t i = 0; i < words_.size(); ++i) words_[i] |= other.words_[i];
+    return *this;
+  }
+  // Removes the other's faults.
+  constexpr Faults& operator-=(Faults other) {
+    for (std::size_t i = 0; i < words_.size(); ++i) words_[i] &= ~other.words_[i];
+    return *this;
+  }
+  friend constexpr Faults operator|(Faults a, Faults b) { return a |= b; }
+  friend constexpr Faults operator-(Faults a, Faults b) { return a -= b; }
+  friend constexpr Faults operator&(Faults a, Faults b) {
+    for (std::size_t i = 0; i < a.words_.size(); ++i) a.words_[i] &= b.words_[i];
+    return a;
+  }
+  friend constexpr bool operator==(const Faults&, const Faults&) = default;
+
+ private:
+  static constexpr auto fault_count = static_cast<std::size_t>(Fault::count);
+  static constexpr std::size_t word_bits = 64;
+
+  std::array<std::uint64_t, (fault_count + word_bits - 1) / word_bits> words_{};
+};
 
 template <class... Each>
 constexpr Faults faults_of(Each... faults) {
-  return (Faults{0} | ... | (Faults{1} << static_cast<int>(faults)));
+  return (Faults() | ... | Faults(faults));
 }
 
-static_assert(static_cast<int>(Fault::count) <= 64, "Faults has one bit for each Fault");
+inline constexpr Faults every_fault = [] {
+  Faults faults;
+  for (int i = 0; i < static_cast<int>(Fault::count); ++i) faults |= Faults(static_cast<Fault>(i));
+  return faults;
+}();
 
 // With these, a fault model takes any actual value for what the output held before.
 inline constexpr Faults faults_that_skip_elements = faults_of(Fault::diagonal_only);
@@ -107,14 +162,14 @@ inline constexpr Faults faults_without_triggers =
 // Tells a fault model which mistakes to make in one result, and notes those that it asked about.
 // No other mistake could have changed that result, so a search need not try any other.
 struct FaultSwitches {
-  Faults active = 0;
+  Faults active{};
   // The active ones, and those that a search may try.
   Faults watched = active;
-  Faults asked = 0;
+  Faults asked{};
 
-  [[nodiscard]] bool watches(Faults faults) const { return (watched & faults) != 0; }
+  [[nodiscard]] bool watches(Faults faults) const { return watched.intersects(faults); }
 
-  [[nodiscard]] bool has(Fault fault) const { return (active & faults_of(fault)) != 0; }
+  [[nodiscard]] bool has(Fault fault) const { return active.contains(fault); }
 
   bool makes(Fault fault) {
     asked |= watched & faults_of(fault);

@@ -86,7 +86,10 @@ Bits float64_product(const FaultModel& model, const Sample& sample, FaultSwitche
                                       halves_result);
     return std::isnan(product) ? Binary64::canonical_nan : std::bit_cast<Bits>(product);
   }
-  if ((model.rule == Float64Rule::ieee) == switches.makes(Fault::other_float64_rule)) {
+  const bool follows_ascend = model.rule == Float64Rule::kernel
+                                  ? !switches.makes(Fault::ieee_float64)
+                                  : switches.makes(Fault::ascend_float64);
+  if (follows_ascend) {
     return flushed(detail::kernel_rule_product(a, b), Fault::flush_stored_result);
   }
   const detail::Number exact =

@@ -227,8 +227,8 @@ class GoldenFaults {
       // once.
       FaultSwitches none;
       const Bits faulty = FaultyRounding<Out>(switches).result(wide);
-      const bool shows =
-          (switches.active & cast_faults) != 0 || faulty != FaultyRounding<Out>(none).result(wide);
+      const bool shows = switches.active.intersects(cast_faults) ||
+                         faulty != FaultyRounding<Out>(none).result(wide);
       return shows ? faulty : right;
     }
   }
@@ -253,7 +253,9 @@ Faults faults_of_references() {
                    Fault::narrow_to_second_dtype);
 }
 
-Faults faults_of_compare(bool is_wide) { return result_faults | (is_wide ? cast_faults : 0); }
+Faults faults_of_compare(bool is_wide) {
+  return result_faults | (is_wide ? cast_faults : Faults());
+}
 
 void require_modelled(const OperatorModel& model, const CheckOptions& options) {
   const std::string rule = name_key(options.accept);
@@ -266,7 +268,7 @@ void require_modelled(const OperatorModel& model, const CheckOptions& options) {
   for (const Cause* cause : parse_allowed(options.allow)) {
     const auto is_among = [&](Faults faults) {
       return std::any_of(cause->variants.begin(), cause->variants.end(),
-                         [&](Faults variant) { return (variant & ~faults) == 0; });
+                         [&](Faults variant) { return (variant - faults).empty(); });
     };
     if (is_among(model.modelled_faults)) continue;
     refuse(ErrorCode::argument, "the cause '{}' cannot be allowed for {}: it needs {}", cause->id,

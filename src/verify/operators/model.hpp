@@ -168,7 +168,7 @@ class OperatorModel : public std::enable_shared_from_this<OperatorModel> {
   // ---- Causes
 
   // The faults that fault_model can make. A cause that needs another cannot be allowed.
-  Faults modelled_faults = ~Faults{0};
+  Faults modelled_faults = every_fault;
   // The fault model may call the user's code, so only the calling thread may use it.
   bool needs_calling_thread = false;
 

@@ -78,9 +78,9 @@ std::string spell_rerun(const Outcome& outcome, const Origin& origin) {
   if (sweep.accept != "exact")
     options.push_back(spell_option(origin.caller, "accept", sweep.accept));
   if (!sweep.allow.empty()) options.push_back(spell_list(origin.caller, "allow", sweep.allow));
-  if (sweep.options.float64 == Float64Rule::ieee) {
-    options.emplace_back(is_python ? R"(float64="ieee")"
-                                   : ".options = {.float64 = Float64Rule::ieee}");
+  if (sweep.options.float64 == Float64Rule::kernel) {
+    options.emplace_back(is_python ? R"(float64="kernel")"
+                                   : ".options = {.float64 = Float64Rule::kernel}");
   }
   options.push_back(spell_list(origin.caller, "ids", {outcome.id}));
   if (sweep.timeout) {

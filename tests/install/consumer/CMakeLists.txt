@@ -33,7 +33,7 @@ else()
     message(FATAL_ERROR "A component that does not exist was found")
   endif()
   find_package(exactops REQUIRED COMPONENTS ${PARTS} OPTIONAL_COMPONENTS nonsense)
-  find_package(exactops 0.1 REQUIRED)
+  find_package(exactops 0.2 REQUIRED)
 endif()
 
 enable_testing()

@@ -93,7 +93,7 @@ constexpr Row rows[]{
     {mul, of(float16), "saturating-cast", "saturating-cast"},
     {inv, of(float16), "saturation-mode", "saturating-cast"},
     {mul, of(int16), "saturating-integer", "saturating-integer"},
-    {mul, of(float64), "ieee-float64", "ieee-float64"},
+    {mul, of(float64), "ascend-float64", "ascend-float64"},
     {atan_grad, of(bfloat16), "swapped-operands", "swapped-operands"},
     {mul, {float16, float32}, "scalar:narrowed-operand", "narrowed-operand"},
     {mul, of(int32), "integer-through-float", "integer-through-float"},

@@ -1,4 +1,4 @@
-// Mul's microkernels for float64, under the kernel's rule and under IEEE 754's.
+// Mul's microkernels for float64, under the rules `kernel` and `ieee`.
 // Highway includes this file once for each target.
 
 #include <cstdint>
@@ -13,24 +13,25 @@ namespace exactops::HWY_NAMESPACE {
 using detail::Mul;
 
 template <OneOf<double> Out, class A, class B>
-HWY_INLINE Longs body(Mul /*op*/, A a, B b) {
+HWY_INLINE Longs body(KernelRuleMul /*op*/, A a, B b) {
   return kernel_rule_product(a.vector(Tag<double>()), b.vector(Tag<double>()));
 }
 
-template <OneOf<double> Out, class A, class B>
-HWY_INLINE Doubles raw_result(IeeeMul /*op*/, A a, B b) {
+// Not for KernelRuleMul, though that converts to Mul.
+template <OneOf<double> Out, OneOf<Mul> Op, class A, class B>
+HWY_INLINE Doubles raw_result(Op /*op*/, A a, B b) {
   return hn::Mul(a.vector(Tag<double>()), b.vector(Tag<double>()));
 }
 
 template <OneOf<double> Out, class A, class B>
-HWY_INLINE Longs body(IeeeMul op, A a, B b) {
+HWY_INLINE Longs body(Mul op, A a, B b) {
   return canonical<detail::Binary64>(raw_result<Out>(op, a, b));
 }
 
 #if HWY_NATIVE_FMA
 // Skips the test for tiny products, and making NaNs canonical (F3).
 template <class A, class B>
-struct Speculation<Mul, double, A, B> : NanAccumulator<double> {
+struct Speculation<KernelRuleMul, double, A, B> : NanAccumulator<double> {
   static HWY_INLINE Doubles start() { return set(std::numeric_limits<double>::infinity()); }
 
   static HWY_INLINE Longs compute(Doubles& accumulator, A a, B b) {
@@ -44,8 +45,8 @@ struct Speculation<Mul, double, A, B> : NanAccumulator<double> {
 };
 #endif
 
+template void elementwise<KernelRuleMul, double, double>(const Block&);
 template void elementwise<Mul, double, double>(const Block&);
-template void elementwise<IeeeMul, double, double>(const Block&);
 
 }  // namespace exactops::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

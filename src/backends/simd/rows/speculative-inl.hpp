@@ -33,8 +33,9 @@ class SpeculativeRows {
 
   // Only in these products is the exact body several times as long as the speculative one.
   static constexpr bool suits_short_rows =
-      is_tuned_target && Speculation<Op, Out, Sources...>::exists && OneOf<Op, detail::Mul> &&
-      (OneOf<typename Sources::Element, float, double> && ...);
+      is_tuned_target && Speculation<Op, Out, Sources...>::exists &&
+      (OneOf<Op, KernelRuleMul> ||
+       (OneOf<Op, detail::Mul> && (OneOf<typename Sources::Element, float> && ...)));
 
   // With aligned stores, and one test for every four vectors.
   static HWY_INLINE void run_long(const Block& block) {
