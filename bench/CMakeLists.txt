@@ -17,8 +17,7 @@ exactops_compile(exactops_bench)
 target_link_libraries(exactops_bench PRIVATE exactops_verify_objects benchmark::benchmark)
 
 add_executable(exactops_bench_sweep verify_sweep.cpp)
-exactops_compile(exactops_bench_sweep)
-exactops_cold(exactops_bench_sweep)
+exactops_compile(exactops_bench_sweep UNOPTIMISED)
 target_link_libraries(exactops_bench_sweep PRIVATE exactops_verify_objects)
 
 if(NOT EXACTOPS_BENCH_PEERS)

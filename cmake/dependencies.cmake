@@ -74,6 +74,20 @@ function(exactops_require_highway)
   endif()
 endfunction()
 
+# Sets exactops_pugixml to the target of the library's file, which pugixml::pugixml only leads to.
+# We call none of its functions that take standard library types, so it suits libc++ builds too.
+function(exactops_require_pugixml)
+  if(NOT TARGET pugixml::pugixml)
+    exactops_require(pugixml 1.12 zeux/pugixml v1.13)
+  endif()
+  foreach(name pugixml::shared pugixml::static pugixml-shared pugixml-static pugixml::pugixml)
+    if(TARGET ${name})
+      set(exactops_pugixml ${name} PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+endfunction()
+
 # Defines exactops_libzip, unless EXACTOPS_NPZ is AUTO and libzip is not installed.
 function(exactops_find_libzip)
   if(NOT FETCHCONTENT_TRY_FIND_PACKAGE_MODE STREQUAL "NEVER" AND NOT FETCHCONTENT_SOURCE_DIR_LIBZIP)
@@ -106,6 +120,7 @@ target_compile_definitions(exactops_fmt_headers INTERFACE fmt=exactops_fmt)
 
 if(EXACTOPS_VERIFY)
   exactops_require_headers(nlohmann_json 3.11 nlohmann/json v3.11.2)
+  exactops_require_pugixml()
   find_package(Threads REQUIRED)
   if(EXACTOPS_NPZ)
     exactops_find_libzip()

@@ -1,7 +1,5 @@
 # Settings that all of the project's targets share.
 
-include("${CMAKE_CURRENT_LIST_DIR}/units.cmake")
-
 include(CheckCXXCompilerFlag)
 # Some compilers take the flag with a warning that they ignore it.
 block()
@@ -13,15 +11,21 @@ endblock()
 include(CheckCXXSymbolExists)
 check_cxx_symbol_exists(__i386__ "" EXACTOPS_HAS_X87_ARITHMETIC)
 
-# Flags for our own sources. None of them reaches a user's.
+# exactops_compile(TARGET [OPERATORS | UNOPTIMISED]) sets the flags for our own sources. None of them
+# reaches a user's. Only the operators gain by -O3, so any other target gets -O2. UNOPTIMISED is for
+# code whose speed nobody notices, such as a report, and makes it quicker to build.
 function(exactops_compile target)
+  cmake_parse_arguments(PARSE_ARGV 1 is "OPERATORS;UNOPTIMISED" "" "")
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/src")
   set_target_properties(${target} PROPERTIES
     CXX_EXTENSIONS OFF
     CXX_VISIBILITY_PRESET hidden
     VISIBILITY_INLINES_HIDDEN ON
-    COMPILE_WARNING_AS_ERROR ${EXACTOPS_WARNINGS_AS_ERRORS})
+    COMPILE_WARNING_AS_ERROR ${EXACTOPS_WARNINGS_AS_ERRORS}
+    # The sources become one translation unit, since most of a small file's time goes to its headers.
+    UNITY_BUILD ${EXACTOPS_UNITY_BUILD}
+    UNITY_BUILD_BATCH_SIZE 0)
   if(MSVC)
     target_compile_options(${target} PRIVATE /W3 /fp:precise /utf-8)
   else()
@@ -45,8 +49,21 @@ function(exactops_compile target)
   if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     target_compile_options(${target} PRIVATE -Wa,-muse-unaligned-vector-move)
   endif()
-  # At the end of the directory, when the target has all its sources.
-  cmake_language(EVAL CODE "cmake_language(DEFER CALL exactops_make_units ${target})")
+  if(MSVC)
+    return()
+  endif()
+  # A name in one file shadows nothing in another.
+  set_property(TARGET ${target} PROPERTY
+    UNITY_BUILD_CODE_BEFORE_INCLUDE "#pragma GCC diagnostic ignored \"-Wshadow\"")
+  if(NOT is_OPERATORS)
+    set(level $<$<CONFIG:Release>:-O2>)
+    if(is_UNOPTIMISED)
+      # Fortification needs the optimiser, and glibc warns if it is asked for without.
+      set(level -O0 -U_FORTIFY_SOURCE)
+    endif()
+    # tools/matrix.sh sets the variable, in builds that test a platform or an optimiser.
+    target_compile_options(${target} PRIVATE ${level} ${EXACTOPS_FLAGS_OUTSIDE_OPERATORS})
+  endif()
 endfunction()
 
 # Gives a library its name exactops::NAME, in the build tree and when installed.

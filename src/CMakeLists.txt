@@ -40,15 +40,12 @@ add_library(exactops
   ops/mrope_columns.cpp
   ops/mrope_selector.cpp
   ops/mul.cpp)
-exactops_compile(exactops)
+exactops_compile(exactops OPERATORS)
 exactops_publish(exactops exactops)
 target_link_libraries(exactops PUBLIC exactops::semantics)
 # cmake/install.cmake names the dependencies of the installed libraries.
 target_link_libraries(exactops PRIVATE "$<BUILD_INTERFACE:hwy::hwy;exactops_fmt_headers>")
 
-# Each of the other folders is too small for a unit of its own.
-get_target_property(sources exactops SOURCES)
-set_source_files_properties(${sources} PROPERTIES UNITY_GROUP engine)
 # These define what a header has only declared, or include themselves again.
 set_source_files_properties(core/fmt.cpp ${vector_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
@@ -84,31 +81,46 @@ if(NOT EXACTOPS_VERIFY)
   return()
 endif()
 
-# The command and the tests link these objects, since they use more than the library exports.
-add_library(exactops_verify_objects OBJECT
-  core/chunks.cpp
-  core/parse.cpp
-  # A shared exactops hides its own copy.
-  "$<$<STREQUAL:$<TARGET_PROPERTY:exactops,TYPE>,SHARED_LIBRARY>:${internal_sources}>")
-exactops_compile(exactops_verify_objects)
-target_compile_definitions(exactops_verify_objects PUBLIC EXACTOPS_VERSION="${PROJECT_VERSION}")
-set_target_properties(exactops_verify_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_link_libraries(exactops_verify_objects
-  PUBLIC exactops::exactops exactops_fmt_headers exactops_nlohmann_json_headers Threads::Threads)
+# The verify library has an object library for each level of optimisation.
+foreach(objects exactops_verify_optimised exactops_verify_unoptimised)
+  add_library(${objects} OBJECT)
+  target_compile_definitions(${objects} PUBLIC EXACTOPS_VERSION="${PROJECT_VERSION}")
+  set_target_properties(${objects} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_link_libraries(${objects}
+    PUBLIC exactops::exactops exactops_fmt_headers exactops_nlohmann_json_headers Threads::Threads
+    PRIVATE $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
+endforeach()
+exactops_compile(exactops_verify_optimised)
+exactops_compile(exactops_verify_unoptimised UNOPTIMISED)
+target_link_libraries(exactops_verify_unoptimised PRIVATE ${exactops_pugixml})
 
-target_link_libraries(exactops_verify_objects PRIVATE $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
+# The optimised code is slow to compile, so it is split into groups that can be built side by side.
+set_target_properties(exactops_verify_optimised PROPERTIES UNITY_BUILD_MODE GROUP)
+target_sources(exactops_verify_optimised PRIVATE core/chunks.cpp core/parse.cpp)
+set_source_files_properties(core/chunks.cpp core/parse.cpp PROPERTIES UNITY_GROUP elements)
+# A shared exactops hides its own copy of these.
+get_target_property(library_type exactops TYPE)
+if(library_type STREQUAL "SHARED_LIBRARY")
+  target_sources(exactops_verify_optimised PRIVATE ${internal_sources})
+  set_source_files_properties(${internal_sources} PROPERTIES UNITY_GROUP engine)
+endif()
 include(io/sources.cmake)
 include(verify/sources.cmake)
-exactops_cold(exactops_verify_objects io verify verify/report verify/files)
-get_target_property(sources exactops_verify_objects SOURCES)
-list(FILTER sources INCLUDE REGEX "^(core/(chunks|parse)|verify/(base|generate|compare)/)")
-set_source_files_properties(${sources} PROPERTIES UNITY_GROUP elements)
 
-add_library(exactops_verify $<TARGET_OBJECTS:exactops_verify_objects>)
+# The linker keeps the first copy of an inline function, so the unoptimised objects go last.
+set(objects $<TARGET_OBJECTS:exactops_verify_optimised> $<TARGET_OBJECTS:exactops_verify_unoptimised>)
+
+# The command and the tests link this, since they use more than the library exports.
+add_library(exactops_verify_objects INTERFACE)
+target_link_libraries(exactops_verify_objects INTERFACE
+  ${objects} exactops_verify_optimised exactops_verify_unoptimised)
+
+add_library(exactops_verify ${objects})
 exactops_publish(exactops_verify verify)
 target_link_libraries(exactops_verify PUBLIC exactops::exactops PRIVATE Threads::Threads
-  $<BUILD_INTERFACE:$<TARGET_NAME_IF_EXISTS:exactops_libzip>>)
+  $<BUILD_INTERFACE:${exactops_pugixml}> $<BUILD_INTERFACE:$<TARGET_NAME_IF_EXISTS:exactops_libzip>>)
 
 if(NOT PROJECT_IS_TOP_LEVEL AND NOT EXACTOPS_INSTALL)
-  set_target_properties(exactops_verify exactops_verify_objects PROPERTIES EXCLUDE_FROM_ALL ON)
+  set_target_properties(exactops_verify exactops_verify_optimised exactops_verify_unoptimised
+    PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()

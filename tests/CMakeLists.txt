@@ -11,8 +11,7 @@ add_executable(exactops_tests
   core/copy_test.cpp
   core/definitions_test.cpp
   core/refusal_test.cpp)
-exactops_compile(exactops_tests)
-exactops_cold(exactops_tests core hosts)
+exactops_compile(exactops_tests UNOPTIMISED)
 target_include_directories(exactops_tests PRIVATE .)
 target_compile_definitions(exactops_tests PRIVATE GOLDEN_DIR="${CMAKE_CURRENT_SOURCE_DIR}/golden"
   $<$<BOOL:${EXACTOPS_ASSEMBLES_FP16}>:EXACTOPS_ASSEMBLES_FP16>)
@@ -27,11 +26,13 @@ if(EXACTOPS_VERIFY)
     core/limits_test.cpp
     core/microkernels_test.cpp
     core/plan_test.cpp
-    core/property_test.cpp
-    support/plans.cpp
-    support/reference.cpp
-    support/scenario.cpp)
-  target_link_libraries(exactops_tests PRIVATE exactops_verify_objects)
+    core/property_test.cpp)
+  # The tests spend their time in these.
+  add_library(exactops_test_support OBJECT support/plans.cpp support/reference.cpp support/scenario.cpp)
+  exactops_compile(exactops_test_support)
+  target_include_directories(exactops_test_support PRIVATE .)
+  target_link_libraries(exactops_test_support PUBLIC exactops_verify_objects GTest::gtest)
+  target_link_libraries(exactops_tests PRIVATE exactops_test_support)
   add_test(NAME small_worker_stacks COMMAND exactops_tests --gtest_filter=Property.*OnSeveralThreads)
   set_tests_properties(small_worker_stacks PROPERTIES ENVIRONMENT OMP_STACKSIZE=64K)
 endif()
@@ -57,8 +58,7 @@ endif()
 if(LINUX AND EXACTOPS_OPENMP AND OpenMP_CXX_FOUND AND NOT CMAKE_CROSSCOMPILING)
   exactops_require_highway()
   add_executable(exactops_first_call_tests hosts/first_call_test.cpp)
-  exactops_compile(exactops_first_call_tests)
-  exactops_cold(exactops_first_call_tests)
+  exactops_compile(exactops_first_call_tests UNOPTIMISED)
   target_link_libraries(exactops_first_call_tests PRIVATE
     exactops::exactops hwy::hwy OpenMP::OpenMP_CXX GTest::gtest_main)
   foreach(test AfterAFork KeepsHighwayTargetsDisabled FromAPinnedThread F4_RaisesNoFloatException)

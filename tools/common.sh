@@ -29,7 +29,7 @@ install_packages() {
 
 install_build_packages() {
   install_packages g++ cmake ninja-build libhwy-dev libfmt-dev libcli11-dev nlohmann-json3-dev \
-    libzip-dev "$@"
+    libpugixml-dev libzip-dev "$@"
 }
 
 install_test_packages() {
@@ -51,7 +51,7 @@ conda_environment() {
 }
 
 newest_environment() {
-  conda_environment newest libhwy fmt nlohmann_json cli11 libzip dlpack cmake
+  conda_environment newest libhwy fmt nlohmann_json cli11 pugixml libzip dlpack cmake
 }
 
 # Sets `from_source` to the CMake arguments that build every dependency from its pinned release.
@@ -59,8 +59,10 @@ newest_environment() {
 pinned_sources() {
   install_packages googletest xz-utils
   local sources="$PWD/build/sources" entry
-  local packages=(HWY=highway FMT=fmtlib CLI11=cli11 NLOHMANN_JSON=nlohmann-json3 LIBZIP=libzip)
-  if [ ! -d "$sources/done" ]; then
+  local packages=(HWY=highway FMT=fmtlib CLI11=cli11 NLOHMANN_JSON=nlohmann-json3 LIBZIP=libzip
+    PUGIXML=pugixml)
+  if [ "$(cat "$sources/.packages" 2>/dev/null)" != "${packages[*]}" ]; then
+    rm -rf "$sources"
     mkdir -p "$sources/lists/partial" "$sources/parts"
     cat /etc/apt/sources.list /etc/apt/sources.list.d/*.list 2>/dev/null | sed 's/^deb /deb-src /' |
       grep '^deb-src .*/debian' >"$sources/parts/all.list" || true
@@ -73,7 +75,7 @@ pinned_sources() {
       mkdir -p "$sources/$entry"
       tar -xf "$sources/$entry"_*.orig.tar.?z -C "$sources/$entry" --strip-components=1
     done
-    mkdir "$sources/done"
+    echo "${packages[*]}" >"$sources/.packages"
   fi
   from_source=(--no-warn-unused-cli -DFETCHCONTENT_SOURCE_DIR_GOOGLETEST=/usr/src/googletest)
   for entry in "${packages[@]}"; do

@@ -81,7 +81,7 @@ try_subproject() {
   # shellcheck disable=SC2046
   consume subproject -DEXACTOPS_URL="file://$scratch/repository" -DPARTS="semantics;exactops" \
     -DCMAKE_CXX_FLAGS=-DHWY_DISABLED_TARGETS=HWY_SSSE3+HWY_SSE4+HWY_AVX3 \
-    --no-warn-unused-cli $(without GTest benchmark CLI11 nlohmann_json)
+    --no-warn-unused-cli $(without GTest benchmark CLI11 nlohmann_json pugixml)
 }
 
 try_fallback() {

@@ -12,6 +12,7 @@
 #include "io/formats.hpp"
 #include "io/paths.hpp"
 #include "io/suffix.hpp"
+#include "io/utf8.hpp"
 
 namespace exactops::io {
 namespace {
@@ -173,8 +174,7 @@ Stored read_safetensors_header(const Source& source) {
 }
 
 std::string safetensors_name(const std::filesystem::path& file) {
-  const Json stem = text_of(file.stem());
-  return Json::parse(stem.dump(-1, ' ', false, Json::error_handler_t::replace)).get<std::string>();
+  return as_valid_utf8(text_of(file.stem()));
 }
 
 std::string safetensors_header(const TensorType& type, const std::string& name) {

@@ -1,4 +1,4 @@
-target_sources(exactops_verify_objects PRIVATE
+target_sources(exactops_verify_unoptimised PRIVATE
   io/formats.cpp
   io/input_file.cpp
   io/npy.cpp
@@ -10,7 +10,7 @@ target_sources(exactops_verify_objects PRIVATE
   io/suffix.cpp
   io/temporary_file.cpp)
 if(TARGET exactops_libzip)
-  target_sources(exactops_verify_objects PRIVATE io/zip_archive.cpp)
-  target_link_libraries(exactops_verify_objects PRIVATE exactops_libzip)
-  target_compile_definitions(exactops_verify_objects PRIVATE EXACTOPS_HAS_LIBZIP)
+  target_sources(exactops_verify_unoptimised PRIVATE io/zip_archive.cpp)
+  target_link_libraries(exactops_verify_unoptimised PRIVATE exactops_libzip)
+  target_compile_definitions(exactops_verify_unoptimised PRIVATE EXACTOPS_HAS_LIBZIP)
 endif()

@@ -10,8 +10,19 @@ foreach(file IN LISTS golden_files)
 endforeach()
 file(CONFIGURE OUTPUT golden_lines.inc CONTENT "@golden_lines@" @ONLY)
 
-target_include_directories(exactops_verify_objects PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_include_directories(exactops_verify_unoptimised PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 
 file(GLOB_RECURSE verify_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
   "${CMAKE_CURRENT_LIST_DIR}/*.cpp")
-target_sources(exactops_verify_objects PRIVATE ${verify_sources})
+foreach(source IN LISTS verify_sources)
+  cmake_path(GET source PARENT_PATH folder)
+  if(folder MATCHES "^verify(/report|/files)?$")
+    target_sources(exactops_verify_unoptimised PRIVATE ${source})
+    continue()
+  endif()
+  # Each folder is one translation unit, except that three small ones share theirs.
+  string(REGEX REPLACE "^verify/(base|generate|compare)$" "elements" group ${folder})
+  string(MAKE_C_IDENTIFIER ${group} group)
+  target_sources(exactops_verify_optimised PRIVATE ${source})
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()

@@ -5,15 +5,14 @@ add_executable(exactops_io_tests
   parse_test.cpp
   raw_test.cpp
   save_test.cpp)
-exactops_compile(exactops_io_tests)
-exactops_cold(exactops_io_tests)
+exactops_compile(exactops_io_tests UNOPTIMISED)
 target_include_directories(exactops_io_tests PRIVATE ..)
 target_compile_definitions(exactops_io_tests PRIVATE
   EXACTOPS_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/files")
 target_link_libraries(exactops_io_tests PRIVATE exactops_verify_objects GTest::gtest_main)
 add_test(NAME io COMMAND exactops_io_tests)
 if(TARGET exactops_libzip)
-  set_source_files_properties(npz_test.cpp PROPERTIES COMPILE_DEFINITIONS EXACTOPS_HAS_LIBZIP)
+  target_compile_definitions(exactops_io_tests PRIVATE EXACTOPS_HAS_LIBZIP)
 endif()
 
 find_package(Python3 3.9 COMPONENTS Interpreter QUIET)
@@ -24,8 +23,7 @@ endif()
 
 # Every build compiles it, and tools/fuzz.sh links it with libFuzzer.
 add_library(exactops_fuzz_objects OBJECT ../fuzz/parsers_fuzz.cpp)
-exactops_compile(exactops_fuzz_objects)
-exactops_cold(exactops_fuzz_objects)
+exactops_compile(exactops_fuzz_objects UNOPTIMISED)
 target_link_libraries(exactops_fuzz_objects PRIVATE exactops_verify_objects)
 if(EXACTOPS_FUZZ)
   add_executable(exactops_fuzz)

@@ -12,8 +12,7 @@ target_link_libraries(exactops_faulty_kernels PUBLIC exactops_verify_objects GTe
 
 function(exactops_verify_program name)
   add_executable(${name} ${ARGN})
-  exactops_compile(${name})
-  exactops_cold(${name})
+  exactops_compile(${name} UNOPTIMISED)
   target_link_libraries(${name}
     PRIVATE exactops_faulty_kernels exactops_verify_objects GTest::gtest_main)
 endfunction()

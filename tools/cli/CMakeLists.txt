@@ -13,8 +13,7 @@ add_executable(exactops_command
   commands.cpp
   gen.cpp
   progress.cpp)
-exactops_compile(exactops_command)
-exactops_cold(exactops_command)
+exactops_compile(exactops_command UNOPTIMISED)
 target_link_libraries(exactops_command PRIVATE exactops_verify_objects CLI11::CLI11)
 set_target_properties(exactops_command PROPERTIES OUTPUT_NAME exactops)
 if(MINGW)
