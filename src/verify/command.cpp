@@ -1,5 +1,7 @@
 #include "verify/command.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "io/output_file.hpp"
 #include "io/paths.hpp"
 #include "verify/base/wording.hpp"
@@ -23,7 +25,7 @@ ModelPtr model_named(const NamedOperator& op, bool varies_attributes = false) {
   return model_of(make_operation(which, attributes));
 }
 
-// What --dtype and --shape give of the output's type, and the rest from `fallback`.
+// The output's type from --dtype and --shape. `fallback` gives whichever of them is left out.
 TensorType requested_type(const FileCall& call, const std::optional<TensorType>& fallback) {
   const auto is_settled = [&](std::size_t given) { return given == 1 || (given == 0 && fallback); };
   if (!is_settled(call.dtypes.size()) || !is_settled(call.shapes.size())) {
@@ -34,8 +36,8 @@ TensorType requested_type(const FileCall& call, const std::optional<TensorType>&
           call.shapes.empty() ? fallback->shape : call.shapes[0]};
 }
 
-// The operator and input files of `run` or `check`. Making one refuses all that the files' headers
-// show to be wrong, before any data is read.
+// The operator and input files of `run` or `check`. The constructor reads only the files' headers,
+// so a wrong type is refused before any data is read.
 class OpenCall {
  public:
   // If nothing else gives the output's type, the file `actual` does.
@@ -44,7 +46,7 @@ class OpenCall {
     model->require_input_count(call.inputs.size());
     if (!model->takes_output_type && (!call.dtypes.empty() || !call.shapes.empty())) {
       refuse(ErrorCode::argument,
-             "{} does not take --dtype or --shape, which is for eye; a raw file is written "
+             "{} does not take --dtype or --shape, which are for eye; a raw file is written "
              "x.bin@DTYPE:SHAPE",
              model->name);
     }
@@ -230,6 +232,18 @@ std::string gen_suite(const NamedOperator& op, const std::vector<std::string>& d
   return fmt::format("wrote {} and suite.json in {}\n{}{}",
                      counted(std::ssize(written.ids), "case"), destination.directory, notes,
                      join(written.warnings, note, ""));
+}
+
+std::string info(bool as_json) {
+  std::vector<std::string_view> names;
+  for (const Backend& each : backends()) names.push_back(each.name());
+  if (!as_json) {
+    return fmt::format("exactops {}\nbackends: {}\ndefault:  {}\n", EXACTOPS_VERSION, join(names),
+                       Backend().name());
+  }
+  const nlohmann::ordered_json json{
+      {"version", EXACTOPS_VERSION}, {"backends", names}, {"default_backend", Backend().name()}};
+  return json.dump(2) + "\n";
 }
 
 void remove_temporary_files() { io::remove_temporary_files_before_exit(); }

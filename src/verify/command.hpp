@@ -1,5 +1,5 @@
-// All that the command asks of the library. tools/cli includes no other private header, and
-// tools/check_layers.py holds it to that. Paths are UTF-8, and bad input throws Error.
+// All that the command asks of the library. tools/cli includes no other private header, which
+// tools/check_layers.py enforces. Paths are UTF-8, and bad input throws Error.
 #pragma once
 
 #include <cstdint>
@@ -39,13 +39,13 @@ struct NamedOperator {
 struct FileCall {
   NamedOperator op;
   std::vector<std::string> inputs;
-  // The output's, for an operator whose inputs do not decide them.
+  // The output's dtype and shape, for an operator whose inputs do not decide them.
   std::vector<DType> dtypes;
   std::vector<Shape> shapes;
 };
 
 struct CheckRequest {
-  // May be empty for a directory.
+  // The kernel's output. For a directory it may be empty, which means the usual names.
   std::string actual;
   std::optional<std::string> prefill;
   CheckOptions options;
@@ -80,9 +80,12 @@ std::string gen_suite(const NamedOperator& op, const std::vector<std::string>& d
 
 // ---- The process
 
+// The version and the backends.
+std::string info(bool as_json);
+
 // A signal handler may call this. No file can be written afterwards.
 void remove_temporary_files();
-// With `?` for each control character.
+// Replaces each control character with `?`.
 std::string one_line(std::string_view text);
 
 }  // namespace exactops::verify::command

@@ -158,6 +158,9 @@ class Gen(CommandTest):
         self.output(f"{line} -o one")
         self.output(f"{line} --seed 0 --threads 1 --backend scalar -o same")
         self.output(f"{line} --seed 18446744073709551615 -o other")
+        self.output(f"{line} --seed 010 --data ' Ordinary' --format NPY -o ten")
+        case = json.loads(self.read("ten/case.json"))
+        self.assertEqual((case["seed"], case["data"]), (10, "ordinary"))
         self.assertEqual(self.read("one/golden.npy"), self.read("same/golden.npy"))
         self.assertNotEqual(self.read("one/golden.npy"), self.read("other/golden.npy"))
 
@@ -227,6 +230,8 @@ class Refusals(CommandTest):
             (f"{check} --allow luck", "luck", "flush-subnormals"),
             ("compare b.npy b.npy --accept ascend950", "check"),
             (f"{gen} --seed -1", "--seed"),
+            (f"{gen} --seed 18446744073709551616", "--seed"),
+            (f"{gen} --guard ''", "--guard"),
             (f"{gen} --data soft", "ordinary"),
             (f"{gen} --format csv", "safetensors"),
             ("gen inv --dtype int8 --shape 4 -o case", "int8"),

@@ -3,13 +3,7 @@
 namespace exactops::cli {
 
 library::NamedOperator operator_of(const Arguments& arguments) {
-  library::NamedOperator op{arguments.op, arguments.sections, std::nullopt};
-  if (!arguments.offset) return op;
-  op.offset = parse_number<std::int64_t>(*arguments.offset);
-  if (!op.offset) {
-    refuse(ErrorCode::argument, "--offset is '{}'; it must be an int64", *arguments.offset);
-  }
-  return op;
+  return {arguments.op, arguments.sections, arguments.offset};
 }
 
 library::FileCall call_of(const Arguments& arguments) {
@@ -19,14 +13,8 @@ library::FileCall call_of(const Arguments& arguments) {
 Options options_of(const Arguments& arguments) {
   Options options;
   if (arguments.backend) options.backend = backend(trim(*arguments.backend));
-  options.threads = parse_number<int>(arguments.threads).value_or(-1);
-  if (options.threads < 0) {
-    refuse(ErrorCode::argument, "--threads is '{}'; it must be a whole number, or 0 for automatic",
-           arguments.threads);
-  }
-  if (choice_of("--float64", arguments.float64.value_or("ieee"), {"ieee", "kernel"}) == "kernel") {
-    options.float64 = Float64Rule::kernel;
-  }
+  options.threads = arguments.threads;
+  if (arguments.float64 == "kernel") options.float64 = Float64Rule::kernel;
   return options;
 }
 
@@ -48,14 +36,6 @@ std::vector<std::string> items_of(const std::vector<std::string>& lists) {
     for (const std::string_view item : split(list, ",")) items.emplace_back(item);
   }
   return items;
-}
-
-std::string_view choice_of(std::string_view flag, std::string_view value,
-                           const std::vector<std::string_view>& choices) {
-  for (const std::string_view choice : choices) {
-    if (choice == name_key(value)) return choice;
-  }
-  refuse(ErrorCode::argument, "{} is '{}'; accepted are {}", flag, value, join(choices));
 }
 
 }  // namespace exactops::cli

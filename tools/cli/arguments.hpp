@@ -1,6 +1,7 @@
-// The command line as typed, and what it means.
+// The values on the command line, and their conversion to the library's types.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,24 +20,24 @@ struct Arguments {
   std::string actual;
   std::vector<std::string> dtypes;
   std::vector<std::string> shapes;
-  std::optional<std::string> offset;
+  std::optional<std::int64_t> offset;
   std::optional<std::string> sections;
   std::optional<std::string> backend;
-  std::string threads = "0";
+  int threads = 0;
   std::optional<std::string> float64;
   std::string accept = "exact";
   std::vector<std::string> allow;
-  std::optional<std::string> seed;
-  std::optional<std::string> data;
+  std::uint64_t seed = 0;
+  std::string data = "hard";
   std::string format = "npy";
-  std::optional<std::string> guard;
+  std::optional<std::int64_t> guard;
   std::optional<std::string> junit;
   std::vector<std::string> ids;
-  std::optional<std::string> effort;
-  std::vector<std::string> ranks;
-  std::optional<std::string> multiple_of;
+  std::string effort = "standard";
+  std::vector<int> ranks;
+  std::int64_t multiple_of = 1;
   std::vector<std::string> operands;
-  std::optional<std::string> max_elements;
+  std::optional<std::int64_t> max_elements;
   // check's --prefill names a file, and gen's asks for one.
   std::optional<std::string> prefill_file;
   bool prefill = false;
@@ -54,9 +55,5 @@ std::vector<Shape> shapes_of(const Arguments& arguments);
 
 // The items of a flag that may be repeated, and may hold a list with commas.
 std::vector<std::string> items_of(const std::vector<std::string>& lists);
-
-// Returns the one of `choices` that the flag's value names.
-std::string_view choice_of(std::string_view flag, std::string_view value,
-                           const std::vector<std::string_view>& choices);
 
 }  // namespace exactops::cli

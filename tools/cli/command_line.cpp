@@ -1,4 +1,5 @@
 // The command line's grammar. This is the only file that compiles CLI11, which is slow to build.
+#include <limits>
 #include <stdexcept>
 
 #include <fmt/format.h>
@@ -15,6 +16,25 @@ constexpr const char* file_help =
 
 constexpr const char* subcommand_help =
     "name a subcommand: run, check, compare, gen, show, selftest or info; see --help";
+
+CLI::Validator one_of(const std::vector<std::string>& names) {
+  return CLI::IsMember(names, [](const std::string& name) { return name_key(name); });
+}
+
+// CLI11's own conversion would read 010 as octal, and take -1 for the largest seed.
+template <class T>
+CLI::Validator decimal(T least = 0) {
+  const auto normalise = [least](std::string& text) -> std::string {
+    const std::optional<T> number = parse_number<T>(text);
+    if (!number || *number < least) {
+      return fmt::format("'{}' is not a whole number from {} to {}", text, least,
+                         std::numeric_limits<T>::max());
+    }
+    text = std::to_string(*number);
+    return "";
+  };
+  return {normalise, ""};
+}
 
 class CommandLine {
  public:
@@ -33,8 +53,8 @@ class CommandLine {
         ->required();
 
     CLI::App& check_app =
-        add("check", "Hold a kernel's output to the rules, and explain a difference", check,
-            "atan-grad y.npy dy.npy --actual device.bin --accept ascend950", file_help);
+        add("check", "Compare a kernel's output with the right one, and explain a difference",
+            check, "atan-grad y.npy dy.npy --actual device.bin --accept ascend950", file_help);
     add_operator(check_app, "For eye");
     add_inputs(check_app);
     check_app.get_option("OP")->description(
@@ -56,27 +76,7 @@ class CommandLine {
                          "EXPECTED is a wider float than ACTUAL: round it once, to nearest even");
     add_threads(compare_app);
 
-    CLI::App& gen_app = add("gen", "Write seeded inputs and their golden output", gen,
-                            "mul --dtype float16,float32 --shape 64,64 --shape 64 -o case");
-    add_operator(gen_app, "Of each input or of both; for eye, of the output");
-    gen_app.add_flag("--suite", arguments_.suite,
-                     "The sweep's contiguous cases, a directory each. Each --dtype and --shape is "
-                     "then one to try, with + between two inputs' own");
-    gen_app.get_option("OP")->required(false);
-    add_repeatable(gen_app, "--id", arguments_.ids,
-                   "The case of a sweep that has this id; with --suite, any number of them");
-    add_suite_options(gen_app);
-    gen_app.add_flag("--prefill", arguments_.prefill, "Also write what to put in the output first");
-    add_optional(gen_app, "--guard", arguments_.guard,
-                 "The guard bytes that follow the tensor in prefill.bin, to show a write past the "
-                 "output's end. By default 256 for --format bin, and otherwise 0");
-    gen_app.add_flag("--overwrite", arguments_.overwrite,
-                     "Remove any actual.* tensor that an earlier run left where a case is written");
-    add_optional(gen_app, "--seed", arguments_.seed, "0 by default");
-    add_optional(gen_app, "--data", arguments_.data,
-                 "hard (the default) or ordinary; for a suite also finite");
-    gen_app.add_option("--format", arguments_.format, "npy (the default), bin or safetensors");
-    gen_app.add_option("-o,--output", arguments_.output, "A directory")->required();
+    add_gen();
 
     add("show", "Print a file's dtype, shape and values", show, "x.bin@float16:2,3", file_help)
         .add_option("FILE", arguments_.inputs)
@@ -129,45 +129,85 @@ class CommandLine {
   }
 
   // One value each time, so that the flag cannot swallow the input files after it.
-  static void add_repeatable(CLI::App& app, const char* flag, std::vector<std::string>& values,
-                             const char* help) {
-    app.add_option(flag, values, help)->allow_extra_args(false);
+  template <class T>
+  static CLI::Option* add_repeatable(CLI::App& app, const char* flag, std::vector<T>& values,
+                                     const char* help) {
+    return app.add_option(flag, values, help)->allow_extra_args(false);
   }
 
-  static void add_optional(CLI::App& app, const char* flag, std::optional<std::string>& value,
-                           const char* help) {
-    app.add_option_function<std::string>(
-        flag, [&value](const std::string& text) { value = text; }, help);
+  template <class T>
+  static CLI::Option* add_optional(CLI::App& app, const char* flag, std::optional<T>& value,
+                                   const char* help) {
+    return app.add_option_function<T>(
+        flag, [&value](const T& given) { value = given; }, help);
   }
 
   void add_operator(CLI::App& app, const char* type_help) {
     app.add_option("OP", arguments_.op, "One of " + library::operator_names())->required();
     add_repeatable(app, "--dtype", arguments_.dtypes, type_help);
     add_repeatable(app, "--shape", arguments_.shapes, type_help);
-    add_optional(app, "--offset", arguments_.offset, "For eye: the ones are at [i, i + offset]");
+    add_optional(app, "--offset", arguments_.offset, "For eye: the ones are at [i, i + offset]")
+        ->transform(decimal(std::numeric_limits<std::int64_t>::min()));
     add_optional(app, "--sections", arguments_.sections, "For interleaved-mrope, as in 24,20,20");
     add_optional(app, "--backend", arguments_.backend,
                  "One that `info` lists; the fastest by default");
     add_threads(app);
     add_optional(app, "--float64", arguments_.float64,
-                 "ieee (the default), or kernel for the Ascend 950's routine");
+                 "ieee (the default), or kernel for the Ascend 950's routine")
+        ->transform(one_of({"ieee", "kernel"}));
   }
 
-  void add_suite_options(CLI::App& app) {
-    add_optional(app, "--effort", arguments_.effort,
-                 "For a suite: smoke, standard (the default) or deep");
-    add_repeatable(app, "--ranks", arguments_.ranks,
-                   "For a suite: the output's ranks, as in 1,2,3");
-    add_optional(app, "--multiple-of", arguments_.multiple_of,
-                 "For a suite: the last dimension is a multiple of this");
-    add_repeatable(app, "--operands", arguments_.operands,
-                   "For a suite: the second input's shapes, of equal, scalar, row and column");
-    add_optional(app, "--max-elements", arguments_.max_elements, "For a suite: no tensor has more");
+  void add_gen() {
+    CLI::App& app = add("gen", "Write seeded inputs and their golden output", gen,
+                        "mul --dtype float16,float32 --shape 64,64 --shape 64 -o case");
+    add_operator(app, "Of each input or of both; for eye, of the output");
+    app.get_option("OP")->required(false);
+    app.add_flag("--suite", arguments_.suite,
+                 "The sweep's contiguous cases, a directory each. Each --dtype and --shape is "
+                 "then one to try, with + between two inputs' own");
+    add_repeatable(app, "--id", arguments_.ids,
+                   "The case of a sweep that has this id; with --suite, any number of them");
+    app.add_option("--seed", arguments_.seed, "0 by default")->transform(decimal<std::uint64_t>());
+    app.add_option("--data", arguments_.data, "hard by default; finite is only for a suite")
+        ->transform(one_of({"hard", "finite", "ordinary"}));
+    // An id fixes all that these flags choose.
+    for (const char* flag : {"--dtype", "--shape", "--offset", "--sections", "--seed", "--data"}) {
+      app.get_option(flag)->excludes("--id");
+    }
+    for (CLI::Option* option : add_suite_options(app)) option->needs("--suite")->excludes("--id");
+
+    app.add_flag("--prefill", arguments_.prefill, "Also write what to put in the output first");
+    add_optional(app, "--guard", arguments_.guard,
+                 "The guard bytes that follow the tensor in prefill.bin, to show a write past the "
+                 "output's end. By default 256 for --format bin, and otherwise 0")
+        ->transform(decimal<std::int64_t>());
+    app.add_option("--format", arguments_.format, "npy by default")
+        ->transform(one_of({"npy", "bin", "safetensors"}));
+    app.add_flag("--overwrite", arguments_.overwrite,
+                 "Remove any actual.* tensor that an earlier run left where a case is written");
+    app.add_option("-o,--output", arguments_.output, "A directory")->required();
+  }
+
+  std::vector<CLI::Option*> add_suite_options(CLI::App& app) {
+    return {app.add_option("--effort", arguments_.effort, "standard by default")
+                ->transform(one_of({"smoke", "standard", "deep"})),
+            add_repeatable(app, "--ranks", arguments_.ranks, "The output's ranks, as in 1,2,3")
+                ->delimiter(',')
+                ->transform(decimal<int>()),
+            app.add_option("--multiple-of", arguments_.multiple_of,
+                           "The last dimension is a multiple of this")
+                ->transform(decimal<std::int64_t>(1)),
+            add_repeatable(app, "--operands", arguments_.operands,
+                           "The second input's shapes: any of equal, scalar, row and column"),
+            add_optional(app, "--max-elements", arguments_.max_elements,
+                         "No tensor has more elements than this")
+                ->transform(decimal<std::int64_t>(1))};
   }
 
   void add_threads(CLI::App& app) {
     app.add_option("--threads", arguments_.threads,
-                   "At most this many; 0, the default, is automatic");
+                   "At most this many; 0, the default, is automatic")
+        ->transform(decimal<int>());
   }
 
   void add_inputs(CLI::App& app) {

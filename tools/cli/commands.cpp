@@ -24,21 +24,7 @@ int selftest(const Arguments& /*arguments*/) {
 }
 
 int info(const Arguments& arguments) {
-  std::vector<std::string_view> names;
-  for (const Backend& each : backends()) names.push_back(each.name());
-  if (!arguments.json) {
-    fmt::print("exactops {}\nbackends: {}\ndefault:  {}\n", EXACTOPS_VERSION, join(names),
-               Backend().name());
-    return status_done;
-  }
-  // These names are our own, and need no escaping.
-  fmt::print(R"({{
-  "version": "{}",
-  "backends": ["{}"],
-  "default_backend": "{}"
-}}
-)",
-             EXACTOPS_VERSION, join(names, std::identity(), R"(", ")"), Backend().name());
+  fmt::print("{}", library::info(arguments.json));
   return status_done;
 }
 

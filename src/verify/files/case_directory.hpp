@@ -15,7 +15,7 @@
 namespace exactops::verify {
 
 inline constexpr const char* manifest_name = "case.manifest.json";
-// Lies in a suite's directory from gen's first write to its last.
+// This file is in a suite's directory for as long as gen has not finished writing the suite.
 inline constexpr const char* unfinished_name = "suite.unfinished";
 
 // The path of a name that case.json or suite.json gives. Throws if it leads out of the directory.
@@ -31,11 +31,11 @@ struct CaseOrigin {
   Float64Rule float64;
   std::uint64_t seed;
   Data data;
-  // For a case of a sweep.
+  // Empty, unless the case is one of a sweep.
   std::string id{};
 };
 
-// All of case.json but the files' names.
+// Returns all of case.json except the files' names.
 CaseJson describe_case(const OperatorModel& model, const Case& made, const CaseOrigin& origin);
 
 // Throws if writing such a case would lose a file of the user's, or leave an old output beside it.

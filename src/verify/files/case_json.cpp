@@ -9,6 +9,7 @@
 #include <exactops/operators.hpp>
 
 #include "core/parse.hpp"
+#include "io/utf8.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -22,14 +23,8 @@ constexpr int manifest_version = 2;
 constexpr int most_depth = 16;
 constexpr std::size_t most_keys = 64;
 
+// The parser would let a repeated key replace the first, and has no limits of its own.
 Json parse(std::string_view text) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    refuse(ErrorCode::argument, "it is saved as UTF-16; save it as UTF-8");
-  }
-  // The parser would take it for the end of the text.
-  if (text.find('\0') != std::string_view::npos) {
-    refuse(ErrorCode::argument, "it holds a zero byte, so it is damaged, or not UTF-8 text");
-  }
   std::vector<std::set<std::string>> keys;
   const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
     if (depth > most_depth) refuse(ErrorCode::argument, "it is nested over {} deep", most_depth);
@@ -47,12 +42,13 @@ Json parse(std::string_view text) {
     return Json::parse(text, watch, true, true);
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
-    refuse(ErrorCode::argument, "it is not valid JSON:{:.200}",
-           message.substr(message.find(']') + 1));
+    refuse(ErrorCode::argument,
+           "it is not valid JSON:{:.200}. Save it as plain JSON in UTF-8, and not UTF-16",
+           io::as_valid_utf8(std::string(message.substr(message.find(']') + 1))));
   }
 }
 
-// A value, with the name by which a refusal calls it.
+// A JSON value, with its path for error messages, as in "golden.shape[1]".
 class Field {
  public:
   Field(const Json& json, std::string name) : json_(json), name_(std::move(name)) {}
@@ -126,8 +122,8 @@ class Field {
     return key == first;
   }
 
-  void require(bool holds, std::string_view what) const {
-    if (!holds)
+  void require(bool is_valid, std::string_view what) const {
+    if (!is_valid)
       refuse(ErrorCode::argument, "{} is {:.60}; it must be {}", subject(), json_.dump(), what);
   }
 

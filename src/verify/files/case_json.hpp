@@ -40,7 +40,7 @@ struct CaseJson {
   std::uint64_t seed = 0;
   Data data = Data::hard;
   std::optional<Prefill> prefill{};
-  // For a case of a sweep.
+  // Empty, unless the case is one of a sweep.
   std::string id{};
 };
 

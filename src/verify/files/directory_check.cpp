@@ -32,7 +32,8 @@ std::string guards_left_out(std::string_view where) {
       where);
 }
 
-// The files do not record the options that chose their cases, so this goes by the cases themselves.
+// Says which kinds of case the suite lacks. The files do not record gen's options, so this is
+// inferred from the cases.
 std::vector<std::string> left_out_of_suite(const Outcomes& outcomes) {
   bool has_finite_data = false;
   bool has_only_ordinary_data = true;
@@ -82,9 +83,8 @@ Verdict check_suite(const fs::path& directory, const fs::path& actual, CheckOpti
   std::int64_t unguarded = 0;
   for (const std::string& name : names) {
     const StoredCase stored = open_case(name);
-    const CheckedOutput output = stored.check(output_of(name), judge_without_causes);
-    outcomes.add(name, stored.spec(), output.result);
-    if (output.is_read && !output.has_guard) ++unguarded;
+    outcomes.add(name, stored.spec(), stored.check(output_of(name), judge_without_causes));
+    if (!stored.has_guard()) ++unguarded;
     workers.report("checking cases", ++done, std::ssize(names));
   }
   if (unguarded != 0)
@@ -95,7 +95,7 @@ Verdict check_suite(const fs::path& directory, const fs::path& actual, CheckOpti
       look(comparison);
       return Result();
     };
-    return open_case(outcome.id).check(output_of(outcome.id), judge).result.error.empty();
+    return open_case(outcome.id).check(output_of(outcome.id), judge).error.empty();
   };
   find_causes(outcomes, options, revisit, nullptr, !fs::exists(directory / "suite.json"));
   const SweepReport report = summarize(outcomes, {});
@@ -124,10 +124,9 @@ Verdict check_directory(const fs::path& directory, const fs::path& actual,
   std::optional<CaseJson> description = read_case_json(directory);
   if (!description) return check_suite(directory, actual, options);
   require_no_suite(directory);
-  const bool lacks_guard = !description->prefill || description->prefill->guard == 0;
   const StoredCase stored(directory, std::move(*description), options);
-  Result result = stored.check(locate_output(directory, actual)).result;
-  if (result.passed && lacks_guard) result.warnings.push_back(guards_left_out(""));
+  Result result = stored.check(locate_output(directory, actual));
+  if (result.passed && !stored.has_guard()) result.warnings.push_back(guards_left_out(""));
   return verdict_of(directory.string(), result);
 }
 

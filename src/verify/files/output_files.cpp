@@ -26,8 +26,7 @@ OutputFiles::OutputFiles(const std::filesystem::path& actual, std::optional<io::
 }
 
 void OutputFiles::check_guard(const std::string& before, const std::string& after) {
-  has_guard_ = after.size() == before.size();
-  if (!has_guard_) {
+  if (after.size() != before.size()) {
     missing_guard_ = fmt::format(
         "The output lacks the prefill's guard of {}, so a write past its end cannot show. Give the "
         "kernel the whole of prefill.bin as its output buffer, and save that whole buffer as a "

@@ -16,7 +16,7 @@ namespace exactops::verify {
 // Opens a file, and refuses it unless it has the type that `options` expects.
 io::InputFile open_as(const std::filesystem::path& file, const io::OpenOptions& options);
 
-// As `examine`. A suite passes its own, which need not diagnose each of thousands of failures.
+// Takes the place of `examine`. A suite passes one that does not diagnose each of its failures.
 using Examiner =
     std::function<Result(const Comparison&, const CheckOptions&, std::vector<Finding> damage)>;
 
@@ -27,9 +27,6 @@ class OutputFiles {
   OutputFiles(const std::filesystem::path& actual, std::optional<io::InputFile> prefill,
               const TensorType& type, const Progress& progress);
 
-  // True if a write past the output's end would have shown.
-  [[nodiscard]] bool has_guard() const { return has_guard_; }
-
   [[nodiscard]] Result check(const ModelPtr& model, const std::vector<ConstView>& inputs,
                              CheckOptions options, const Examiner& examiner = {}) const;
 
@@ -38,14 +35,13 @@ class OutputFiles {
 
   std::optional<Tensor> actual_;
   std::optional<Tensor> prefill_;
-  bool has_guard_ = false;
   // Says why the check fails, if the prefill has a guard and the output does not.
   std::string missing_guard_;
   std::vector<Finding> damage_;
   std::vector<std::string> warnings_;
 };
 
-// `name` is the test's in JUnit.
+// `name` becomes the name of the JUnit test.
 Verdict verdict_of(const std::string& name, const Result& result);
 
 }  // namespace exactops::verify

@@ -11,8 +11,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// True if a directory of this name is meant for a case other than `id`. A name such as "ID.old" is
-// not.
+// True if the directory's name is the id of a case other than `id`. A renamed directory, such as
+// "ID.old", is not taken for another case's.
 bool names_other_case(const std::string& name, const std::string& id, const ModelPtr& model) {
   if (name == id) return false;
   try {
@@ -111,7 +111,7 @@ void StoredCase::require_checksums() const {
   }
 }
 
-// Empty if there is none.
+// Returns an empty path if the directory has no output under the usual names.
 fs::path StoredCase::find_output() const {
   fs::path found;
   for (const char* name : {"actual.npy", "actual.bin", "actual.safetensors"}) {
@@ -137,10 +137,9 @@ void StoredCase::require_not_own(const fs::path& output) const {
   }
 }
 
-CheckedOutput StoredCase::check(const fs::path& actual, const Examiner& examiner) const {
+Result StoredCase::check(const fs::path& actual, const Examiner& examiner) const {
   const auto fail = [&](std::string error) {
-    return CheckedOutput{
-        no_output(*spec_.model, description_.result, options_.accept, std::move(error))};
+    return no_output(*spec_.model, description_.result, options_.accept, std::move(error));
   };
   std::optional<io::InputFile> prefill;
   if (const auto& own = description_.prefill) {
@@ -171,15 +170,15 @@ CheckedOutput StoredCase::check(const fs::path& actual, const Examiner& examiner
     return fail(error.what());
   }
   Result result = files->check(spec_.model, {inputs_.begin(), inputs_.end()}, options_, examiner);
-  // A manifest of version 1 was given one of the times that it lists, so a copy that reset them
-  // shows.
+  // gen gave a manifest of version 1 one of the modification times that it lists. If the manifest
+  // has another time now, a copy has reset the times.
   if (manifest_ && !manifest_->earlier_times.empty() &&
       !manifest_->has_earlier_time(directory_ / manifest_name)) {
     result.warnings.emplace_back(
         "The output may be stale: gen found an earlier one here, and a copy has reset the files' "
         "times since. Run gen again with --overwrite, and then run the kernel.");
   }
-  return {std::move(result), true, files->has_guard()};
+  return result;
 }
 
 }  // namespace exactops::verify

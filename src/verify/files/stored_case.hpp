@@ -12,24 +12,22 @@
 
 namespace exactops::verify {
 
-struct CheckedOutput {
-  Result result;
-  bool is_read = false;
-  bool has_guard = false;
-};
-
 class StoredCase {
  public:
   // Throws if the files are damaged, or are not those of one case.
   StoredCase(std::filesystem::path directory, CaseJson description, CheckOptions options);
 
-  // As far as the files tell it.
+  // The parts of the sweep's description of this case that the files record.
   [[nodiscard]] const CaseSpec& spec() const { return spec_; }
+  [[nodiscard]] bool has_guard() const {
+    return description_.prefill && description_.prefill->guard != 0;
+  }
 
-  // `actual` is empty for the usual names. A missing or stale output fails. So does an unreadable
-  // one if there is an `examiner`, which means that the case is one of many; otherwise that throws.
-  [[nodiscard]] CheckedOutput check(const std::filesystem::path& actual,
-                                    const Examiner& examiner = {}) const;
+  // An empty `actual` means the usual names. A missing or stale output fails the case. An
+  // unreadable one throws, except in a suite, which passes an `examiner`; there it fails the case
+  // too.
+  [[nodiscard]] Result check(const std::filesystem::path& actual,
+                             const Examiner& examiner = {}) const;
 
  private:
   [[nodiscard]] io::InputFile open(const std::string& name, const TensorType& type,

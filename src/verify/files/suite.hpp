@@ -13,7 +13,7 @@
 namespace exactops::verify {
 
 struct WrittenSuite {
-  // Also the names of the cases' directories.
+  // The cases' ids, which are also the names of their directories.
   std::vector<std::string> ids;
   std::vector<std::string> warnings;
 };

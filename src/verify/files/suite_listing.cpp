@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Sorted, and without the hidden ones.
+// Returns the names in order, and leaves out hidden directories.
 std::vector<std::string> subdirectories_of(const fs::path& directory) {
   std::vector<std::string> names;
   io::about_file(directory, [&] {
@@ -26,25 +26,25 @@ std::vector<std::string> subdirectories_of(const fs::path& directory) {
   return names;
 }
 
-// False too for a directory that we may not read, such as lost+found.
-bool holds(const fs::path& directory, const char* file) {
+// Also returns false for a directory that we may not read, such as lost+found.
+bool has_file(const fs::path& directory, const char* file) {
   std::error_code ignored;
   return fs::exists(directory / file, ignored);
 }
 
 void require_finished(const fs::path& directory) {
-  if (!holds(directory, unfinished_name)) return;
+  if (!has_file(directory, unfinished_name)) return;
   refuse(ErrorCode::argument,
          "{}: the suite is incomplete, since gen was stopped or is still running ({} is there); "
          "run gen again",
          directory.string(), unfinished_name);
 }
 
-// Release 0.1.0 wrote suite.json last, so this is what it left if it was stopped.
+// Without suite.json, nothing shows whether some of a suite's cases are missing.
 void require_no_part_of_suite(const fs::path& directory) {
   for (const std::string& name : subdirectories_of(directory)) {
     const fs::path path = directory / io::path_of(name);
-    if (!holds(path, "case.json") || read_case_json(path).value().id != name) continue;
+    if (!has_file(path, "case.json") || read_case_json(path).value().id != name) continue;
     refuse(ErrorCode::argument,
            "{}: it has cases of a suite, such as {}, but no suite.json, so the suite may be "
            "incomplete: gen was stopped, or that file was lost. Run gen again, or list just these "
@@ -66,7 +66,7 @@ std::vector<std::string> list_suite(const fs::path& directory) {
   require_no_part_of_suite(directory);
   std::vector<std::string> names = subdirectories_of(directory);
   if (std::none_of(names.begin(), names.end(), [&](const std::string& name) {
-        return holds(directory / io::path_of(name), "case.json");
+        return has_file(directory / io::path_of(name), "case.json");
       })) {
     refuse(ErrorCode::argument,
            "{}: it has no case.json, and no directory that has one; gen writes them",
@@ -77,7 +77,7 @@ std::vector<std::string> list_suite(const fs::path& directory) {
 
 void require_no_suite(const fs::path& directory) {
   require_finished(directory);
-  if (holds(directory, "suite.json")) {
+  if (has_file(directory, "suite.json")) {
     refuse(ErrorCode::argument,
            "{}: it has both case.json and suite.json, so it could be one case or a suite; move "
            "one of them away",
@@ -98,7 +98,7 @@ std::string describe_unlisted_cases(const fs::path& directory,
   std::erase_if(others, [&](const std::string& name) {
     const fs::path path = directory / io::path_of(name);
     return known.contains(io::path_of(name)) ||
-           (!holds(path, "case.json") && !holds(path, "suite.json"));
+           (!has_file(path, "case.json") && !has_file(path, "suite.json"));
   });
   if (others.empty()) return "";
   return fmt::format(

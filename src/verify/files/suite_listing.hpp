@@ -12,14 +12,14 @@ namespace exactops::verify {
 // The names of the cases' directories: those in suite.json, or without it all that there are.
 std::vector<std::string> list_suite(const std::filesystem::path& directory);
 
-// For a directory that has a case.json. Throws if it holds a suite too, or part of one.
+// Throws if a case's directory also has a suite, or part of one.
 void require_no_suite(const std::filesystem::path& directory);
 
-// Empty, unless the directory holds cases or suites other than the `listed` ones.
+// Returns a message if the directory has cases or suites that are not `listed`, or else nothing.
 std::string describe_unlisted_cases(const std::filesystem::path& directory,
                                     const std::vector<std::string>& listed);
 
-// `list` is what the refusal calls the names.
+// Throws if a name is repeated. `list` names the list in the message.
 void require_each_once(std::vector<std::string> names, std::string_view list);
 
 }  // namespace exactops::verify
