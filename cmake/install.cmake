@@ -78,6 +78,9 @@ if(library_type STREQUAL "STATIC_LIBRARY")
     endforeach()
   endif()
   string(APPEND pc_flags " -pthread")
+  if(EXACTOPS_VERIFY AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    string(APPEND pc_flags " -ldl")
+  endif()
 endif()
 
 # The templates' values hold generator expressions, so each configuration has its own result.

@@ -88,7 +88,7 @@ foreach(objects exactops_verify_optimised exactops_verify_unoptimised)
   set_target_properties(${objects} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_link_libraries(${objects}
     PUBLIC exactops::exactops exactops_fmt_headers exactops_nlohmann_json_headers Threads::Threads
-    PRIVATE $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
+    PRIVATE $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX> ${CMAKE_DL_LIBS})
 endforeach()
 exactops_compile(exactops_verify_optimised)
 exactops_compile(exactops_verify_unoptimised UNOPTIMISED)
@@ -117,7 +117,7 @@ target_link_libraries(exactops_verify_objects INTERFACE
 
 add_library(exactops_verify ${objects})
 exactops_publish(exactops_verify verify)
-target_link_libraries(exactops_verify PUBLIC exactops::exactops PRIVATE Threads::Threads
+target_link_libraries(exactops_verify PUBLIC exactops::exactops PRIVATE Threads::Threads ${CMAKE_DL_LIBS}
   $<BUILD_INTERFACE:${exactops_pugixml}> $<BUILD_INTERFACE:$<TARGET_NAME_IF_EXISTS:exactops_libzip>>)
 
 if(NOT PROJECT_IS_TOP_LEVEL AND NOT EXACTOPS_INSTALL)

@@ -1,12 +1,10 @@
 """Calls a user's kernel on one case of a sweep, and says how the call ended."""
 
-import contextlib
 import os
 import sys
 import traceback
 import types
 import unittest
-import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -14,14 +12,16 @@ import numpy as np
 
 from . import _tensors
 from ._errors import Error, Unsupported
-from ._placement import Placed, placer
+from ._fork import Forker, device_lost_in_fork, is_device_lost_in_fork
+from ._placement import CannotPlace, Placed, placer, placing
 from ._torch_compile import always_compiling
 from ._types import Kernel, Tensor
 
 # How a reason starts if the kernel declined the case with pytest.skip or unittest's SkipTest.
 SKIPPED = "skipped: "
 
-# "returned" with any tensor that stands for the output, or "declined" or "threw" with a message.
+# "returned" with any tensor that stands for the output; or "declined", "threw" or "cannot call" with
+# a message. The last is no fault of the kernel, and ends the sweep.
 _Ending = tuple[str, Any]
 
 
@@ -83,10 +83,19 @@ def _skip_types() -> tuple[type[BaseException], ...]:
     return (unittest.SkipTest, pytest.skip.Exception) if pytest else (unittest.SkipTest,)
 
 
-def _flush_streams() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        with contextlib.suppress(AttributeError, OSError, ValueError):
-            stream.flush()
+def _poison(out: Tensor, sizes: list[int], byte: int) -> None:
+    """Allocates, fills and frees blocks of these sizes, with the allocator that `out` would use.
+
+    A kernel that returns `empty_like(out)` then gets one of them, and not a freed tensor that still
+    holds the answer.
+    """
+    if isinstance(out, np.ndarray):
+        # NumPy caches only small blocks. Others come from the heap, which is already poisoned.
+        blocks = [np.full(size, byte, np.uint8) for size in sizes if size <= 1024]
+    else:
+        uint8 = sys.modules["torch"].uint8
+        blocks = [out.new_full((size,), byte, dtype=uint8) for size in sizes]
+    blocks.clear()
 
 
 class KernelCaller:
@@ -97,42 +106,48 @@ class KernelCaller:
             raise Error(f"kernel is {kernel!r}; it must be callable as kernel(*inputs, out=out)")
         self._kernel = kernel
         self._place = placer(framework, device, isolates)
-        self._is_child = False
+        self._forker = Forker()
+        self.fork = self._forker.fork
         # The extension module sets this if the sweep is interrupted.
         self.findings_so_far = ""
 
-    def call(self, case_id: str, placed: list[Placed], attributes: dict[str, Any]) -> _Ending:
+    def call(
+        self,
+        case_id: str,
+        placed: list[Placed],
+        attributes: dict[str, Any],
+        poison_sizes: list[int],
+        poison_byte: int,
+    ) -> _Ending:
         """Calls the kernel on a case's tensors, the output last. Its writes stay in the buffers."""
+        launch, is_child = _launcher(case_id), self._forker.is_child
         try:
             # The data overflows on purpose, and a filter may turn NumPy's warnings into errors.
             with self._place(placed) as (*inputs, out), np.errstate(all="ignore"):
                 address = _address(out)
                 with always_compiling():
-                    result = _launcher(case_id)(self._kernel, inputs, {"out": out, **attributes})
+                    with placing():
+                        _poison(out, poison_sizes, poison_byte)
+                    result = launch(self._kernel, inputs, {"out": out, **attributes})
             return "returned", _output_of(result, out, address)
+        except CannotPlace as error:
+            return "cannot call", _encodable(f"sweep: the case {case_id} cannot run: {error}")
         except Unsupported as reason:
             return "declined", _encodable(str(reason))
         except _skip_types() as reason:
             return "declined", _encodable(SKIPPED + str(reason))
-        except Exception as error:  # noqa: BLE001
-            return "threw", describe_exception(error)
         except SystemExit as request:
-            if self._is_child:
+            if is_child:
+                self._forker.flush_files()
                 os._exit(request.code if isinstance(request.code, int) else int(bool(request.code)))
             raise
+        # pytest.fail and asyncio's CancelledError are not derived from Exception.
+        except BaseException as error:
+            if isinstance(error, KeyboardInterrupt) and not is_child:
+                raise
+            if is_child and is_device_lost_in_fork(error):
+                return "cannot call", f"sweep: {device_lost_in_fork(describe_exception(error))}"
+            return "threw", describe_exception(error)
         finally:
-            if self._is_child:
-                _flush_streams()
-
-    def fork(self) -> int:
-        """Starts the process in which an isolated kernel runs. Returns as `os.fork` does."""
-        _flush_streams()
-        with warnings.catch_warnings():
-            # Python warns if the process has threads, as one with NumPy nearly always has.
-            warnings.simplefilter("ignore")
-            child = os.fork()
-        self._is_child = child == 0
-        if self._is_child and "torch" in sys.modules:
-            # PyTorch's pool of threads does not survive a fork.
-            sys.modules["torch"].set_num_threads(1)
-        return child
+            if is_child:
+                self._forker.flush_files()

@@ -8,24 +8,79 @@ from typing import Any
 
 from . import _tensors
 from ._errors import Error
+from ._fork import device_lost_in_fork, is_device_lost_in_fork
 from ._types import Array, Tensor
 
-# A tensor of a case; all bytes of its allocation, with the guards and gaps; and the byte at which an
-# allocator would have started its storage. One array or buffer may stand for several tensors.
-Placed = tuple[Array, Array, int]
+# A tensor of a case; all bytes of its allocation, with the guards and gaps; the byte at which an
+# allocator would have started its storage; and the parts of the allocation that are in use, which
+# leave out the gaps between far rows. One array or buffer may stand for several tensors.
+Placed = tuple[Array, Array, int, list[slice]]
 
 _Placer = Callable[[list[Placed]], contextlib.AbstractContextManager[list[Tensor]]]
 
 
+class CannotPlace(Exception):
+    """A case's tensors cannot be put on the device, through no fault of the kernel."""
+
+
+@contextlib.contextmanager
+def placing() -> Iterator[None]:
+    """Turns the errors of our own allocations and copies into `CannotPlace`.
+
+    Other errors of a device pass through, since a kernel's earlier fault may have caused them.
+    """
+    try:
+        yield
+    except (Error, TypeError) as error:
+        # MPS raises a TypeError for a dtype that it lacks.
+        cause = error.__cause__
+        is_lost = cause is not None and is_device_lost_in_fork(cause)
+        raise CannotPlace(device_lost_in_fork(str(cause)) if is_lost else error) from error
+    except (MemoryError, RuntimeError) as error:
+        says_so = "out of memory" in str(error) or "allocate memory" in str(error)
+        if not says_so and not isinstance(error, MemoryError):
+            raise
+        raise CannotPlace(
+            f"there is too little memory for its tensors ({error}). Lower max_elements, or leave "
+            "out the layout far, whose rows lie gigabytes apart"
+        ) from error
+
+
+def _can_slice_storage(torch: Any, device: Any) -> bool:  # noqa: ANN401
+    """On MPS a storage's address is a handle. Before 2.3, a slice of an NPU's is no NPU storage."""
+    kind = device.type
+    return kind in ("cpu", "cuda") or (kind != "mps" and bool(torch.__version__ >= (2, 3)))
+
+
 def _view_in_torch(torch: Any, placed: Placed, moved: Tensor) -> Tensor:  # noqa: ANN401
-    array, buffer, start = placed
+    array, buffer, start, _ = placed
     size = array.itemsize
-    # The guard before the tensor lies outside its storage, since many launchers pass the storage's
-    # address. Only the layouts that are about offsets have one.
-    storage = moved.untyped_storage()[start:]
+    storage = moved.untyped_storage()
+    # Many launchers pass the storage's address. So where we can, we keep the guard before the tensor
+    # outside its storage, and only the layouts that are about offsets have a storage offset.
+    if _can_slice_storage(torch, moved.device):
+        storage = storage[start:]
+    else:
+        start = 0
     offset = (array.ctypes.data - buffer.ctypes.data - start) // size if array.size else 0
     tensor = torch.empty(0, dtype=_tensors.torch_dtype(array.dtype), device=moved.device)
     return tensor.set_(storage, offset, array.shape, [step // size for step in array.strides])
+
+
+def _to_device(convert: Callable[[Array], Tensor], buffer: Array, used: list[slice]) -> Tensor:
+    first = convert(buffer[:1])
+    if first.data_ptr() == buffer.ctypes.data:
+        return convert(buffer)
+    moved = first.new_empty(buffer.size)
+    for part in used:
+        moved[part].copy_(_tensors.to_torch(buffer[part]))
+    return moved
+
+
+def _to_host(moved: Tensor, buffer: Array, used: list[slice]) -> None:
+    if moved.data_ptr() != buffer.ctypes.data:
+        for part in used:
+            _tensors.to_torch(buffer[part]).copy_(moved[part])
 
 
 @contextlib.contextmanager
@@ -47,10 +102,7 @@ def _require_unopened(torch: Any, device: object) -> None:  # noqa: ANN401
     except (RuntimeError, TypeError) as error:
         raise Error(f"device is {device!r}, which PyTorch cannot use: {error}") from error
     if kind != "cpu" and getattr(getattr(torch, kind, None), "is_initialized", bool)():
-        raise Error(
-            f"isolate and timeout cannot work: this process has already opened the device {kind}, "
-            "and a child process cannot use it then. Run this sweep first, or in a process of its own"
-        )
+        raise Error(device_lost_in_fork(f"this process has already opened the device {kind}"))
 
 
 def placer(framework: str, device: object, isolates: bool) -> _Placer:
@@ -62,19 +114,19 @@ def placer(framework: str, device: object, isolates: bool) -> _Placer:
     else:
         make_converter()
     if framework == "numpy":
-        return lambda placed: contextlib.nullcontext([array for array, _, _ in placed])
+        return lambda placed: contextlib.nullcontext([array for array, *_ in placed])
     torch = importlib.import_module("torch")
 
     @contextlib.contextmanager
     def in_torch(placed: list[Placed]) -> Iterator[list[Tensor]]:
-        # Whole buffers go to the device and back, so that a stray write there is seen.
-        buffers = {id(buffer): buffer for _, buffer, _ in placed}
-        moved = {key: make_converter()(buffer) for key, buffer in buffers.items()}
-        views = {id(each[0]): _view_in_torch(torch, each, moved[id(each[1])]) for each in placed}
+        # The guards go to the device and back too, so that a stray write there is seen.
+        buffers = {id(buffer): (buffer, used) for _, buffer, _, used in placed}
+        with placing():
+            moved = {key: _to_device(make_converter(), *each) for key, each in buffers.items()}
+            views = {id(one[0]): _view_in_torch(torch, one, moved[id(one[1])]) for one in placed}
         with _synchronised(torch, next(iter(moved.values())).device):
-            yield [views[id(array)] for array, _, _ in placed]
-        for key, buffer in buffers.items():
-            if moved[key].data_ptr() != buffer.ctypes.data:
-                _tensors.to_torch(buffer).copy_(moved[key])
+            yield [views[id(array)] for array, *_ in placed]
+        for key, each in buffers.items():
+            _to_host(moved[key], *each)
 
     return in_torch

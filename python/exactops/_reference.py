@@ -114,35 +114,6 @@ class Reference:
 Operator: TypeAlias = str | Reference | Callable[..., Tensor]
 
 
-def _owns_its_memory(tensor: Tensor) -> bool:
-    if isinstance(tensor, np.ndarray):
-        return tensor.flags.owndata and tensor.flags.writeable
-    torch = sys.modules.get("torch")
-    count_uses = torch and getattr(torch._C, "_storage_Use_Count", None)
-    if not torch or not count_uses or type(tensor) is not torch.Tensor or tensor.requires_grad:
-        return False
-    storage = tensor.untyped_storage()
-    # Memory that is borrowed cannot be resized. The two uses are the tensor and `storage`.
-    return bool(storage.resizable() and count_uses(storage._cdata) == 2)
-
-
-def _wipe_if_unshared(box: list[Tensor]) -> None:
-    """Clears the memory of the box's one tensor, if dropping the box would free it.
-
-    A kernel that returns `torch.empty_like(out)` would otherwise be given the answer.
-    """
-    # The two references are the box's and the argument's.
-    while sys.getrefcount(box[0]) == 2:
-        is_array = isinstance(box[0], np.ndarray)
-        base = getattr(box[0], "base" if is_array else "_base", None)
-        if base is None:
-            if _owns_its_memory(box[0]):
-                box[0].fill(0) if is_array else box[0].untyped_storage().fill_(0)
-            return
-        box[0] = base
-        del base
-
-
 class ReferenceCaller:
     """A reference, as the extension module calls it for a function with these keywords."""
 
@@ -168,21 +139,18 @@ class ReferenceCaller:
         names = [each.name for each in _positional_parameters(self.reference.function)]
         return names[:count] if len(names) >= count else list("abcd"[:count] if count > 1 else "x")
 
-    def call(self, arrays: list[Array]) -> list[Tensor]:
-        """A list that holds the result, so that `release` can tell who else holds it."""
+    def call(self, arrays: list[Array]) -> Tensor:
         name = self.reference.name
         try:
             # Hard data overflows on purpose, and a filter may turn NumPy's warnings into errors.
             with np.errstate(all="ignore"):
-                box = [self.reference.function(*map(self._convert, arrays))]
+                result = self.reference.function(*map(self._convert, arrays))
         except Exception as error:
             shapes = ", ".join(f"{each.dtype.name} {list(each.shape)}" for each in arrays)
             raise Error(
                 f"the reference {name} raised {describe_exception(error)}, on inputs of {shapes}"
             ) from error
-        if not _tensors.is_tensor(box[0]):
-            kind = type(box[0]).__name__
+        if not _tensors.is_tensor(result):
+            kind = type(result).__name__
             raise Error(f"the reference {name} returned a {kind}; it must return one tensor")
-        return box
-
-    release = staticmethod(_wipe_if_unshared)
+        return result

@@ -62,8 +62,12 @@ def _from_torch(tensor: Tensor, name: str) -> Array:
         raise Error(f"{name} is a meta, quantized, nested or sparse tensor; it must be a dense one")
     # Each of these returns the same memory where it has nothing to do.
     host = tensor.detach().cpu().resolve_conj().resolve_neg()
+    # The DLPack of PyTorch 2.1 has no bool.
+    is_bool = host.dtype == torch.bool
     # Tensor.numpy() lacks bfloat16, and would forbid resizing the caller's tensor ever after.
-    return _viewable(_core.from_dlpack(torch.utils.dlpack.to_dlpack(host), name))
+    capsule = torch.utils.dlpack.to_dlpack(host.view(torch.uint8) if is_bool else host)
+    array = _viewable(_core.from_dlpack(capsule, name))
+    return array.view(np.bool_) if is_bool else array
 
 
 def _from_dlpack(tensor: Tensor, name: str, writing: bool) -> Array:

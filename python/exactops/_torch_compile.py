@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+from collections.abc import Iterator
 
 _NO_LIMIT = 2**30
 
@@ -17,16 +18,26 @@ _SETTINGS = {
 }
 
 
-def always_compiling() -> contextlib.AbstractContextManager[object]:
+@contextlib.contextmanager
+def always_compiling() -> Iterator[None]:
     """A context in which each call of a compiled function runs compiled code, or raises."""
     dynamo = sys.modules.get("torch._dynamo")
     if dynamo is None:
-        return contextlib.nullcontext()
+        yield
+        return
     # A function that reached the limit before the sweep stays eager until its cache is cleared.
     failures = dynamo.utils.counters["unimplemented"]
     for message in [message for message in failures if "limit" in message]:
         del failures[message]
         dynamo.reset()
     known = {name: value for name, value in _SETTINGS.items() if hasattr(dynamo.config, name)}
-    patch: contextlib.AbstractContextManager[object] = dynamo.config.patch(known)
-    return patch
+    from unittest import mock  # It is slow to import, and PyTorch has imported it by now.
+
+    # torch.compile(f, recompile_limit=N) overrides the settings, so the check itself is replaced.
+    with (
+        dynamo.config.patch(known),
+        mock.patch.object(
+            dynamo.convert_frame, "exceeds_recompile_limit", lambda *_: (False, ""), create=True
+        ),
+    ):
+        yield

@@ -34,14 +34,9 @@ class SharedCaller {
                              [](void* held) noexcept { delete static_cast<Owner*>(held); });
     nb::list arrays;
     for (const View& input : inputs) arrays.append(borrow_array(input, keeper));
-    const nb::object box = call_python(caller.attr("call"), arrays);
-    verify::WipedTensor answer;
-    {
-      const Operand returned(box[0], result_name_);
-      answer = verify::wiped_copy(returned.view(), returned.view().shape());
-    }
-    call_python(caller.attr("release"), box);
-    return answer;
+    const nb::object result = call_python(caller.attr("call"), arrays);
+    const Operand returned(result, result_name_);
+    return verify::wiped_copy(returned.view(), returned.view().shape());
   }
 
  private:

@@ -19,8 +19,10 @@
 #include "core/progress.hpp"
 #include "reference.hpp"
 #include "sweep_options.hpp"
+#include "verify/base/wipe.hpp"
 #include "verify/entry_points.hpp"
 #include "verify/sweep/case_list.hpp"
+#include "verify/sweep/poison.hpp"
 #include "work.hpp"
 
 namespace exactops::python {
@@ -52,8 +54,11 @@ nb::list place_tensors(const verify::KernelCall& given) {
         first < k ? nb::object(placed[first][1])
                   : borrow_array({buffer.data(), DType::uint8, {std::ssize(buffer)}}, owner);
     const View writable(const_cast<void*>(view.data()), view.dtype(), view.shape(), view.strides());
+    nb::list used;
+    for (const verify::ByteRange& range : given.storages[k].used)
+      used.append(nb::slice(range.begin, range.end));
     placed.append(nb::make_tuple(borrow_array(writable, bytes), bytes,
-                                 given.storages[k].start - buffer.data()));
+                                 given.storages[k].start - buffer.data(), used));
   }
   return placed;
 }
@@ -75,8 +80,10 @@ void call_kernel(nb::handle caller, const verify::OperatorModel& model,
     attributes["sections"] = nb::tuple(nb::cast(given.operation.sections));
   }
   const nb::object ending =
-      call_python(caller.attr("call"), given.id, place_tensors(given), attributes);
+      call_python(caller.attr("call"), given.id, place_tensors(given), attributes,
+                  verify::sizes_to_poison(given.output), int{verify::poison_byte});
   const auto kind = nb::cast<std::string>(ending[0]);
+  if (kind == "cannot call") throw verify::CannotCall(nb::cast<std::string>(ending[1]));
   if (kind == "declined") throw verify::Unsupported(nb::cast<std::string>(ending[1]));
   if (kind == "threw") throw std::runtime_error(nb::cast<std::string>(ending[1]));
   if (!ending[1].is_none()) take_as_output(ending[1], given.output);
@@ -89,8 +96,8 @@ using SweepParts = std::tuple<std::string, std::string,
 SweepParts sweep(const Keywords& keywords, nb::handle caller) {
   const verify::ModelPtr model = model_of(keywords, true);
   verify::SweepOptions options = sweep_options_of(*model, keywords);
-  // What gets out of Python, such as KeyboardInterrupt, is no fault of the kernel. It ends the
-  // sweep.
+  // KernelCaller.call catches the kernel's own errors. Any other exception, such as
+  // KeyboardInterrupt, ends the sweep.
   std::exception_ptr interruption;
   const auto or_cancel = [&](const auto& work) {
     try {

@@ -272,13 +272,6 @@ def test_freed_memory_holds_no_answer():
     assert len(report.failures) == report.cases
 
 
-def test_a_result_that_its_function_keeps_is_not_wiped():
-    table = np.arange(1, 9, dtype=np.float32)
-    for function in (lambda x: table, lambda x: table[:]):
-        eo.generate(eo.Reference(function, elementwise=False), "float32", 8)
-        assert table.tolist() == [1, 2, 3, 4, 5, 6, 7, 8]
-
-
 def test_a_huge_case_reaches_the_reference_in_chunks():
     sizes = set()
 

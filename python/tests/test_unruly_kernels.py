@@ -1,5 +1,6 @@
 """Kernels that decline, skip, crash, hang, or hand their result back in some other way."""
 
+import asyncio
 import ctypes
 import os
 import signal
@@ -109,8 +110,37 @@ def test_uninitialised_memory_never_holds_an_answer():
         str(case) for case in eo.cases("mul", dtypes=["float32"]) if 0 not in sum(case.shapes, ())
     }
     passed -= {failure.id for failure in report.failures}
-    # Fresh memory is zero, which is the right result of a few of the smallest cases.
-    assert all(not eo.generate("mul", id=case).golden.any() for case in passed)
+    assert passed == set()
+
+
+@pytest.mark.parametrize("size", [3, 64, 300, 5000])
+@pytest.mark.parametrize("isolate", [False, True])
+def test_a_temporary_of_the_reference_is_no_answer(size, isolate):
+    def adds_in_float32(a, b):
+        return (a.astype(np.float32) + b.astype(np.float32)).astype(np.float64)
+
+    options = {"dtypes": "float32", "shapes": [(size,)], "isolate": isolate}
+    for kernel in (
+        lambda a, b, out: np.empty_like(out),
+        lambda a, b, out: np.empty(out.shape, np.float64).astype(np.float32),
+    ):
+        report = eo.sweep(adds_in_float32, kernel, **options)
+        assert len(report.failures) == report.cases > 0
+
+
+@pytest.mark.parametrize("isolate", [False, True])
+@pytest.mark.parametrize("error", [pytest.fail.Exception, asyncio.CancelledError])
+def test_an_error_that_is_no_exception_fails_only_its_case(isolate, error):
+    def kernel(x, out):
+        if x.shape == (5,):
+            raise error("no vectors")
+        np.reciprocal(x, out=out)
+
+    ids = ["inv.float32.5.contiguous.hard0", "inv.float32.6.contiguous.hard0"]
+    report = eo.sweep("inv", kernel, ids=ids, isolate=isolate)
+    assert (report.cases, [each.id for each in report.failures]) == (2, ids[:1])
+    assert "no vectors" in report.text
+    assert "crash" not in report.causes
 
 
 def test_a_result_in_a_tuple_or_a_flat_view_of_out_counts():

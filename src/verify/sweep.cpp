@@ -13,6 +13,7 @@
 #include "verify/sweep/case_loop.hpp"
 #include "verify/sweep/crash_notice.hpp"
 #include "verify/sweep/findings.hpp"
+#include "verify/sweep/fork_hazards.hpp"
 #include "verify/sweep/option_notes.hpp"
 #include "verify/sweep/shrink.hpp"
 

@@ -1,4 +1,6 @@
 import contextlib
+import inspect
+import sys
 from types import SimpleNamespace
 
 import numpy as np
@@ -155,6 +157,72 @@ def test_a_stray_write_on_a_device_comes_back(monkeypatch):
     assert eo.sweep("inv", stray, dtypes=["float32"], **FEW).causes == ["out-of-bounds-write"]
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads the peak of memory in Linux's units")
+@pytest.mark.parametrize("isolate", [False, True])
+def test_the_gaps_between_far_rows_are_not_copied(isolate):
+    source = f"""
+        import resource, torch, exactops as eo
+        torch.Tensor.to = lambda tensor, device: tensor.clone()
+        def stray(a, b, out):
+            torch.mul(a, b, out=out)
+            out.as_strided((1,), (1,), out.shape[-1] + 64).zero_()
+        [case] = eo.cases("mul", dtypes="int8", shapes=[(2, 40)], layouts="far", effort="smoke")
+        options = dict(framework="torch", isolate={isolate})
+        print(case.run(torch.mul, **options).passed, case.run(stray, **options).causes)
+        users = (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+        print(max(resource.getrusage(each).ru_maxrss for each in users) < 2 << 20)
+    """
+    assert output_of(source).splitlines() == ["True ['out-of-bounds-write']", "True"]
+
+
+def test_a_device_that_lacks_the_memory_is_our_error(monkeypatch):
+    def exhausted(tensor, device):
+        raise torch.cuda.OutOfMemoryError("CUDA out of memory")
+
+    monkeypatch.setattr(torch.Tensor, "to", exhausted)
+    with pytest.raises(eo.Error, match="too little memory.*Lower max_elements"):
+        eo.sweep("inv", torch.reciprocal, **FEW)
+
+
+@pytest.mark.parametrize(
+    ("kind", "version", "can"),
+    [
+        ("cuda", "2.1.0", True),
+        ("npu", "2.1.0", False),
+        ("npu", "2.2.2", False),
+        ("npu", "2.10.0", True),
+        ("mps", "2.10.0", False),
+    ],
+)
+def test_which_storages_are_sliced(kind, version, can):
+    stand_in = SimpleNamespace(__version__=type(torch.__version__)(version))
+    assert _placement._can_slice_storage(stand_in, SimpleNamespace(type=kind)) == can
+
+
+def test_a_storage_that_cannot_be_sliced_keeps_its_guards(monkeypatch):
+    def stray(x, out):
+        torch.reciprocal(x, out=out)
+        out.as_strided((1,), (1,), out.storage_offset() - 1).zero_()
+
+    monkeypatch.setattr(_placement, "_can_slice_storage", lambda torch, device: False)
+    monkeypatch.setattr(torch.UntypedStorage, "__getitem__", None)
+    assert eo.sweep("inv", torch.reciprocal, dtypes=["float32"], layouts="all", **FEW)
+    assert eo.sweep("inv", stray, dtypes=["float32"], **FEW).causes == ["out-of-bounds-write"]
+
+
+def test_bool_needs_no_support_in_dlpack(monkeypatch):
+    export = torch.utils.dlpack.to_dlpack
+
+    def without_bool(tensor):
+        assert tensor.dtype != torch.bool
+        return export(tensor)
+
+    monkeypatch.setattr(torch.utils.dlpack, "to_dlpack", without_bool)
+    x, out = torch.tensor([True, False, True, True]), torch.zeros(4, dtype=torch.bool)
+    eo.mul(x[:2], x[2], out=out[::2])
+    assert out.tolist() == [True, False, False, False]
+
+
 def test_only_the_offset_layout_has_a_storage_offset():
     def from_the_storage(x, out):
         torch.reciprocal(x.as_strided(x.shape, x.stride(), 0), out=out)
@@ -194,17 +262,31 @@ def test_isolation_refuses_a_device_that_is_open(monkeypatch):
         eo.sweep("inv", torch.reciprocal, isolate=True, device="cuda", **FEW)
 
 
+def test_a_device_that_the_child_cannot_open_is_our_error(monkeypatch):
+    def as_after_is_available(*shape, device):
+        raise RuntimeError("Cannot re-initialize CUDA in forked subprocess.")
+
+    monkeypatch.setattr(torch, "empty", as_after_is_available)
+    with pytest.raises(eo.Error, match=r"Even torch.cuda.is_available\(\) opens it"):
+        eo.sweep("inv", torch.reciprocal, isolate=True, device="cuda", **FEW)
+
+
 def test_an_isolated_kernel_may_use_the_threads_of_torch():
     torch.ones(1 << 22).sum()
     options = {"dtypes": ["float32"], "shapes": [(1 << 20,)], "effort": "smoke", "timeout": 60}
     eo.assert_conforms("mul", torch.mul, framework="torch", **options)
 
 
-def test_compiled_code_is_what_is_tested_past_the_limit_of_recompilations():
+@pytest.mark.parametrize("limit", [{}, {"recompile_limit": 2}])
+def test_compiled_code_is_what_is_tested_past_the_limit_of_recompilations(limit):
+    if not limit.keys() <= inspect.signature(torch.compile).parameters.keys():
+        pytest.skip("this PyTorch has no limit for one function")
+    torch.compiler.reset()
+
     def faulty_compiler(graph, inputs):
         return lambda x: (graph(x)[0] + (x.numel() >= 20),)
 
-    compiled = torch.compile(lambda x: 1 / x, backend=faulty_compiler, dynamic=False)
+    compiled = torch.compile(lambda x: 1 / x, backend=faulty_compiler, dynamic=False, **limit)
     for size in range(1, 12):
         compiled(torch.ones(size))
     shapes = [(size,) for size in range(8, 21)]
@@ -222,15 +304,29 @@ def test_a_reference_gets_torch_tensors():
         eo.check(torch.nn.ReLU(inplace=True), [x], x)
 
 
-def test_a_reference_frees_no_answer_and_keeps_its_own_tensors():
+def test_a_reference_frees_no_answer():
     shapes = [(size,) for size in (9, 17, 100, 1000, 5000)]
     options = {"dtypes": ["int32"], "shapes": shapes, "framework": "torch"}
     report = eo.sweep(lambda x: -x, lambda x, out: torch.empty_like(out), **options)
     assert len(report.failures) == report.cases
-    table = torch.tensor([1.0, 2.0])
-    for function in (lambda x: table, lambda x: table[:], lambda x: table.detach()):
-        eo.generate(eo.Reference(function, elementwise=False), "float32", 2, framework="torch")
-        assert table.tolist() == [1, 2]
+
+
+def test_no_temporary_of_the_reference_is_left_for_the_kernel():
+    def with_many_temporaries(a, b):
+        copies = [a.float() + b.float() for _ in range(30)]
+        return copies[0].double()
+
+    found = []
+
+    def kernel(a, b, out):
+        fresh = torch.empty_like(out)
+        torch.add(a, b, out=out)
+        found.append(bool((fresh == out).float().mean() > 0.5))
+
+    shapes = [(size,) for size in (*range(3, 400, 3), 1000, 5000)]
+    options = {"dtypes": "float32", "shapes": shapes, "data": "ordinary", "framework": "torch"}
+    assert eo.sweep(with_many_temporaries, kernel, **options).cases == len(found)
+    assert not any(found)
 
 
 def test_making_finite_data_frees_no_answer():

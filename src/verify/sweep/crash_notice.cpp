@@ -1,5 +1,6 @@
 #include "verify/sweep/crash_notice.hpp"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <csignal>
@@ -45,7 +46,34 @@ constexpr std::array fatal_signals{SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIG
 
 std::mutex notices_mutex;
 int notices = 0;
-std::array<struct sigaction, fatal_signals.size()> earlier_actions;
+
+// The actions that our handler has replaced for one signal, with the latest on top. There can be
+// several: a kernel's runtime may install a handler over ours that passes the signal on to ours,
+// and the next sweep installs ours over that one. Each action is taken off when it is put back, so
+// the signal visits each once and cannot go round in a cycle.
+class ReplacedActions {
+ public:
+  void push(const struct sigaction& action) {
+    count_ = std::min(count_ + 1, actions_.size());
+    actions_[count_ - 1] = action;
+  }
+
+  // Safe in a signal handler.
+  void put_back(int signal) {
+    if (const std::size_t count = count_; count != 0) {
+      count_ = count - 1;
+      sigaction(signal, &actions_[count - 1], nullptr);
+    } else {
+      std::signal(signal, SIG_DFL);
+    }
+  }
+
+ private:
+  std::array<struct sigaction, 8> actions_{};
+  std::atomic<std::size_t> count_ = 0;
+};
+
+std::array<ReplacedActions, fatal_signals.size()> replaced_actions;
 
 // Safe in a signal handler.
 void print_running_case(std::string_view before, std::string_view after) {
@@ -67,7 +95,7 @@ void name_the_case(int signal, siginfo_t* info, void* /*context*/) {
   print_running_case("\nexactops: the kernel crashed in the case ",
                      "; with the option isolate, the sweep goes on\n");
   for (std::size_t i = 0; i < fatal_signals.size(); ++i) {
-    if (fatal_signals[i] == signal) sigaction(signal, &earlier_actions[i], nullptr);
+    if (fatal_signals[i] == signal) replaced_actions[i].put_back(signal);
   }
   // A faulting instruction runs again, and faults again. A signal that was sent must be resent.
   if (info->si_code <= 0 || signal == SIGABRT || signal == SIGTRAP) std::raise(signal);
@@ -96,7 +124,9 @@ CrashNotice::CrashNotice() {
   action.sa_sigaction = name_the_case;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
   for (std::size_t i = 0; i < fatal_signals.size(); ++i) {
-    sigaction(fatal_signals[i], &action, &earlier_actions[i]);
+    struct sigaction replaced {};
+    sigaction(fatal_signals[i], &action, &replaced);
+    if (replaced.sa_sigaction != name_the_case) replaced_actions[i].push(replaced);
   }
   sigaction(SIGINT, nullptr, &action);
   if (action.sa_handler == SIG_DFL) std::signal(SIGINT, hold_interrupt);
@@ -112,9 +142,7 @@ CrashNotice::~CrashNotice() {
   for (std::size_t i = 0; i < fatal_signals.size(); ++i) {
     sigaction(fatal_signals[i], nullptr, &current);
     // A handler that the kernel's runtime has installed in the meantime stays.
-    if (current.sa_sigaction == name_the_case) {
-      sigaction(fatal_signals[i], &earlier_actions[i], nullptr);
-    }
+    if (current.sa_sigaction == name_the_case) replaced_actions[i].put_back(fatal_signals[i]);
   }
 }
 

@@ -12,12 +12,12 @@
 namespace exactops::verify {
 namespace {
 
-// A whole tile of most kernels, so that a stray one is found and does not crash.
+// A guard holds a whole tile of most kernels, so that a stray tile is found and does not crash.
 constexpr std::int64_t guard_size = 1 << 16;
 constexpr std::int64_t most_overrun_bytes = 1 << 22;
-// An axis that leaves a gap of so many bytes has rows that lie far apart. The gap is not touched.
+// A gap between rows of at least this many bytes is neither filled nor checked.
 constexpr std::int64_t far_gap = 1 << 26;
-// An offset that overflows 32 bits can lead so many elements back from the tensor's start.
+// An offset that overflows 32 bits can point this many elements before the tensor's start.
 constexpr std::int64_t overflow_reach = std::int64_t{1} << 31;
 
 std::int64_t round_up(std::int64_t value, std::size_t unit) {
@@ -76,7 +76,7 @@ GuardedBuffer::GuardedBuffer(KernelRunner& runner, const Plan& plan) : plan_(pla
       guard_size + std::min(plan.overrun * element_size, most_overrun_bytes);
   const std::int64_t size =
       fence == Fence::after ? end_ : round_up(end_ + guard_behind, buffer_alignment);
-  if (size > max_bytes / 4) throw std::bad_alloc();
+  if (size > max_bytes / 4) refuse_address_space(static_cast<std::uint64_t>(size));
   size_ = static_cast<std::size_t>(size);
 
   choose_watched_ranges();
@@ -125,12 +125,17 @@ void GuardedBuffer::allocate(KernelRunner& runner) {
   // Untouched pages cost nothing, so there is room for a kernel to go astray without a crash.
   const std::int64_t room =
       fence == Fence::none ? overflow_reach * size_of(plan_.type.dtype) : most_overrun_bytes;
-  if (room > max_bytes / 4) throw std::bad_alloc();
+  if (room > max_bytes / 4) refuse_address_space(static_cast<std::uint64_t>(room));
   const auto margin = static_cast<std::size_t>(room);
   const Block pages = runner.allocate(margin + size_, true);
   live_ = Block(pages, pages.get() + (fence == Fence::after ? 0 : margin));
   if (fence == Fence::none) return;
   fence_ = {fence == Fence::after ? pages.get() + size_ : pages.get(), margin};
+}
+
+KernelCall::Storage GuardedBuffer::storage() const {
+  const Range whole{0, static_cast<std::int64_t>(size_)};
+  return {live_, live_.get() + storage_, plan_.is_huge ? std::vector{whole} : watched_};
 }
 
 Block GuardedBuffer::make_twin() const {

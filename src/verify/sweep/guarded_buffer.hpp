@@ -35,9 +35,9 @@ class GuardedBuffer {
   struct Plan {
     TensorType type;
     Placement placement;
-    // The guard behind the tensor has room for so many more elements.
+    // The guard behind the tensor has room for this many more elements.
     std::int64_t overrun = 0;
-    // Each number has guard bytes of its own.
+    // Selects the bytes of the guards. Buffers with different numbers get different bytes.
     std::size_t guard_number = 0;
     // The elements are dense, and too many to copy. They are filled with fill_repeating.
     bool is_huge = false;
@@ -55,7 +55,7 @@ class GuardedBuffer {
 
   [[nodiscard]] View view() const { return view_in(bytes()); }
   [[nodiscard]] std::span<std::byte> bytes() const { return {live_.get(), size_}; }
-  [[nodiscard]] KernelCall::Storage storage() const { return {live_, live_.get() + storage_}; }
+  [[nodiscard]] KernelCall::Storage storage() const;
   // The tensor and the buffer as the kernel got them. A huge tensor has no copy, so for it these
   // are the kernel's own.
   [[nodiscard]] ConstView original_view() const { return view_in(original_bytes()); }
@@ -65,26 +65,22 @@ class GuardedBuffer {
   // True if the placement has a fence, and this system cannot notice a read of it.
   [[nodiscard]] bool has_blind_fence() const { return has_blind_fence_; }
 
-  // Adds what has changed, apart from the elements of `output`, which may be a part of view().
+  // Adds a finding for each kind of stray access. The kernel may write the elements of `output`,
+  // which is null or a part of view().
   void find_damage(std::string_view name, const View* output, std::vector<Finding>& damage) const;
 
   [[nodiscard]] Recording record() const;
   void replay(const Recording& recording) const;
 
  private:
-  // In bytes from the buffer's start.
-  struct Range {
-    std::int64_t begin;
-    std::int64_t end;
-    [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(end - begin); }
-  };
+  using Range = ByteRange;
 
   void allocate(KernelRunner& runner);
   void choose_watched_ranges();
   void keep_original();
-  // Each element once, if `distinct`.
+  // With `distinct`, an axis of stride 0 gets length 1, so that each element occurs once.
   [[nodiscard]] View view_in(std::span<std::byte> buffer, bool distinct = false) const;
-  // As large as the buffer. Only its watched ranges may be used.
+  // A new block of the buffer's size. Only its watched ranges may be used.
   [[nodiscard]] Block make_twin() const;
   [[nodiscard]] bool is_intact(const Range& range, const std::byte* expected) const;
   void find_writes(std::string_view name, const std::byte* expected,

@@ -2,45 +2,25 @@
 // same addresses, so a call sends only a description of them.
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <chrono>
 #include <cstdio>
-#include <cstring>
-#include <filesystem>
-#include <system_error>
+#include <iostream>
 
 #ifndef _WIN32
 #include <poll.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-#include <csignal>
-#endif
-#ifdef __linux__
-#include <sys/prctl.h>
-#endif
-#ifdef _OPENMP
-#include <omp.h>
 #endif
 
 #include "core/sizes.hpp"
 #include "core/text.hpp"
 #include "verify/base/sample.hpp"
+#include "verify/sweep/child_process.hpp"
+#include "verify/sweep/fork_hazards.hpp"
 #include "verify/sweep/kernel_runner.hpp"
 
 namespace exactops::verify {
-
-std::string find_opened_device() {
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored)) {
-    std::string file = std::filesystem::read_symlink(entry, ignored).string();
-    for (const char* device : {"/dev/nvidia-uvm", "/dev/kfd", "/dev/davinci"}) {
-      if (file.starts_with(device)) return file;
-    }
-  }
-  return "";
-}
 
 #ifdef _WIN32
 
@@ -58,10 +38,12 @@ namespace {
 
 // Enough for every case of a standard sweep. Pages that are never touched take no memory.
 constexpr std::size_t least_shared_bytes = std::size_t{1} << 28;
-// How soon Ctrl-C, or the end of a child that left a process of its own behind, is noticed.
+// While a call runs, the parent looks this often for Ctrl-C and for the child's end.
 constexpr int poll_milliseconds = 20;
+// It looks this often for a child that waits for one of the parent's threads.
+constexpr std::chrono::milliseconds stall_interval{500};
 
-// What precedes the id in a request.
+// The fixed part of a request. The id follows it, and then the used ranges of each tensor.
 struct Request {
   struct Placed {
     void* data = nullptr;
@@ -77,15 +59,30 @@ struct Request {
   std::array<Placed, max_inputs + 1> tensors;
 };
 
-template <class Header>
-bool send_message(int socket, const Header& header, const std::string& text) {
-  const std::size_t length = text.size();
-  std::string bytes(reinterpret_cast<const char*>(&header), sizeof(header));
-  bytes.append(reinterpret_cast<const char*>(&length), sizeof(length)).append(text);
-  for (std::string_view rest = bytes; !rest.empty();) {
-    const ssize_t sent = send(socket, rest.data(), rest.size(), MSG_NOSIGNAL);
+// The fixed part of a reply. A message follows it.
+struct Reply {
+  Ending::Kind kind = Ending::Kind::returned;
+  // True if the message is that of a CannotCall.
+  bool could_not_call = false;
+};
+
+template <class Value>
+void append_value(std::string& bytes, const Value& value) {
+  bytes.append(reinterpret_cast<const char*>(&value), sizeof(value));
+}
+
+// `items` is a string or a vector.
+template <class Items>
+void append_items(std::string& bytes, const Items& items) {
+  append_value(bytes, items.size());
+  for (const auto& item : items) append_value(bytes, item);
+}
+
+bool send_bytes(int socket, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t sent = send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL);
     if (sent < 0 && errno != EINTR) return false;
-    rest.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(sent, 0)));
+    bytes.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(sent, 0)));
   }
   return true;
 }
@@ -99,16 +96,20 @@ bool receive_bytes(int socket, void* destination, std::size_t size) {
   return true;
 }
 
-template <class Header>
-bool receive_message(int socket, Header& header, std::string& text) {
-  std::size_t length = 0;
-  if (!receive_bytes(socket, &header, sizeof(header))) return false;
-  if (!receive_bytes(socket, &length, sizeof(length))) return false;
-  text.resize(length);
-  return receive_bytes(socket, text.data(), length);
+template <class Value>
+bool receive_value(int socket, Value& value) {
+  return receive_bytes(socket, &value, sizeof(value));
 }
 
-Request request_for(const KernelCall& given) {
+template <class Items>
+bool receive_items(int socket, Items& items) {
+  std::size_t count = 0;
+  if (!receive_value(socket, count)) return false;
+  items.resize(count);
+  return receive_bytes(socket, items.data(), count * sizeof(items[0]));
+}
+
+bool send_call(int socket, const KernelCall& given) {
   Request request{given.operation, given.inputs.size(), {}};
   for (std::size_t k = 0; k <= request.inputs; ++k) {
     const bool is_output = k == request.inputs;
@@ -120,10 +121,17 @@ Request request_for(const KernelCall& given) {
                           is_output ? given.output_buffer : given.input_buffers[k],
                           given.storages[k].start};
   }
-  return request;
+  std::string bytes;
+  append_value(bytes, request);
+  append_items(bytes, given.id);
+  for (const KernelCall::Storage& storage : given.storages) append_items(bytes, storage.used);
+  return send_bytes(socket, bytes);
 }
 
-KernelCall call_for(const Request& request, const std::string& id) {
+std::optional<KernelCall> receive_call(int socket) {
+  Request request;
+  std::string id;
+  if (!receive_value(socket, request) || !receive_items(socket, id)) return std::nullopt;
   const auto view = [&](std::size_t k) {
     const Request::Placed& tensor = request.tensors[k];
     return View(tensor.data, tensor.dtype, tensor.shape, tensor.strides);
@@ -133,7 +141,8 @@ KernelCall call_for(const Request& request, const std::string& id) {
                    {}};
   for (std::size_t k = 0; k <= output; ++k) {
     // The child's mappings last as long as it does, so they need no owner.
-    given.storages.push_back({nullptr, request.tensors[k].storage});
+    given.storages.push_back({nullptr, request.tensors[k].storage, {}});
+    if (!receive_items(socket, given.storages.back().used)) return std::nullopt;
     if (k == output) break;
     given.inputs.push_back(view(k));
     given.input_buffers.push_back(request.tensors[k].buffer);
@@ -141,64 +150,54 @@ KernelCall call_for(const Request& request, const std::string& id) {
   return given;
 }
 
-// The whole life of the child. It never returns into the caller's code.
-[[noreturn]] void serve_calls(const Kernel& kernel, int socket) {
-  // With a group of its own, the child misses the terminal's Ctrl-C, and what it starts can be
-  // ended along with it.
-  setpgid(0, 0);
-#ifdef __linux__
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-#endif
-  // Hundreds of cases may crash. None should leave a core file or a traceback.
-  const rlimit no_core{0, 0};
-  setrlimit(RLIMIT_CORE, &no_core);
-  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}) std::signal(signal, SIG_DFL);
-  try {
-    Request request;
-    for (std::string id; receive_message(socket, request, id);) {
-      const Ending ending = call_directly(kernel, call_for(request, id));
-      std::fflush(nullptr);
-      if (!send_message(socket, ending.kind, ending.message)) break;
+// Buffered output would be written twice after a fork, and never by a child that is killed.
+void flush_output() {
+  std::cout.flush();
+  std::clog.flush();
+  std::fflush(nullptr);
+}
+
+void serve_calls(const Kernel& kernel, int socket) {
+  while (const std::optional<KernelCall> given = receive_call(socket)) {
+    Reply reply;
+    std::string message;
+    try {
+      Ending ending = call_directly(kernel, *given);
+      reply.kind = ending.kind;
+      message = std::move(ending.message);
+    } catch (const CannotCall& error) {
+      reply.could_not_call = true;
+      message = error.what();
     }
-  } catch (...) {
-    _exit(1);
+    flush_output();
+    std::string bytes;
+    append_value(bytes, reply);
+    append_items(bytes, message);
+    if (!send_bytes(socket, bytes)) return;
   }
-  _exit(0);
 }
 
-std::string describe_exit(int status) {
-  if (!WIFSIGNALED(status)) {
-    return fmt::format("The kernel ended its process, with exit status {}.", WEXITSTATUS(status));
-  }
-  constexpr std::array<std::pair<int, std::string_view>, 8> names{{{SIGSEGV, "SIGSEGV"},
-                                                                   {SIGBUS, "SIGBUS"},
-                                                                   {SIGILL, "SIGILL"},
-                                                                   {SIGFPE, "SIGFPE"},
-                                                                   {SIGABRT, "SIGABRT"},
-                                                                   {SIGTRAP, "SIGTRAP"},
-                                                                   {SIGKILL, "SIGKILL"},
-                                                                   {SIGTERM, "SIGTERM"}}};
-  std::string name;
-  for (const auto& [signal, text] : names) {
-    if (signal == WTERMSIG(status)) name = fmt::format(" ({})", text);
-  }
-  return fmt::format("The kernel's process was ended by signal {}{}.", WTERMSIG(status), name);
+[[noreturn]] void refuse_lost_threads(const std::string& id) {
+  refuse(ErrorCode::argument,
+         "sweep: isolate and timeout cannot run this kernel. In the case {} it seems to wait for a "
+         "thread that was started before the sweep, and a forked child has no such threads. Start "
+         "the kernel's threads inside the kernel, and do not call it before the sweep; or sweep "
+         "without isolate and timeout",
+         id);
 }
 
-class ChildProcess final : public KernelRunner {
+class IsolatedRunner final : public KernelRunner {
  public:
-  ChildProcess(const Kernel& kernel, std::optional<double> timeout,
-               std::function<void()> while_waiting)
+  IsolatedRunner(const Kernel& kernel, std::optional<double> timeout,
+                 std::function<void()> while_waiting)
       : kernel_(kernel), timeout_(timeout), while_waiting_(std::move(while_waiting)) {}
-
-  ~ChildProcess() override { stop(); }
 
   Block allocate(std::size_t bytes, bool /*in_pages*/) override {
     const std::size_t size = (bytes + page_size() - 1) / page_size() * page_size();
     if (shared_.use_count() == 1) used_ = 0;
     if (size > capacity_ - used_) {
       // Only a child that is forked from now on can see the new mapping.
-      stop();
+      child_.reset();
       const std::size_t capacity = std::max(least_shared_bytes, 2 * (used_ + size));
       shared_ = map_pages(capacity, true);
       capacity_ = capacity;
@@ -208,82 +207,73 @@ class ChildProcess final : public KernelRunner {
   }
 
   Ending call(const KernelCall& given) override {
-    if (child_ == 0) start();
-    Ending ending;
-    if (send_message(socket_, request_for(given), given.id)) {
-      if (!wait_for_child()) {
-        stop();
-        return {Ending::Kind::timed_out,
-                fmt::format("The kernel did not return within {} s.", timeout_.value_or(0))};
-      }
-      if (has_reply(0) && receive_message(socket_, ending.kind, ending.message)) return ending;
+    Ending ending = call_in_child(given);
+    if (ending.kind == Ending::Kind::returned) {
+      has_worked_ |= given.output.element_count() != 0;
+    } else if (ending.kind != Ending::Kind::declined && !has_worked_ && !opened_device_.empty()) {
+      refuse(ErrorCode::argument,
+             "sweep: isolate and timeout cannot judge this kernel. This process had already opened "
+             "{}, so a forked child cannot use that device. Open the device only inside the "
+             "kernel, or sweep without isolate and timeout. The case {} ended so: {}",
+             opened_device_, given.id, ending.message);
     }
-    return {Ending::Kind::crashed, describe_exit(stop())};
+    return ending;
   }
 
   bool restart() override {
-    stop();
+    child_.reset();
     return true;
   }
 
  private:
-  void start() {
-    std::array<int, 2> ends{};
-    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) != 0) fail_to_start(errno);
-    // The child would print what is buffered a second time.
-    std::fflush(nullptr);
-#if defined(_OPENMP) && !defined(KMP_VERSION_MAJOR)
-    // libgomp hangs in a child that starts a team, unless the parent has ended its own threads.
-    omp_pause_resource_all(omp_pause_soft);
-#endif
-    const int child = kernel_.fork ? kernel_.fork() : fork();
-    const int error = errno;
-    close(ends[child == 0 ? 0 : 1]);
-    if (child == 0) serve_calls(kernel_, ends[1]);
-    if (child < 0) {
-      close(ends[0]);
-      fail_to_start(error);
-    }
-    setpgid(child, child);
-    child_ = child;
-    socket_ = ends[0];
+  void start_child() {
+    flush_output();
+    end_openmp_threads();
+    child_ = std::make_unique<ChildProcess>([&] { return kernel_.fork ? kernel_.fork() : fork(); },
+                                            [&](int socket) { serve_calls(kernel_, socket); });
+    lost_threads_ = LostThreads(child_->id());
   }
 
-  [[noreturn]] static void fail_to_start(int error) {
-    refuse(ErrorCode::argument, "sweep: isolate cannot start a child process: {}",
-           std::generic_category().message(error));
-  }
-
-  // Ends the child and all that it has started, and returns the child's wait status.
-  int stop() {
-    int status = 0;
-    if (child_ == 0) return status;
-    kill(-child_, SIGKILL);
-    kill(child_, SIGKILL);
-    while (waitpid(child_, &status, 0) < 0 && errno == EINTR) {
+  Ending call_in_child(const KernelCall& given) {
+    if (!child_) start_child();
+    const int socket = child_->socket();
+    if (send_call(socket, given)) {
+      if (!wait_for_child(given.id)) {
+        child_.reset();
+        return {Ending::Kind::timed_out,
+                fmt::format("The kernel did not return within {} s.", timeout_.value_or(0))};
+      }
+      Reply reply;
+      std::string message;
+      if (has_reply(0) && receive_value(socket, reply) && receive_items(socket, message)) {
+        if (reply.could_not_call) throw CannotCall(message);
+        return {reply.kind, std::move(message)};
+      }
     }
-    close(socket_);
-    child_ = 0;
-    return status;
+    return {Ending::Kind::crashed, std::exchange(child_, nullptr)->end()};
   }
 
   [[nodiscard]] bool has_reply(int milliseconds) const {
-    pollfd watched{socket_, POLLIN, 0};
+    pollfd watched{child_->socket(), POLLIN, 0};
     return poll(&watched, 1, milliseconds) > 0;
   }
 
-  [[nodiscard]] bool has_ended() const {
-    siginfo_t info{};
-    return waitid(P_PID, static_cast<id_t>(child_), &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
-           info.si_pid != 0;
-  }
-
-  // Until the child replies or ends. False if the time runs out first.
-  bool wait_for_child() {
+  // Waits until the child replies or ends. Returns false if the time runs out first.
+  bool wait_for_child(const std::string& id) {
     const auto begin = std::chrono::steady_clock::now();
-    while (!has_reply(poll_milliseconds) && !has_ended()) {
-      const std::chrono::duration<double> waited = std::chrono::steady_clock::now() - begin;
-      if (timeout_ && waited.count() > *timeout_) return false;
+    auto stall_check = begin;
+    while (!has_reply(poll_milliseconds) && !child_->has_ended()) {
+      const auto now = std::chrono::steady_clock::now();
+      const bool is_late =
+          timeout_ && std::chrono::duration<double>(now - begin).count() > *timeout_;
+      if (is_late || now >= stall_check) {
+        if (lost_threads_.have_stalled_the_child()) refuse_lost_threads(id);
+        stall_check = now + stall_interval;
+      }
+      if (is_late) {
+        if (lost_threads_.were_given_work()) refuse_lost_threads(id);
+        return false;
+      }
       while_waiting_();
     }
     return true;
@@ -292,12 +282,15 @@ class ChildProcess final : public KernelRunner {
   const Kernel& kernel_;
   std::optional<double> timeout_;
   std::function<void()> while_waiting_;
+  std::string opened_device_ = find_opened_device();
+  // True once a call with elements has returned, which shows that the kernel can work in a child.
+  bool has_worked_ = false;
   // Blocks are cut from this one after another, and it is reused once all of them are released.
   Block shared_;
   std::size_t capacity_ = 0;
   std::size_t used_ = 0;
-  int child_ = 0;
-  int socket_ = -1;
+  std::unique_ptr<ChildProcess> child_;
+  LostThreads lost_threads_;
 };
 
 }  // namespace
@@ -305,7 +298,7 @@ class ChildProcess final : public KernelRunner {
 std::unique_ptr<KernelRunner> run_in_child_process(const Kernel& kernel,
                                                    std::optional<double> timeout,
                                                    std::function<void()> while_waiting) {
-  return std::make_unique<ChildProcess>(kernel, timeout, std::move(while_waiting));
+  return std::make_unique<IsolatedRunner>(kernel, timeout, std::move(while_waiting));
 }
 
 #endif

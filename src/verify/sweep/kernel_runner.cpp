@@ -3,6 +3,7 @@
 #include "core/progress.hpp"
 #include "core/text.hpp"
 #include "verify/sweep/crash_notice.hpp"
+#include "verify/sweep/poison.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -30,10 +31,13 @@ class ThisProcess final : public KernelRunner {
 
 Ending call_directly(const Kernel& kernel, const KernelCall& given) {
   using enum Ending::Kind;
+  poison_heap(given.output);
   try {
     kernel.call(given);
     return {};
   } catch (const Cancelled&) {
+    throw;
+  } catch (const CannotCall&) {
     throw;
   } catch (const Unsupported& reason) {
     return {declined, *reason.what() != '\0' ? reason.what() : "no reason given"};

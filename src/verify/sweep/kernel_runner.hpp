@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <exactops/error.hpp>
 #include <exactops/verify/sweep.hpp>
 
 #include "verify/sweep/memory.hpp"
@@ -21,6 +22,9 @@ struct KernelCall : SweepCase {
     Block owner;
     // Where an allocator would have put the tensor: the first byte past the guard before it.
     std::byte* start;
+    // The parts of the buffer that hold elements or guards. The gaps between far rows are not among
+    // them, and take no memory as long as nobody writes there.
+    std::vector<ByteRange> used;
   };
   // The inputs', and then the output's.
   std::vector<Storage> storages;
@@ -32,9 +36,16 @@ class UnusableOutput : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// Thrown by a kernel's wrapper if the case cannot be given to the kernel, through no fault of the
+// kernel. It ends the sweep.
+class CannotCall : public Error {
+ public:
+  explicit CannotCall(const std::string& message) : Error(ErrorCode::argument, message) {}
+};
+
 struct Kernel {
   std::function<void(const KernelCall&)> call;
-  // Returns as fork does. An interpreter needs steps of its own around that.
+  // Replaces fork(), for an interpreter that must take steps of its own before and after it.
   std::function<int()> fork{};
 };
 
@@ -60,7 +71,7 @@ class KernelRunner {
   virtual bool restart() = 0;
 };
 
-// Calls the kernel here and now. Only Cancelled gets out.
+// Calls the kernel on this thread. Of its exceptions, only Cancelled and CannotCall are passed on.
 Ending call_directly(const Kernel& kernel, const KernelCall& given);
 
 std::unique_ptr<KernelRunner> run_in_this_process(const Kernel& kernel);
@@ -69,9 +80,5 @@ std::unique_ptr<KernelRunner> run_in_this_process(const Kernel& kernel);
 std::unique_ptr<KernelRunner> run_in_child_process(const Kernel& kernel,
                                                    std::optional<double> timeout,
                                                    std::function<void()> while_waiting);
-
-// The file of an accelerator that this process has opened, if there is one. A child process cannot
-// use that device.
-std::string find_opened_device();
 
 }  // namespace exactops::verify

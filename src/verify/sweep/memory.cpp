@@ -1,7 +1,6 @@
 #include "verify/sweep/memory.hpp"
 
 #include <algorithm>
-#include <new>
 #include <vector>
 
 #ifdef _WIN32
@@ -11,6 +10,7 @@
 #include <unistd.h>
 #endif
 
+#include "core/text.hpp"
 #include "verify/base/wipe.hpp"
 
 namespace exactops::verify {
@@ -22,6 +22,14 @@ Block allocate_on_heap(std::size_t bytes) {
   return {owner, static_cast<std::byte*>(std::align(buffer_alignment, bytes, start, space))};
 }
 
+void refuse_address_space(std::uint64_t bytes) {
+  refuse(ErrorCode::argument,
+         "sweep: a case needs {} MiB more address space, which this process cannot get. Raise its "
+         "limit (ulimit -v), lower max_elements, or leave out the layout far, whose rows lie "
+         "gigabytes apart. effort=deep adds far to the layouts padded and strided",
+         bytes >> 20);
+}
+
 #ifdef _WIN32
 
 std::size_t page_size() { return 4096; }
@@ -29,7 +37,7 @@ std::size_t page_size() { return 4096; }
 Block map_pages(std::size_t bytes, bool /*is_shared*/) {
   std::size_t space = bytes + page_size();
   void* start = std::calloc(space, 1);
-  if (start == nullptr) throw std::bad_alloc();
+  if (start == nullptr) refuse_address_space(bytes);
   const std::shared_ptr<void> owner(start, std::free);
   return {owner, static_cast<std::byte*>(std::align(page_size(), bytes, start, space))};
 }
@@ -42,7 +50,7 @@ Block map_pages(std::size_t bytes, bool is_shared) {
   void* const start =
       mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
            (is_shared ? MAP_SHARED : MAP_PRIVATE) | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (start == MAP_FAILED) throw std::bad_alloc();
+  if (start == MAP_FAILED) refuse_address_space(bytes);
   return {static_cast<std::byte*>(start), [bytes](std::byte* pages) { munmap(pages, bytes); }};
 }
 
