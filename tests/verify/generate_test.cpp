@@ -239,7 +239,7 @@ TEST(Generate, BytesDependOnTheSeedAndNotOnThreads) {
 // The figure is x86-64's, and holds the other platforms to it. A change to the data changes it.
 TEST(Generate, BytesAreTheSameOnEveryPlatform) {
   std::uint64_t hash = 0;
-  const GenerateOptions options{.seed = 7, .options = {.float64 = Float64Rule::kernel}};
+  const verify::GenerateOptions options{.seed = 7, .options = {.float64 = Float64Rule::kernel}};
   for (const Path& path : all_paths()) {
     hash = digest(generate(path.operation, path.dtypes, {path.shape}, options), hash);
   }
