@@ -6,7 +6,7 @@
 
 #include "core/dtypes.hpp"
 #include "core/text.hpp"
-#include "verify/operators/model.hpp"
+#include "verify/operators/signature.hpp"
 
 namespace exactops::bench {
 namespace {
@@ -35,10 +35,10 @@ Case make(std::string_view group, const Path& path, std::string_view detail,
   Case made{{}, {path.op, {24, 20, 20}}, path.rule, {}, {}};
   std::vector<TensorType> types;
   if (!verify::is_eye(path.op))
-    types = verify::model_of({path.op})->input_types(path.dtypes, shapes);
+    types = verify::signature_of({path.op})->input_types(path.dtypes, shapes);
   for (const TensorType& type : types) made.inputs.push_back(dense(type.dtype, type.shape));
   const TensorType result =
-      verify::model_of(made.operation)->result_type(types, {path.dtypes[0], shapes[0]});
+      verify::signature_of(made.operation)->result_type(types, {path.dtypes[0], shapes[0]});
   made.out = dense(result.dtype, result.shape);
   made.name = fmt::format("{}/{}/{}{}/{}", group, verify::operator_info(path.op).name,
                           join(path.dtypes, name_of, ","),

@@ -7,7 +7,7 @@
 #include <exactops/verify/sweep.hpp>
 
 #include "core/text.hpp"
-#include "verify/operators/model.hpp"
+#include "verify/operators/signature.hpp"
 
 namespace exactops::bench {
 namespace {
@@ -37,7 +37,7 @@ void time_sweep(verify::Operator op, const verify::SweepOptions& options, std::s
 int main() try {
   using namespace exactops;
   for (const verify::OperatorInfo& info : verify::all_operators()) {
-    for (const std::vector<DType>& dtypes : verify::model_of({info.op})->dtype_combinations()) {
+    for (const std::vector<DType>& dtypes : verify::signature_of({info.op})->dtype_combinations()) {
       bench::time_sweep(info.op, {.dtypes = {dtypes}},
                         join(
                             dtypes, [](DType dtype) { return name_of(dtype); }, "+"));

@@ -48,7 +48,7 @@ def faults_of_library_line(source: Path, header: Path | None, line: str) -> Iter
         yield f"{own}/ may not include {header}, which comes after it"
     asked = ASKS_FOR_OPERATOR.search(line.split("//")[0])
     if asked and own != "operators":
-        yield f"only operators/ may name {asked[0]}; ask the OperatorModel"
+        yield f"only operators/ may name {asked[0]}; ask the Signature"
 
 
 def faults(root: Path) -> Iterator[str]:

@@ -15,7 +15,7 @@ from ._errors import Error
 from ._kernels import describe_exception
 from ._types import Array, DType, Tensor
 
-_MOST_INPUTS = 4
+_MOST_INPUTS = 16
 
 
 def _name_of(function: object) -> str:
@@ -55,7 +55,7 @@ class Reference:
     `function(*inputs)` returns the one output. It gets whole tensors of the caller's framework, on
     the CPU and on the calling thread. A bare function stands for `Reference(function)`.
 
-    - `inputs` is their number, 1 to 4. By default it comes from the signature.
+    - `inputs` is their number, 1 to 16. By default it comes from the signature.
     - With `broadcast`, their shapes may differ. The function gets them already broadcast.
     - If it is not `elementwise`, a sweep needs `shapes`, and the output has the shape it returns.
     - With `widen`, real floats arrive as float64. The result is then rounded once, so that "exact"
@@ -96,7 +96,7 @@ class Reference:
         if inputs is None:
             inputs = _count_inputs(function, name)
         if not isinstance(inputs, int | np.integer) or not 1 <= inputs <= _MOST_INPUTS:
-            raise Error(f"the reference {name} has {inputs!r} inputs; accepted are 1 to 4")
+            raise Error(f"the reference {name} has {inputs!r} inputs; accepted are 1 to 16")
         flags = {"broadcast": broadcast, "elementwise": elementwise, "widen": widen}
         for flag, value in flags.items():
             if value not in (True, False):
@@ -137,7 +137,11 @@ class ReferenceCaller:
     def input_names(self) -> list[str]:
         count = self.reference.inputs
         names = [each.name for each in _positional_parameters(self.reference.function)]
-        return names[:count] if len(names) >= count else list("abcd"[:count] if count > 1 else "x")
+        return (
+            names[:count]
+            if len(names) >= count
+            else list("abcdefghijklmnop"[:count] if count > 1 else "x")
+        )
 
     def call(self, arrays: list[Array]) -> Tensor:
         name = self.reference.name

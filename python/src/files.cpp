@@ -37,11 +37,11 @@ std::pair<std::vector<std::string>, std::vector<std::string>> write_suite(
   if (!nb::try_cast(keywords["overwrite"], format.overwrite)) {
     refuse_value("overwrite", keywords["overwrite"], "it must be True or False");
   }
-  const verify::ModelPtr model = model_of(keywords, true);
-  verify::SweepOptions options = sweep_options_of(*model, keywords);
+  const verify::SignaturePtr signature = signature_of(keywords, true);
+  verify::SweepOptions options = sweep_options_of(*signature, keywords);
   LongWork work;
   options.progress = work.progress();
-  verify::WrittenSuite suite = verify::write_suite(directory, model, options, format);
+  verify::WrittenSuite suite = verify::write_suite(directory, signature, options, format);
   return {std::move(suite.ids), std::move(suite.warnings)};
 }
 

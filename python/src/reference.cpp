@@ -10,7 +10,7 @@
 #include "arguments.hpp"
 #include "arrays.hpp"
 #include "gil.hpp"
-#include "verify/operators/reference_model.hpp"
+#include "verify/operators/reference_signature.hpp"
 
 namespace exactops::python {
 namespace {
@@ -25,18 +25,17 @@ class SharedCaller {
           Py_DECREF(held);
         }) {}
 
-  verify::WipedTensor operator()(const std::vector<View>& inputs,
-                                 const std::shared_ptr<const void>& owner, DType /*dtype*/) const {
+  std::vector<verify::WipedTensor> operator()(const verify::ReferenceArguments& given) const {
     const WithGil gil;
     const nb::handle caller(caller_.get());
     using Owner = std::shared_ptr<const void>;
-    const nb::capsule keeper(new Owner(owner),
+    const nb::capsule keeper(new Owner(given.owner),
                              [](void* held) noexcept { delete static_cast<Owner*>(held); });
     nb::list arrays;
-    for (const View& input : inputs) arrays.append(borrow_array(input, keeper));
+    for (const View& input : given.inputs) arrays.append(borrow_array(input, keeper));
     const nb::object result = call_python(caller.attr("call"), arrays);
     const Operand returned(result, result_name_);
-    return verify::wiped_copy(returned.view(), returned.view().shape());
+    return {verify::wiped_copy(returned.view(), returned.view().shape())};
   }
 
  private:
@@ -67,15 +66,15 @@ verify::ReferenceOptions reference_options(nb::handle caller) {
 
 }  // namespace
 
-verify::ModelPtr model_of(const Keywords& keywords, bool may_omit_sections) {
+verify::SignaturePtr signature_of(const Keywords& keywords, bool may_omit_sections) {
   if (nb::isinstance<nb::str>(keywords["op"])) {
-    return verify::model_of(operation_of(keywords, may_omit_sections));
+    return verify::signature_of(operation_of(keywords, may_omit_sections));
   }
   const nb::object caller =
       call_python(nb::module_::import_("exactops._reference").attr("ReferenceCaller"), keywords);
   verify::ReferenceOptions options = reference_options(caller);
   SharedCaller function(caller, options.name);
-  return verify::model_of_reference({std::move(function), std::move(options)});
+  return verify::signature_of_reference(std::move(function), options);
 }
 
 }  // namespace exactops::python

@@ -3,12 +3,12 @@
 #pragma once
 
 #include "module.hpp"
-#include "verify/operators/model.hpp"
+#include "verify/operators/signature.hpp"
 
 namespace exactops::python {
 
 // From the keywords op, sections and offset, and for a reference also framework or inputs. The
-// model takes the GIL whenever it needs it.
-verify::ModelPtr model_of(const Keywords& keywords, bool may_omit_sections = false);
+// signature takes the GIL whenever it needs it.
+verify::SignaturePtr signature_of(const Keywords& keywords, bool may_omit_sections = false);
 
 }  // namespace exactops::python

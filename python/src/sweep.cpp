@@ -73,10 +73,10 @@ void take_as_output(nb::handle tensor, const View& output) {
   }
 }
 
-void call_kernel(nb::handle caller, const verify::OperatorModel& model,
+void call_kernel(nb::handle caller, const verify::Signature& signature,
                  const verify::KernelCall& given) {
   nb::dict attributes;
-  if (model.attribute == verify::Attribute::sections) {
+  if (signature.attribute == verify::Attribute::sections) {
     attributes["sections"] = nb::tuple(nb::cast(given.operation.sections));
   }
   const nb::object ending =
@@ -94,8 +94,8 @@ using SweepParts = std::tuple<std::string, std::string,
                               std::vector<std::tuple<std::string, std::string, std::string>>>;
 
 SweepParts sweep(const Keywords& keywords, nb::handle caller) {
-  const verify::ModelPtr model = model_of(keywords, true);
-  verify::SweepOptions options = sweep_options_of(*model, keywords);
+  const verify::SignaturePtr signature = signature_of(keywords, true);
+  verify::SweepOptions options = sweep_options_of(*signature, keywords);
   // KernelCaller.call catches the kernel's own errors. Any other exception, such as
   // KeyboardInterrupt, ends the sweep.
   std::exception_ptr interruption;
@@ -110,7 +110,7 @@ SweepParts sweep(const Keywords& keywords, nb::handle caller) {
   const verify::Kernel kernel{
       [&](const verify::KernelCall& given) {
         const WithGil acquired;
-        or_cancel([&] { call_kernel(caller, *model, given); });
+        or_cancel([&] { call_kernel(caller, *signature, given); });
       },
       [&] {
         const WithGil acquired;
@@ -123,8 +123,8 @@ SweepParts sweep(const Keywords& keywords, nb::handle caller) {
     options.progress = [&, progress = work.progress()](std::string_view stage, double done) {
       or_cancel([&] { progress(stage, done); });
     };
-    report = verify::sweep_model(model, kernel, options, verify::Caller::python,
-                                 [&](const std::string& text) { findings = text; });
+    report = verify::sweep_signature(signature, kernel, options, verify::Caller::python,
+                                     [&](const std::string& text) { findings = text; });
   } catch (const Cancelled&) {
     caller.attr("findings_so_far") = findings;
     std::rethrow_exception(interruption);
@@ -142,15 +142,15 @@ using ListedCase = std::tuple<std::string, std::string, std::vector<std::string>
                               std::vector<std::vector<std::int64_t>>>;
 
 std::vector<ListedCase> sweep_cases(const Keywords& keywords) {
-  const verify::ModelPtr model = model_of(keywords, true);
+  const verify::SignaturePtr signature = signature_of(keywords, true);
   std::vector<ListedCase> cases;
   for (const verify::CaseSpec& spec :
-       verify::list_cases(model, sweep_options_of(*model, keywords))) {
+       verify::list_cases(signature, sweep_options_of(*signature, keywords))) {
     auto& [id, layout, dtypes, shapes] = cases.emplace_back();
     id = spec.id();
     layout = verify::name_of(spec.layout);
     for (const TensorType& type :
-         model->takes_output_type ? std::vector{spec.result_type()} : spec.input_types()) {
+         signature->takes_output_type ? std::vector{spec.result_type()} : spec.input_types()) {
       dtypes.emplace_back(name_of(type.dtype));
       shapes.emplace_back(type.shape.begin(), type.shape.end());
     }

@@ -9,7 +9,7 @@
 #include "core/parse.hpp"
 #include "core/text.hpp"
 #include "gil.hpp"
-#include "verify/operators/model.hpp"
+#include "verify/operators/signature.hpp"
 #include "verify/sweep/layout.hpp"
 
 namespace exactops::python {
@@ -20,12 +20,13 @@ void require_entries(std::size_t count, nb::handle value, std::string_view name)
   if (count == 0) refuse_value(name, value, "that selects no case");
 }
 
-std::vector<detail::InputDTypes> dtype_entries(const verify::OperatorModel& model,
+std::vector<detail::InputDTypes> dtype_entries(const verify::Signature& signature,
                                                nb::handle value) {
   std::vector<detail::InputDTypes> entries;
   if (value.is_none()) return entries;
-  const bool may_mix = model.kernel_inputs > 1 && (model.is_reference || model.broadcasts);
-  if (may_mix && nb::isinstance<nb::tuple>(value) && nb::len(value) == model.kernel_inputs &&
+  const bool may_mix =
+      signature.kernel_inputs > 1 && (signature.is_reference || signature.broadcasts);
+  if (may_mix && nb::isinstance<nb::tuple>(value) && nb::len(value) == signature.kernel_inputs &&
       !is_collection(value[0]) && !is_collection(value[1])) {
     refuse_value("dtypes", value, "write [a, b] for two dtypes, or [(a, b)] for one mixed pair");
   }
@@ -109,7 +110,7 @@ std::optional<double> seconds_or_none(nb::handle value, std::string_view name) {
 }
 
 // With an old ml_dtypes NumPy has no complex32, so it is refused by name, and otherwise left out.
-void keep_to_numpy_dtypes(const verify::OperatorModel& model, verify::SweepOptions& options) {
+void keep_to_numpy_dtypes(const verify::Signature& signature, verify::SweepOptions& options) {
   const nb::module_ dtypes = nb::module_::import_("exactops._dtypes");
   if (nb::cast<bool>(dtypes.attr("HAS_COMPLEX32"))) return;
   const auto is_complex32 = [](const std::vector<DType>& entry) {
@@ -123,18 +124,18 @@ void keep_to_numpy_dtypes(const verify::OperatorModel& model, verify::SweepOptio
     call_python(dtypes.attr("require_complex32"));
   }
   if (!options.dtypes.empty() || !options.ids.empty()) return;
-  for (const std::vector<DType>& entry : model.dtype_combinations()) {
+  for (const std::vector<DType>& entry : signature.dtype_combinations()) {
     if (!is_complex32(entry)) options.dtypes.emplace_back(entry);
   }
 }
 
 }  // namespace
 
-verify::SweepOptions sweep_options_of(const verify::OperatorModel& model,
+verify::SweepOptions sweep_options_of(const verify::Signature& signature,
                                       const Keywords& keywords) {
   const bool is_numpy = is_first_choice(keywords["framework"], "framework", "numpy", "torch");
   verify::SweepOptions options{
-      .dtypes = dtype_entries(model, keywords["dtypes"]),
+      .dtypes = dtype_entries(signature, keywords["dtypes"]),
       .shapes = shape_entries(keywords["shapes"]),
       .layouts = layout_entries(keywords["layouts"], is_numpy),
       .accept = to_text(keywords["accept"], "accept"),
@@ -151,7 +152,7 @@ verify::SweepOptions sweep_options_of(const verify::OperatorModel& model,
       .max_failures = integer_or_none(keywords["max_failures"], "max_failures"),
       .isolate = to_flag(keywords["isolate"], "isolate"),
       .timeout = seconds_or_none(keywords["timeout"], "timeout")};
-  if (is_numpy) keep_to_numpy_dtypes(model, options);
+  if (is_numpy) keep_to_numpy_dtypes(signature, options);
   return options;
 }
 

@@ -3,11 +3,11 @@
 #include <exactops/verify/sweep.hpp>
 
 #include "module.hpp"
-#include "verify/operators/model.hpp"
+#include "verify/operators/signature.hpp"
 
 namespace exactops::python {
 
 // From the keywords of exactops.sweep.
-verify::SweepOptions sweep_options_of(const verify::OperatorModel& model, const Keywords& keywords);
+verify::SweepOptions sweep_options_of(const verify::Signature& signature, const Keywords& keywords);
 
 }  // namespace exactops::python

@@ -47,7 +47,7 @@ verify::Case generate_of_id(const Keywords& keywords) {
   if (to_seed(keywords["seed"]) != 0) refuse_value("seed", keywords["seed"], reason);
   if (to_text(keywords["data"], "data") != "hard") refuse_value("data", keywords["data"], reason);
   const verify::CaseSpec spec =
-      verify::list_cases(model_of(keywords, true), {.ids = {to_text(keywords["id"], "id")}})[0];
+      verify::list_cases(signature_of(keywords, true), {.ids = {to_text(keywords["id"], "id")}})[0];
   const Options options = options_of(keywords);
   const LongWork work;
   return verify::make_case_tensors(spec, options);
@@ -55,7 +55,7 @@ verify::Case generate_of_id(const Keywords& keywords) {
 
 CaseParts generate(const Keywords& keywords) {
   if (!keywords["id"].is_none()) return parts_of(generate_of_id(keywords));
-  const verify::ModelPtr model = model_of(keywords);
+  const verify::SignaturePtr signature = signature_of(keywords);
   const std::vector<DType> dtypes = to_dtypes(keywords["dtypes"]);
   const std::vector<Shape> shapes = to_shapes(keywords["shapes"]);
   const bool hard = is_first_choice(keywords["data"], "data", "hard", "ordinary");
@@ -65,19 +65,19 @@ CaseParts generate(const Keywords& keywords) {
   verify::Case made = [&] {
     LongWork work;
     options.progress = work.progress();
-    return verify::generate_model(model, dtypes, shapes, options);
+    return verify::generate_signature(signature, dtypes, shapes, options);
   }();
   return parts_of(std::move(made));
 }
 
 TextAndJson check(const Keywords& keywords) {
-  const verify::ModelPtr model = model_of(keywords);
+  const verify::SignaturePtr signature = signature_of(keywords);
   const auto tensors = nb::cast<nb::tuple>(keywords["inputs"]);
-  model->require_input_count(tensors.size());
+  signature->require_input_count(tensors.size());
   std::vector<Operand> operands;
   std::vector<ConstView> inputs;
   for (std::size_t i = 0; i < tensors.size(); ++i) {
-    inputs.push_back(operands.emplace_back(tensors[i], model->input_names[i]).view());
+    inputs.push_back(operands.emplace_back(tensors[i], signature->inputs[i].name).view());
   }
   const Operand actual(keywords["actual"], "actual");
   verify::CheckOptions options{.accept = to_text(keywords["accept"], "accept"),
@@ -88,7 +88,7 @@ TextAndJson check(const Keywords& keywords) {
   LongWork work;
   options.progress = work.progress();
   verify::Report report =
-      verify::check_model(model, inputs, actual.view(), options, verify::Caller::python);
+      verify::check_signature(signature, inputs, actual.view(), options, verify::Caller::python);
   return {std::move(report.text), std::move(report.json)};
 }
 

@@ -255,7 +255,7 @@ def test_any_name_gives_ids_that_run(reference, name):
     [
         ({"function": 3}, "function is 3"),
         ({"function": lambda *inputs: 0}, "inputs=N"),
-        ({"function": lambda a, b, c, d, e: 0}, "has 5 inputs"),
+        ({"function": add, "inputs": 17}, "has 17 inputs"),
         ({"function": add, "widen": "no"}, "True or False"),
         ({"function": add, "result_dtype": 2}, "index is 0 to 1"),
     ],

@@ -5,27 +5,25 @@
 
 namespace exactops::verify {
 
-Report check_model(const ModelPtr& model, const std::vector<ConstView>& inputs,
-                   const ConstView& actual, const CheckOptions& options, Caller caller) {
+Report check_signature(const SignaturePtr& signature, const std::vector<ConstView>& inputs,
+                       const ConstView& actual, const CheckOptions& options, Caller caller) {
   const DefaultFloatState float_state;
-  const Result result =
-      examine(make_comparison(model->for_inputs(inputs, options.options), inputs, actual, options),
-              options);
+  const Result result = examine(make_comparison(signature, inputs, actual, options), options);
   return options.verdict_only ? summarize(result) : render(result, caller);
 }
 
 Report check(const Operation& operation, const std::vector<ConstView>& inputs,
              const ConstView& actual, const CheckOptions& options) {
-  return check_model(model_of(operation), inputs, actual, options);
+  return check_signature(signature_of(operation), inputs, actual, options);
 }
 
 Report compare_for(Caller caller, const ConstView& expected, const ConstView& actual,
                    const CompareOptions& options) {
   validate_input({"compare", "expected"}, expected);
   validate_input({"compare", "actual"}, actual);
-  return check_model(
-      model_of_golden(expected,
-                      options.round_expected ? std::optional(actual.dtype()) : std::nullopt),
+  return check_signature(
+      signature_of_golden(expected,
+                          options.round_expected ? std::optional(actual.dtype()) : std::nullopt),
       {}, actual,
       {.accept = options.accept,
        .allow = options.allow,

@@ -17,12 +17,12 @@
 namespace exactops::verify::command {
 namespace {
 
-ModelPtr model_named(const NamedOperator& op, bool varies_attributes = false) {
+SignaturePtr signature_named(const NamedOperator& op, bool varies_attributes = false) {
   const Operator which = parse_operator(op.name);
   Attributes attributes{
       .offset = op.offset, .prefix = "--", .may_omit_sections = varies_attributes};
   if (op.sections) attributes.sections = parse_sections(*op.sections);
-  return model_of(make_operation(which, attributes));
+  return signature_of(make_operation(which, attributes));
 }
 
 // The output's type from --dtype and --shape. `fallback` gives whichever of them is left out.
@@ -42,30 +42,30 @@ class OpenCall {
  public:
   // If nothing else gives the output's type, the file `actual` does.
   explicit OpenCall(const FileCall& call, const std::string& actual = "")
-      : model(model_named(call.op)) {
-    model->require_input_count(call.inputs.size());
-    if (!model->takes_output_type && (!call.dtypes.empty() || !call.shapes.empty())) {
+      : signature(signature_named(call.op)) {
+    signature->require_input_count(call.inputs.size());
+    if (!signature->takes_output_type && (!call.dtypes.empty() || !call.shapes.empty())) {
       refuse(ErrorCode::argument,
              "{} does not take --dtype or --shape, which are for eye; a raw file is written "
              "x.bin@DTYPE:SHAPE",
-             model->name);
+             signature->name);
     }
     std::vector<TensorType> types;
     for (const std::string& input : call.inputs) {
       types.push_back(files_.emplace_back(io::path_of(input)).type());
     }
-    if (model->takes_output_type && !types.empty()) {
+    if (signature->takes_output_type && !types.empty()) {
       require_type(call.inputs[0], types[0], requested_type(call, types[0]));
-    } else if (model->takes_output_type) {
+    } else if (signature->takes_output_type) {
       std::optional<TensorType> fallback;
       if (!actual.empty() && (call.dtypes.empty() || call.shapes.empty())) {
         fallback = io::InputFile(io::path_of(actual)).type();
       }
-      result = model->result_type({}, requested_type(call, fallback));
+      result = signature->result_type({}, requested_type(call, fallback));
       return;
     }
     try {
-      result = model->result_type(types, {});
+      result = signature->result_type(types, {});
     } catch (const Error& error) {
       refuse(error.code(), "{}: {}", join(call.inputs), error.what());
     }
@@ -77,7 +77,7 @@ class OpenCall {
     return {tensors_.begin(), tensors_.end()};
   }
 
-  ModelPtr model;
+  SignaturePtr signature;
   TensorType result;
 
  private:
@@ -87,14 +87,14 @@ class OpenCall {
 
 std::string note(std::string_view text) { return fmt::format("note: {}\n", text); }
 
-std::string write_one(const OperatorModel& model, const Case& made, const CaseOrigin& origin,
+std::string write_one(const Signature& signature, const Case& made, const CaseOrigin& origin,
                       const Destination& destination) {
   std::optional<Tensor> prefill;
   if (destination.has_prefill || destination.format.guard_bytes() != 0) {
-    prefill = make_prefill(model, made.inputs, made.golden);
+    prefill = make_prefill(signature, made.inputs, made.golden);
   }
   const CaseJson written =
-      write_case(io::path_of(destination.directory), describe_case(model, made, origin), made,
+      write_case(io::path_of(destination.directory), describe_case(signature, made, origin), made,
                  prefill ? &*prefill : nullptr, destination.format);
   return fmt::format("wrote {} and case.json in {}\n{}", join(written.files()),
                      destination.directory, join(made.warnings, note, ""));
@@ -102,17 +102,18 @@ std::string write_one(const OperatorModel& model, const Case& made, const CaseOr
 
 // Adds one --dtype of a suite to `entries`. Returns a note if the text could have meant either a
 // pair or a list.
-std::string read_dtype_flag(const OperatorModel& model, const std::string& text,
+std::string read_dtype_flag(const Signature& signature, const std::string& text,
                             std::vector<detail::InputDTypes>& entries) {
   std::vector<DType> dtypes;
   for (const std::string_view name : split(text, ",+")) dtypes.push_back(parse_dtype(name));
-  if (model.broadcasts && dtypes.size() == 2) {
+  if (signature.broadcasts && dtypes.size() == 2) {
     entries.emplace_back(dtypes);
     if (text.find(',') == std::string::npos) return "";
     return note(fmt::format(
         "read --dtype {0} as one pair: {1} is {2}, and {3} is {4}. To try each dtype by itself, "
         "write --dtype {2} --dtype {4}",
-        text, model.input_names[0], name_of(dtypes[0]), model.input_names[1], name_of(dtypes[1])));
+        text, signature.inputs[0].name, name_of(dtypes[0]), signature.inputs[1].name,
+        name_of(dtypes[1])));
   }
   entries.insert(entries.end(), dtypes.begin(), dtypes.end());
   if (dtypes.size() == 1) return "";
@@ -134,7 +135,7 @@ void run(const FileCall& call, const std::string& output, const Options& options
   io::OutputFile file(io::path_of(output));
 
   Tensor result(open.result.dtype, open.result.shape);
-  open.model->apply(open.read_inputs(progress), result, options);
+  open.signature->apply(open.read_inputs(progress), result, options);
   file.write_tensor(result, progress);
   file.commit();
 }
@@ -152,7 +153,7 @@ Verdict check(const FileCall& call, const CheckRequest& request) {
   const OutputFiles files(io::path_of(request.actual), std::move(prefill), open.result,
                           options.progress);
   return verdict_of(request.actual,
-                    files.check(open.model, open.read_inputs(options.progress), options));
+                    files.check(open.signature, open.read_inputs(options.progress), options));
 }
 
 Verdict check_directory(const std::string& directory, const CheckRequest& request) {
@@ -175,7 +176,8 @@ Verdict compare(const std::string& expected, bool round_expected, const CheckReq
   parse_tolerance(options.accept, type.dtype, false);
   const OutputFiles files(actual, std::nullopt, type, options.progress);
   const Tensor golden = expected_file.read(options.progress);
-  return verdict_of(request.actual, files.check(model_of_golden(golden, rounded_to), {}, options));
+  return verdict_of(request.actual,
+                    files.check(signature_of_golden(golden, rounded_to), {}, options));
 }
 
 std::string show(const std::string& file, const Progress& progress) {
@@ -187,16 +189,16 @@ std::string show(const std::string& file, const Progress& progress) {
 std::string gen_case(const NamedOperator& op, const std::vector<DType>& dtypes,
                      const std::vector<Shape>& shapes, const GenerateOptions& options,
                      const Destination& destination) {
-  const ModelPtr model = model_named(op);
+  const SignaturePtr signature = signature_named(op);
   destination.format.require_fit(dtypes);
-  const Case made = generate_model(model, dtypes, shapes, options);
-  std::string lines =
-      write_one(*model, made, {options.options.float64, options.seed, options.data}, destination);
+  const Case made = generate_signature(signature, dtypes, shapes, options);
+  std::string lines = write_one(*signature, made,
+                                {options.options.float64, options.seed, options.data}, destination);
   if (dtypes.size() == 1 && shapes.size() == 1) return lines;
   std::vector<std::string> inputs;
   for (const Tensor& input : made.inputs) {
     inputs.push_back(
-        fmt::format("{} is {}", model->input_names[inputs.size()], describe(type_of(input))));
+        fmt::format("{} is {}", signature->inputs[inputs.size()].name, describe(type_of(input))));
   }
   return lines + note("read the flags as one case: " + join(inputs, std::identity(), ", and "));
 }
@@ -204,23 +206,23 @@ std::string gen_case(const NamedOperator& op, const std::vector<DType>& dtypes,
 std::string gen_case_of_id(const std::string& op, const std::string& id, const Options& options,
                            const Destination& destination) {
   const CaseSpec spec = parse_case_id(id);
-  if (!op.empty() && operator_info(parse_operator(op)).name != spec.model->name) {
+  if (!op.empty() && operator_info(parse_operator(op)).name != spec.signature->name) {
     refuse(ErrorCode::argument, "the case '{}' is not one of {}", id, op);
   }
   destination.format.require_fit(spec.dtypes);
-  return write_one(*spec.model, make_case_tensors(spec, options), origin_of(spec, options),
+  return write_one(*spec.signature, make_case_tensors(spec, options), origin_of(spec, options),
                    destination);
 }
 
 std::string gen_suite(const NamedOperator& op, const std::vector<std::string>& dtype_flags,
                       SweepOptions options, const Destination& destination) {
-  const ModelPtr model = model_named(op, true);
+  const SignaturePtr signature = signature_named(op, true);
   std::string notes;
   for (const std::string& text : dtype_flags) {
-    notes += read_dtype_flag(*model, text, options.dtypes);
+    notes += read_dtype_flag(*signature, text, options.dtypes);
   }
   const auto is_for_all = [](const std::vector<Shape>& entry) { return entry.size() == 1; };
-  if (model->broadcasts && options.shapes.size() > 1 &&
+  if (signature->broadcasts && options.shapes.size() > 1 &&
       std::all_of(options.shapes.begin(), options.shapes.end(), is_for_all)) {
     notes += note(fmt::format(
         "read --shape as {} shapes to try, each for both inputs. For a broadcast, join the "
@@ -228,7 +230,7 @@ std::string gen_suite(const NamedOperator& op, const std::vector<std::string>& d
         options.shapes.size()));
   }
   const WrittenSuite written =
-      write_suite(io::path_of(destination.directory), model, options, destination.format);
+      write_suite(io::path_of(destination.directory), signature, options, destination.format);
   return fmt::format("wrote {} and suite.json in {}\n{}{}",
                      counted(std::ssize(written.ids), "case"), destination.directory, notes,
                      join(written.warnings, note, ""));

@@ -1,27 +1,27 @@
 #include <exactops/verify/reference.hpp>
 
 #include "verify/entry_points.hpp"
-#include "verify/operators/reference_model.hpp"
+#include "verify/operators/reference_signature.hpp"
 
 namespace exactops::verify {
 
 SweepReport sweep(const Reference& reference, const std::function<void(const SweepCase&)>& kernel,
                   const SweepOptions& options) {
-  return sweep_model(model_of(reference), kernel, options);
+  return sweep_signature(signature_of(reference), kernel, options);
 }
 
 std::vector<std::string> sweep_ids(const Reference& reference, const SweepOptions& options) {
-  return sweep_model_ids(model_of(reference), options);
+  return sweep_signature_ids(signature_of(reference), options);
 }
 
 Report check(const Reference& reference, const std::vector<ConstView>& inputs,
              const ConstView& actual, const CheckOptions& options) {
-  return check_model(model_of(reference), inputs, actual, options);
+  return check_signature(signature_of(reference), inputs, actual, options);
 }
 
 Case generate(const Reference& reference, const std::vector<DType>& dtypes,
               const std::vector<Shape>& shapes, const GenerateOptions& options) {
-  return generate_model(model_of(reference), dtypes, shapes, options);
+  return generate_signature(signature_of(reference), dtypes, shapes, options);
 }
 
 }  // namespace exactops::verify

@@ -21,9 +21,9 @@ namespace exactops::verify {
 namespace {
 
 // A bad option is refused before the first call, and not at the case that it does not suit.
-void validate_options(const OperatorModel& model, const std::vector<CaseSpec>& cases,
+void validate_options(const Signature& signature, const std::vector<CaseSpec>& cases,
                       const SweepOptions& options) {
-  require_modelled(model, {options.accept, options.allow});
+  require_modelled(signature, {options.accept, options.allow});
   for (const CaseSpec& spec : cases)
     parse_tolerance(options.accept, spec.result_type().dtype, true);
   if (options.max_failures.value_or(1) < 1) {
@@ -38,19 +38,20 @@ void validate_options(const OperatorModel& model, const std::vector<CaseSpec>& c
 
 class Sweep {
  public:
-  Sweep(const ModelPtr& model, const Kernel& kernel, const SweepOptions& options, Caller caller)
-      : model_(model),
+  Sweep(const SignaturePtr& signature, const Kernel& kernel, const SweepOptions& options,
+        Caller caller)
+      : signature_(signature),
         options_(options),
-        cases_(list_cases(model, options)),
-        origin_{caller, model->name, &options},
+        cases_(list_cases(signature, options)),
+        origin_{caller, signature->name, &options},
         workers_(options.options.threads, options.progress),
         runner_(options.isolate || options.timeout
                     ? run_in_child_process(kernel, options.timeout, [this] { poll(); })
                     : run_in_this_process(kernel)),
         lab_(*runner_, options, std::ssize(cases_), [this] { poll(); }) {
-    validate_options(*model, cases_, options);
-    outcomes_.left_out = left_out_by(*model, options);
-    outcomes_.option_notes = how_options_were_read(*model, options);
+    validate_options(*signature, cases_, options);
+    outcomes_.left_out = left_out_by(*signature, options);
+    outcomes_.option_notes = how_options_were_read(*signature, options);
   }
 
   SweepReport run() {
@@ -94,8 +95,8 @@ class Sweep {
       return seen->failed();
     };
     const std::int64_t calls =
-        std::min(lab_.calls_left() / threshold::shrinking_share, threshold::shrinking_calls);
-    const Shrunk shrunk = shrink(smallest, Domain(*model_, options_), fails, calls);
+        std::min(lab_.calls_left() / threshold::shrinking_share, shrinking_calls);
+    const Shrunk shrunk = shrink(smallest, Domain(*signature_, options_), fails, calls);
     if (shrunk.spec.shapes != smallest.shapes) {
       std::optional<Observation> seen = lab_.run(shrunk.spec);
       // A kernel with a race need not fail twice.
@@ -130,7 +131,7 @@ class Sweep {
     return summarize(outcomes_, origin_);
   }
 
-  ModelPtr model_;
+  SignaturePtr signature_;
   const SweepOptions& options_;
   std::vector<CaseSpec> cases_;
   Origin origin_;
@@ -145,11 +146,11 @@ class Sweep {
 
 }  // namespace
 
-SweepReport sweep_model(const ModelPtr& model, const Kernel& kernel, const SweepOptions& options,
-                        Caller caller,
-                        const std::function<void(const std::string&)>& on_interrupt) {
+SweepReport sweep_signature(const SignaturePtr& signature, const Kernel& kernel,
+                            const SweepOptions& options, Caller caller,
+                            const std::function<void(const std::string&)>& on_interrupt) {
   const CrashNotice notice;
-  Sweep sweep(model, kernel, options, caller);
+  Sweep sweep(signature, kernel, options, caller);
   try {
     return sweep.run();
   } catch (const Cancelled&) {
@@ -165,26 +166,28 @@ SweepReport sweep_model(const ModelPtr& model, const Kernel& kernel, const Sweep
   }
 }
 
-SweepReport sweep_model(const ModelPtr& model, const std::function<void(const SweepCase&)>& kernel,
-                        const SweepOptions& options) {
+SweepReport sweep_signature(const SignaturePtr& signature,
+                            const std::function<void(const SweepCase&)>& kernel,
+                            const SweepOptions& options) {
   if (!kernel) refuse(ErrorCode::argument, "sweep: there is no kernel");
-  return sweep_model(model, {[&](const KernelCall& given) { kernel(given); }}, options,
-                     Caller::cpp);
+  return sweep_signature(signature, {[&](const KernelCall& given) { kernel(given); }}, options,
+                         Caller::cpp);
 }
 
 SweepReport sweep(const Operation& operation, const std::function<void(const SweepCase&)>& kernel,
                   const SweepOptions& options) {
-  return sweep_model(model_of(operation), kernel, options);
+  return sweep_signature(signature_of(operation), kernel, options);
 }
 
-std::vector<std::string> sweep_model_ids(const ModelPtr& model, const SweepOptions& options) {
+std::vector<std::string> sweep_signature_ids(const SignaturePtr& signature,
+                                             const SweepOptions& options) {
   std::vector<std::string> ids;
-  for (const CaseSpec& spec : list_cases(model, options)) ids.push_back(spec.id());
+  for (const CaseSpec& spec : list_cases(signature, options)) ids.push_back(spec.id());
   return ids;
 }
 
 std::vector<std::string> sweep_ids(const Operation& operation, const SweepOptions& options) {
-  return sweep_model_ids(model_of(operation), options);
+  return sweep_signature_ids(signature_of(operation), options);
 }
 
 }  // namespace exactops::verify

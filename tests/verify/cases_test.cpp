@@ -11,6 +11,7 @@
 
 #include "mutants/kernels.hpp"
 #include "support/refusal.hpp"
+#include "verify/operators/reference_signature.hpp"
 #include "verify/sweep/case_data.hpp"
 #include "verify/sweep/case_list.hpp"
 #include "verify/sweep/option_notes.hpp"
@@ -30,7 +31,7 @@ using verify::SweepOptions;
 using Specs = std::vector<CaseSpec>;
 
 Specs cases_of(const Operation& operation, const SweepOptions& options) {
-  return verify::list_cases(verify::model_of(operation), options);
+  return verify::list_cases(verify::signature_of(operation), options);
 }
 
 std::set<std::string> ids_of(const Specs& specs) {
@@ -48,60 +49,20 @@ Shape output_of(const CaseSpec& spec) { return spec.result_type().shape; }
 std::int64_t elements_of(const CaseSpec& spec) { return output_of(spec).element_count(); }
 
 // A float32 operator that is not one of the library's: the logarithm of the sum of its inputs.
-class LogOfSum final : public verify::OperatorModel {
- public:
-  explicit LogOfSum(std::size_t inputs, std::vector<verify::ShapeEntry> first_shapes = {})
-      : shapes_(std::move(first_shapes)) {
-    name = "log_of_sum";
-    input_names = Names(inputs, "x");
-    kernel_inputs = inputs;
-    is_elementwise = broadcasts = true;
-    for (const auto& entry : verify::elementwise_shapes(true)) shapes_.push_back(entry);
-  }
-
-  [[nodiscard]] TensorType result_type(const std::vector<TensorType>& inputs,
-                                       const TensorType& /*requested*/) const override {
-    Shape shape;
-    for (const TensorType& input : inputs) {
-      shape = infer_result(verify::operator_info(Operator::mul).signature, {float32, shape}, input)
-                  .shape;
+verify::SignaturePtr log_of_sum(std::size_t inputs) {
+  const auto function = [](const verify::ReferenceArguments& given) {
+    const verify::WipedTensor out = verify::make_wiped(given.outputs[0]);
+    for (std::int64_t i = 0; i < out->element_count(); ++i) {
+      float sum = 0;
+      for (const View& input : given.inputs) sum += static_cast<const float*>(input.data())[i];
+      static_cast<float*>(out->data())[i] = std::log(sum);
     }
-    return {float32, shape};
-  }
-
-  void apply(const std::vector<ConstView>& inputs, const View& out,
-             const Options& /*options*/) const override {
-    Tensor dense(float32, out.shape());
-    auto* const sums = static_cast<float*>(out.data());
-    const auto* const terms = static_cast<const float*>(dense.data());
-    std::fill_n(sums, out.element_count(), 0.0F);
-    for (const ConstView& input : inputs) {
-      copy(input, dense);
-      std::transform(sums, sums + out.element_count(), terms, sums, std::plus());
-    }
-    std::transform(sums, sums + out.element_count(), sums, [](float x) { return std::log(x); });
-  }
-
-  [[nodiscard]] std::vector<std::vector<DType>> dtype_combinations() const override {
-    return {{float32}};
-  }
-  [[nodiscard]] std::vector<verify::ShapeEntry> shapes_worth_trying() const override {
-    return shapes_;
-  }
-  [[nodiscard]] const std::byte* expected(const std::vector<ConstView>& /*operands*/,
-                                          const Chunk& /*chunk*/, const View& /*scratch*/,
-                                          const Options& /*options*/) const override {
-    throw std::logic_error("these tests run no kernel");
-  }
-  [[nodiscard]] std::optional<verify::FaultModel> fault_model(
-      const std::vector<DType>& /*operands*/, DType /*result*/, Float64Rule /*rule*/,
-      std::int64_t /*columns*/) const override {
-    return std::nullopt;
-  }
-
- private:
-  std::vector<verify::ShapeEntry> shapes_;
-};
+    return std::vector{out};
+  };
+  return verify::signature_of_reference(
+      function,
+      {.name = "log_of_sum", .inputs = Names(inputs, "x"), .broadcast = true, .widen = false});
+}
 
 TEST(Cases, AddingAShapeChangesNoOtherCase) {
   const auto expect_subset = [](const Specs& fewer, const Specs& more) {
@@ -110,9 +71,6 @@ TEST(Cases, AddingAShapeChangesNoOtherCase) {
     EXPECT_LT(before.size(), after.size());
     EXPECT_TRUE(std::includes(after.begin(), after.end(), before.begin(), before.end()));
   };
-  const std::vector<verify::ShapeEntry> added{{{6, 11}}, {{6, 1}, {11}}, {{1234}}};
-  expect_subset(verify::list_cases(std::make_shared<LogOfSum>(2), {.layouts = {"all"}}),
-                verify::list_cases(std::make_shared<LogOfSum>(2, added), {.layouts = {"all"}}));
   for (const Operator op : {Operator::mul, Operator::interleaved_mrope}) {
     for (const char* effort : {"smoke", "standard"}) {
       SweepOptions options{.dtypes = {int8},
@@ -199,7 +157,7 @@ TEST(Cases, EachTensorGetsEveryOrderOfItsAxes) {
       }
       orders[{*spec.target, shape.size()}].insert(order);
     }
-    for (const std::size_t tensor : {std::size_t{0}, std::size_t{1}, CaseSpec::output}) {
+    for (const std::size_t tensor : {std::size_t{0}, std::size_t{1}, std::size_t{2}}) {
       EXPECT_EQ((orders[{tensor, 3}].size()), 5U);
       EXPECT_EQ((orders[{tensor, 4}].size()), 23U);
     }
@@ -296,11 +254,12 @@ TEST(Cases, AllLayoutsMeansThoseThatTheTensorsCanHave) {
 
 TEST(Cases, ServeOperatorsOfOneToFourInputs) {
   for (std::size_t inputs = 1; inputs <= 4; ++inputs) {
-    const auto model = std::make_shared<LogOfSum>(inputs);
+    const auto signature = log_of_sum(inputs);
     std::set<std::size_t> broadcast;
     std::set<std::size_t> laid_out;
-    for (const CaseSpec& spec : verify::list_cases(model, {.layouts = {"contiguous", "padded"}})) {
-      EXPECT_EQ(verify::parse_case_id(spec.id(), model).id(), spec.id());
+    for (const CaseSpec& spec :
+         verify::list_cases(signature, {.layouts = {"contiguous", "padded"}})) {
+      EXPECT_EQ(verify::parse_case_id(spec.id(), signature).id(), spec.id());
       for (std::size_t k = 0; k < spec.shapes.size(); ++k) {
         if (spec.shapes[k] != output_of(spec)) broadcast.insert(k);
       }
@@ -340,7 +299,7 @@ TEST(Effort, DeepGoesPast2To31InTheNarrowestDtypeOnly) {
 
 TEST(Effort, DeepHasFarRowsOnlyForAKernelThatTakesARowPitch) {
   const auto reaches_2_to_32 = [](const CaseSpec& spec) {
-    const auto placement = spec.placement(CaseSpec::output);
+    const auto placement = spec.placement(spec.signature->first_output());
     return placement && output_of(spec).size() == 2 &&
            placement->strides[0] * (output_of(spec)[0] - 1) >= std::int64_t{1} << 32;
   };
@@ -496,11 +455,12 @@ TEST(Domain, FiniteDataIsHardButHasNoSpecialInputOrResult) {
 }
 
 TEST(Domain, FiniteDataServesAnOperatorThatIsUndefinedOnOrdinaryValues) {
-  const auto model = std::make_shared<LogOfSum>(3);
-  for (const CaseSpec& spec : verify::list_cases(model, {.shapes = {{{500}}}, .data = "finite"})) {
+  const auto signature = log_of_sum(3);
+  for (const CaseSpec& spec : verify::list_cases(
+           signature, {.dtypes = {float32}, .shapes = {{{500}}}, .data = "finite"})) {
     const std::vector<Tensor> inputs = verify::make_inputs(spec, {});
     Tensor result(float32, {500});
-    model->apply({inputs.begin(), inputs.end()}, result, {});
+    signature->apply({inputs.begin(), inputs.end()}, result, {});
     EXPECT_TRUE(is_finite_and_normal(result)) << spec.id();
     for (const Tensor& input : inputs) EXPECT_TRUE(is_finite_and_normal(input)) << spec.id();
   }
@@ -515,8 +475,8 @@ TEST(Domain, OrdinaryDataIsAllThatACaseHas) {
 }
 
 TEST(Domain, ShrinkingStaysInsideItAndWithinItsBudget) {
-  const verify::ModelPtr model = verify::model_of({Operator::mul});
-  const verify::Domain domain(*model, {.ranks = {2}, .multiple_of = 8});
+  const verify::SignaturePtr signature = verify::signature_of({Operator::mul});
+  const verify::Domain domain(*signature, {.ranks = {2}, .multiple_of = 8});
   for (const int budget : {0, 5, 24}) {
     int calls = 0;
     const auto fails = [&](const CaseSpec& spec) {
@@ -570,21 +530,21 @@ TEST(Domain, RefusesBadValuesAndContradictions) {
 }
 
 TEST(OptionNotes, SayWhatWasLeftOutAndHowShapesWereRead) {
-  const verify::ModelPtr model = verify::model_of({Operator::mul});
-  expect_says(join(verify::left_out_by(*model, {.dtypes = {float16},
-                                                .layouts = {"all"},
-                                                .ranks = {1, 2},
-                                                .multiple_of = 8,
-                                                .data = "finite"})),
+  const verify::SignaturePtr signature = verify::signature_of({Operator::mul});
+  expect_says(join(verify::left_out_by(*signature, {.dtypes = {float16},
+                                                    .layouts = {"all"},
+                                                    .ranks = {1, 2},
+                                                    .multiple_of = 8,
+                                                    .data = "finite"})),
               {"ranks other than 1, 2", "multiple of 8", "NaNs", "effort deep adds",
                "2^31 elements apart"});
   if (sizeof(void*) == 8) {
     // Three tensors of just over 2^31 two-byte elements, and a quarter more.
-    expect_says(join(verify::left_out_by(*model, {.dtypes = {float16}})), {"17 GB"});
+    expect_says(join(verify::left_out_by(*signature, {.dtypes = {float16}})), {"17 GB"});
   }
-  expect_says(join(verify::how_options_were_read(*model, {.shapes = {{{4, 1}}, {{5}}}})),
+  expect_says(join(verify::how_options_were_read(*signature, {.shapes = {{{4, 1}}, {{5}}}})),
               {"2 separate shapes, [4, 1] and [5]"});
-  EXPECT_TRUE(verify::how_options_were_read(*model, {.shapes = {{{4, 1}, {5}}}}).empty());
+  EXPECT_TRUE(verify::how_options_were_read(*signature, {.shapes = {{{4, 1}, {5}}}}).empty());
 }
 
 }  // namespace

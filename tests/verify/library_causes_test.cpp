@@ -257,7 +257,7 @@ TEST(Description, StaysTrueWhenOutputsAreMerged) {
   const auto profile_of = [](Word step) {
     const ChangedInv changed([&](Word, Word right) { return right + step; });
     const verify::Comparison comparison = verify::make_comparison(
-        verify::model_of(inv), views_of(changed.given.inputs), changed.actual, {});
+        verify::signature_of(inv), views_of(changed.given.inputs), changed.actual, {});
     return verify::examine(comparison, {.verdict_only = true}).profile;
   };
   verify::ErrorProfile all;

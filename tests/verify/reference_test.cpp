@@ -85,7 +85,7 @@ TEST(Reference, IsBlamedForItsOwnFaults) {
   EXPECT_EQ(refusal(Reference(scribbles, two_inputs)), "the reference minus changed its input b");
   EXPECT_EQ(refusal(Reference(nullptr, two_inputs)), "the reference minus has no function");
   EXPECT_EQ(refusal(Reference(subtract<double>, {.name = "none", .inputs = {}})),
-            "the reference none has 0 inputs; accepted are 1 to 4");
+            "the reference none has 0 inputs; accepted are 1 to 16");
 }
 
 TEST(Reference, LeavesBracedOperationsUnambiguous) {

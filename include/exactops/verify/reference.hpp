@@ -18,7 +18,7 @@ namespace exactops::verify {
 struct ReferenceOptions {
   // For reports and case ids. Characters other than letters, digits, - and _ become _.
   std::string name = "reference";
-  // The names of 1 to 4 inputs.
+  // The names of 1 to 16 inputs.
   std::vector<std::string> inputs{"x"};
   // Whether an elementwise operator's inputs may have different shapes.
   bool broadcast = false;

@@ -82,11 +82,16 @@ struct SweepCase {
   std::string id;
   Operation operation;
   std::vector<ConstView> inputs;
+  // The first of `outputs`.
   View output;
   // Each tensor's whole allocation, with its guards and gaps, to copy to a device and back. In
   // place, the output and one input have the same.
   std::vector<std::span<std::byte>> input_buffers;
   std::span<std::byte> output_buffer;
+  // In the order of the reference's outputs and scalars.
+  std::vector<View> outputs{};
+  std::vector<std::span<std::byte>> output_buffers{};
+  std::vector<Scalar> scalars{};
 };
 
 struct SweepFailure {

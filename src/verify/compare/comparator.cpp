@@ -45,11 +45,11 @@ Comparator::Comparator(const Comparison& comparison, Tolerance tolerance, const 
     : comparison_(comparison),
       type_(comparison.type),
       tolerance_(std::move(tolerance)),
-      keeps_nan_bits_(tolerance_.kind == Kind::bits || comparison.model->copies_bits),
+      keeps_nan_bits_(tolerance_.kind == Kind::bits || comparison.signature->copies_bits),
       allowed_(comparison.faults ? all_faults(allowed) : Faults()) {
   const bool needs_divide =
       tolerance_.kind == Kind::divide_ulp || tolerance_.kind == Kind::ascend950;
-  if (!type_.is_float() || (needs_divide && !comparison.model->divides))
+  if (!type_.is_float() || (needs_divide && !comparison.signature->divides))
     tolerance_.kind = Kind::exact;
 }
 

@@ -4,16 +4,19 @@
 #include <cstring>
 #include <span>
 
+#include <exactops/operators.hpp>
+
 #include "core/sizes.hpp"
 #include "verify/compare/thresholds.hpp"
+#include "verify/operators/golden_faults.hpp"
 
 namespace exactops::verify {
 namespace {
 
 // The first slots are for the operands.
-constexpr std::size_t expected_slot = max_inputs;
-constexpr std::size_t actual_slot = max_inputs + 1;
-constexpr std::size_t prefill_slot = max_inputs + 2;
+constexpr std::size_t expected_slot = most_arguments;
+constexpr std::size_t actual_slot = most_arguments + 1;
+constexpr std::size_t prefill_slot = most_arguments + 2;
 
 // About `wanted` of the positions below `count`, in order. Their spacing is uneven, so that they do
 // not keep to some columns.
@@ -29,6 +32,16 @@ std::vector<Position> spread_over(std::int64_t count, std::int64_t wanted) {
   return positions;
 }
 
+GoldenPtr call_elementwise(const SignaturePtr& signature, const std::vector<ConstView>& inputs,
+                           const TensorType& result) {
+  if (!signature->function)
+    refuse(ErrorCode::argument, "{} has only a stored golden, and cannot be called",
+           signature->name);
+  return unchecked_golden(std::make_shared<ReferenceCall>(signature, inputs, std::vector<Scalar>(),
+                                                          std::vector{result}),
+                          0);
+}
+
 }  // namespace
 
 Bits load_at(const ConstView& tensor, const Shape& index) {
@@ -40,15 +53,19 @@ Bits load_at(const ConstView& tensor, const Shape& index) {
   return ElementType(tensor.dtype()).load(tensor.data(), offset);
 }
 
-Comparison::Comparison(ModelPtr of, const std::vector<ConstView>& operator_inputs,
-                       const ConstView& actual_output, const Options& call_options)
-    : model(std::move(of)),
+Comparison::Comparison(SignaturePtr of, const std::vector<ConstView>& operator_inputs,
+                       const ConstView& actual_output, const Options& call_options,
+                       GoldenPtr expected)
+    : signature(std::move(of)),
+      golden(std::move(expected)),
+      output_index(golden ? golden->output : 0),
+      output_name(signature->outputs[output_index].name),
       actual(actual_output),
       type(actual.dtype()),
       elements(actual.element_count()),
       chunks(actual.shape(), chunk_capacity),
       inputs(operator_inputs),
-      operands(model->operands(inputs)),
+      operands(signature->operands(inputs)),
       options(call_options) {
   // Threads share out the chunks, so each chunk is computed on one.
   options.threads = 1;
@@ -57,30 +74,62 @@ Comparison::Comparison(ModelPtr of, const std::vector<ConstView>& operator_input
     dtypes.push_back(operand.dtype());
     operand_types.emplace_back(operand.dtype());
   }
-  faults = model->fault_model(dtypes, actual.dtype(), options.float64, columns());
+  faults = golden ? golden_faults(golden, dtypes)
+                  : signature->fault_model(dtypes, actual.dtype(), options.float64, columns());
 }
 
 std::vector<ConstView> Comparison::sources() const {
-  if (const std::optional<ConstView> golden = model->golden()) return {*golden};
-  return model->kernel_inputs == 0 ? std::vector<ConstView>() : inputs;
+  if (golden) return {golden->rounded};
+  return signature->kernel_inputs == 0 ? std::vector<ConstView>() : inputs;
 }
 
 std::string_view Comparison::source_name(std::size_t k) const {
-  return model->golden() ? std::string_view("The expected output") : model->input_names[k];
+  return golden ? std::string_view("The expected output") : signature->inputs[k].name;
 }
 
 Comparison Comparison::with_sources(const std::vector<ConstView>& views,
                                     const ConstView& output) const {
-  if (model->golden()) return {model_of_golden(views[0]), {}, output, options};
-  return {model, views.empty() ? inputs : views, output, options};
+  if (golden) {
+    const SignaturePtr given = signature_of_golden(views[0]);
+    return {given, {}, output, options, given->stored[0]};
+  }
+  return {signature, views.empty() ? inputs : views, output, options};
+}
+
+Comparison Comparison::with_inputs(const std::vector<ConstView>& views) const {
+  GoldenPtr expected;
+  if (golden && golden->call) {
+    expected = unchecked_golden(golden->call->with_inputs(views), output_index);
+  } else if (!signature->is_library()) {
+    expected = call_elementwise(signature, views, type_of(actual));
+  }
+  Comparison other(signature, views, actual, options, std::move(expected));
+  other.prefill = prefill;
+  other.buffers = buffers;
+  return other;
+}
+
+Tensor Comparison::evaluate(const std::vector<ConstView>& vectors) const {
+  Tensor results(type.dtype, vectors[0].shape());
+  if (signature->is_library()) {
+    signature->apply(vectors, results, options);
+  } else {
+    exactops::copy(call_elementwise(signature, vectors, type_of(results))->rounded, results,
+                   options);
+  }
+  return results;
+}
+
+const std::byte* Comparison::expected_in(const Chunk& chunk, const View& scratch) const {
+  if (!golden) return signature->compute_chunk(*signature, operands, chunk, scratch, options);
+  return in_order(slice(golden->rounded, chunk), static_cast<std::byte*>(scratch.data()));
 }
 
 Sample Comparison::sample_at(std::int64_t position) const {
   Chunk one{position, 1, unravel(position, actual.shape()), actual.shape()};
   std::fill(one.shape.begin(), one.shape.end(), 1);
   Bits scratch = 0;
-  const std::byte* const expected =
-      model->expected(operands, one, View(&scratch, type.dtype, one.shape), options);
+  const std::byte* const expected = expected_in(one, View(&scratch, type.dtype, one.shape));
   Sample sample{position, {}, type.load(expected, 0), load_at(actual, one.origin)};
   for (std::size_t k = 0; k < operands.size(); ++k) {
     sample.inputs[k] = load_at(operands[k], one.origin);
@@ -147,8 +196,7 @@ void ChunkReader::move_to(std::int64_t chunk_index) {
     return;
   }
   const View results(scratch(expected_slot), comparison_.type.dtype, chunk_.shape);
-  expected_ =
-      comparison_.model->expected(comparison_.operands, chunk_, results, comparison_.options);
+  expected_ = comparison_.expected_in(chunk_, results);
 }
 
 }  // namespace exactops::verify

@@ -17,7 +17,7 @@
 #include "core/chunks.hpp"
 #include "verify/base/wipe.hpp"
 #include "verify/base/workers.hpp"
-#include "verify/operators/model.hpp"
+#include "verify/operators/golden.hpp"
 
 namespace exactops::verify {
 
@@ -27,16 +27,18 @@ inline constexpr std::int64_t chunk_capacity = 3 << 13;
 
 class Comparison {
  public:
-  // The arguments are valid, and their memory outlives this.
-  Comparison(ModelPtr of, const std::vector<ConstView>& operator_inputs,
-             const ConstView& actual_output, const Options& call_options);
+  // The arguments are valid, and their memory outlives this. `expected` is one of goldens_of.
+  // Without it, the signature must be one that computes its output a chunk at a time.
+  Comparison(SignaturePtr of, const std::vector<ConstView>& operator_inputs,
+             const ConstView& actual_output, const Options& call_options,
+             GoldenPtr expected = nullptr);
 
   // The length of the last axis.
   [[nodiscard]] std::int64_t columns() const {
     return actual.shape().empty() ? 1 : actual.shape().back();
   }
   // Whether the results come from arithmetic that we know.
-  [[nodiscard]] bool computes() const { return model->is_elementwise && !model->golden(); }
+  [[nodiscard]] bool computes() const { return signature->is_elementwise && !golden; }
 
   // The tensors from which a kernel that misplaces data takes it: the inputs, or else the golden.
   [[nodiscard]] std::vector<ConstView> sources() const;
@@ -45,6 +47,15 @@ class Comparison {
   [[nodiscard]] Comparison with_sources(const std::vector<ConstView>& views,
                                         const ConstView& output) const;
 
+  // The same output beside what it should be for other inputs of the same types. A user's reference
+  // is called once. Throws Error if the reference does, or if there is only a stored golden.
+  [[nodiscard]] Comparison with_inputs(const std::vector<ConstView>& views) const;
+  // An elementwise operator's results for vectors of operands, rounded to the output's dtype. It
+  // calls a reference, and throws, as with_inputs does.
+  [[nodiscard]] Tensor evaluate(const std::vector<ConstView>& vectors) const;
+
+  // One chunk of the expected output in row-major order. It may lie outside `scratch`.
+  [[nodiscard]] const std::byte* expected_in(const Chunk& chunk, const View& scratch) const;
   // One element. To visit many, use a ChunkReader, which is far faster.
   [[nodiscard]] Sample sample_at(std::int64_t position) const;
   // What an element held beforehand. There must be a prefill.
@@ -52,7 +63,12 @@ class Comparison {
   // About a thousand elements from all over the output, right or wrong, in order.
   [[nodiscard]] std::vector<Sample> background() const;
 
-  ModelPtr model;
+  SignaturePtr signature;
+  // The expected output, if it is held whole.
+  GoldenPtr golden;
+  // Which of the signature's outputs this is.
+  std::size_t output_index;
+  std::string output_name;
   ConstView actual;
   ElementType type;
   std::int64_t elements;
@@ -114,9 +130,9 @@ class ChunkReader {
   const Comparison& comparison_;
   std::size_t operand_count_;
   // Not cleared, and made on first use: a sweep reads thousands of small outputs.
-  std::array<WipedBytes, max_inputs + 3> scratch_;
+  std::array<WipedBytes, most_arguments + 3> scratch_;
   Chunk chunk_{};
-  std::array<const std::byte*, max_inputs> operands_{};
+  std::array<const std::byte*, most_arguments> operands_{};
   const std::byte* expected_ = nullptr;
   const std::byte* actual_ = nullptr;
 };
@@ -134,7 +150,7 @@ void scan(std::string_view stage, const Comparison& comparison, const Workers& w
     return work(reader);
   };
   const Workers alone = workers.alone();
-  const Workers& team = comparison.model->needs_calling_thread ? alone : workers;
+  const Workers& team = comparison.signature->function ? alone : workers;
   team.run(stage, comparison.chunks.count(), work_on_chunk, merge);
 }
 

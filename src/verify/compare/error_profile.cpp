@@ -66,10 +66,10 @@ ErrorProfile::ErrorProfile(const Comparison& comparison, const ChunkReader& read
       add_error(type, type.part(expected, part), type.part(actual, part));
     }
   }
-  if (!comparison.model->is_elementwise) return;
+  if (!comparison.signature->is_elementwise) return;
   const Places background = reader.background_places();
   for (std::size_t k = 0; k < comparison.operands.size(); ++k) {
-    Operand operand{comparison.model->operand_name(k), {}, {}};
+    Operand operand{comparison.signature->operand_name(k), {}, {}};
     const ElementType own = comparison.operand_types[k];
     // Of two bools, a wrong result nearly always equals one.
     const bool may_be_copied = own.dtype == type.dtype && type.dtype != DType::boolean;

@@ -30,7 +30,7 @@ bool is_above(const ElementType& type, Bits x) {
 
 template <PartTest Test>
 bool operand(const Comparison& comparison, const Sample& sample) {
-  if (!comparison.model->is_elementwise) return false;
+  if (!comparison.signature->is_elementwise) return false;
   for (std::size_t k = 0; k < comparison.operands.size(); ++k) {
     const ElementType& type = comparison.operand_types[k];
     if (type.any_part(sample.inputs[k], [&](Bits x) { return Test(type, x); })) return true;

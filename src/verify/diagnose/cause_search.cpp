@@ -8,6 +8,7 @@
 #include "verify/diagnose/partition.hpp"
 #include "verify/diagnose/thresholds.hpp"
 #include "verify/diagnose/wrong_strides.hpp"
+#include "verify/operators/blind_spots.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -24,7 +25,7 @@ class CauseSearch {
   CauseSearch(const Evidence& evidence, const CauseSet& allowed)
       : evidence_(evidence),
         comparison_(evidence.comparison),
-        has_diagonal_(comparison_.model->diagonal(comparison_.actual.shape()).has_value()),
+        has_diagonal_(comparison_.signature->diagonal(comparison_.actual.shape()).has_value()),
         guesses_(guess_numeric(evidence, allowed)) {}
 
   std::optional<Diagnosis> find() {
@@ -41,7 +42,7 @@ class CauseSearch {
     // A flushed result looks like an element of a zeroed output, so the pair is tried first.
     if (auto found = with_numeric({.unwritten = true}, true)) return found;
     if (auto found = partition(evidence_, {.unwritten = true})) return found;
-    if (!comparison_.model->plane_names.empty()) {
+    if (!comparison_.signature->plane_names.empty()) {
       if (auto found = partition(evidence_, {.wrong_plane = true})) return found;
       if (auto found = partition(evidence_, {.unwritten = true, .wrong_plane = true})) return found;
     }
@@ -154,7 +155,8 @@ Diagnosis find_causes(const Evidence& evidence, const Statistics& statistics,
   if (comparison.faults) {
     if (auto whole = find_whole_numeric(evidence, statistics.mismatches, statistics.passed)) {
       for (Finding& finding : whole->findings) {
-        finding.detail = comparison.model->doubt_about(finding.cause->id, comparison.columns());
+        finding.detail =
+            doubt_about(*comparison.signature, finding.cause->id, comparison.columns());
       }
       return *whole;
     }

@@ -52,7 +52,7 @@ bool is_diagonal_only(const Evidence& evidence) {
 
 std::optional<Finding> find_wrong_step(const Evidence& evidence) {
   const Comparison& comparison = evidence.comparison;
-  const Diagonal diagonal = comparison.model->diagonal(comparison.actual.shape()).value();
+  const Diagonal diagonal = comparison.signature->diagonal(comparison.actual.shape()).value();
   const std::int64_t columns = diagonal.columns;
   const std::int64_t rows = diagonal.rows;
   const std::int64_t start = diagonal.start();
@@ -88,7 +88,7 @@ std::optional<Finding> find_wrong_step(const Evidence& evidence) {
 }  // namespace
 
 std::optional<Finding> find_diagonal_cause(const Evidence& evidence) {
-  if (!evidence.comparison.model->keeps_output() && is_diagonal_only(evidence)) {
+  if (!evidence.comparison.signature->keeps_output() && is_diagonal_only(evidence)) {
     return Finding{&find_cause("diagonal-only"), evidence.wrong.count};
   }
   return find_wrong_step(evidence);

@@ -50,7 +50,7 @@ Evidence::Evidence(const Comparison& of, const Comparator& rule, const Statistic
 
 bool Evidence::copies_an_input() const {
   const ElementType& type = comparison.type;
-  if (!comparison.model->is_elementwise || type.dtype == DType::boolean) return false;
+  if (!comparison.signature->is_elementwise || type.dtype == DType::boolean) return false;
   for (std::size_t k = 0; k < comparison.operands.size(); ++k) {
     const auto copies = std::ranges::count_if(wrong_samples, [&](const Sample& sample) {
       return type.same_value(sample.inputs[k], sample.actual);

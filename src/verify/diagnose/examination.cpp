@@ -15,15 +15,17 @@ Examination::Examination(const Comparison& comparison, std::string_view accept,
                          std::vector<Finding> damage)
     : comparison_(comparison),
       workers_(workers),
-      tolerance_(parse_tolerance(accept, comparison.type.dtype, comparison.model->has_operator)),
+      tolerance_(
+          parse_tolerance(accept, comparison.type.dtype, comparison.signature->has_operator)),
       comparator_(comparison, tolerance_, allowed),
       statistics_(gather_statistics(comparison, comparator_, workers)) {
-  result.has_operator = comparison.model->has_operator;
-  result.copies_bits = comparison.model->copies_bits;
-  result.name = comparison.model->name;
+  result.has_operator = comparison.signature->has_operator;
+  result.copies_bits = comparison.signature->copies_bits;
+  result.name = comparison.signature->name;
   result.output = type_of(comparison.actual);
   for (std::size_t k = 0; k < comparison.operands.size(); ++k) {
-    result.operands.push_back({comparison.model->operand_name(k), comparison.operands[k].dtype()});
+    result.operands.push_back(
+        {comparison.signature->operand_name(k), comparison.operands[k].dtype()});
   }
   result.rule = tolerance_.text + (allowed.empty() ? "" : ", allowing ") + join(ids_of(allowed));
   result.allowed = allowed;
@@ -94,7 +96,7 @@ void Examination::suggest_rules(const Evidence& evidence) {
   };
 
   const Distance& worst = statistics_.mismatches.worst_distance;
-  const bool divides = comparison_.model->divides;
+  const bool divides = comparison_.signature->divides;
   // In float32, divide-ulp is about the same as ulp.
   const bool narrows = divides && comparison_.type.part_bits == 16;
   std::vector<std::string> rules{"exact"};
@@ -105,7 +107,7 @@ void Examination::suggest_rules(const Evidence& evidence) {
   }
   if (divides) rules.emplace_back("ascend950");
   for (const std::string& rule : rules) {
-    if (rule == tolerance_.text || comparison_.model->copies_bits) continue;
+    if (rule == tolerance_.text || comparison_.signature->copies_bits) continue;
     const bool is_known = rule == fmt::format("ulp:{}", worst.ulps) && !worst.non_finite &&
                           comparison_.type.is_float();
     if (!is_known && !would_pass(rule, result.allowed)) continue;
@@ -130,27 +132,29 @@ void Examination::try_zeros() {
       "An all-zero output would have passed too, so this data proves nothing.");
 }
 
-Comparison make_comparison(const ModelPtr& model, const std::vector<ConstView>& inputs,
+Comparison make_comparison(const SignaturePtr& signature, const std::vector<ConstView>& inputs,
                            const ConstView& actual, const CheckOptions& options) {
-  const char* const caller = model->has_operator ? "check" : "compare";
-  require_modelled(*model, options);
+  const char* const caller = signature->has_operator ? "check" : "compare";
+  require_modelled(*signature, options);
   std::vector<TensorType> types;
   for (const ConstView& input : inputs) {
     validate_input({caller, "an input"}, input);
     types.push_back(type_of(input));
   }
   validate_input({caller, "actual"}, actual);
+  const GoldenPtr golden = goldens_of(*signature, inputs)[0];
   require_type(fmt::format("{}: actual", caller), type_of(actual),
-               model->result_type(types, type_of(actual)));
+               golden ? type_of(golden->rounded) : signature->result_type(types, type_of(actual)));
   if (options.prefill) {
     validate_input({caller, "prefill"}, *options.prefill);
     require_type(fmt::format("{}: prefill", caller), type_of(*options.prefill), type_of(actual));
   }
   // An operator that keeps part of its output has the prefill as its input.
-  const bool keeps = model->keeps_output();
+  const bool keeps = signature->keeps_output();
   Comparison comparison(
-      model, keeps && inputs.empty() && options.prefill ? std::vector{*options.prefill} : inputs,
-      actual, options.options);
+      signature,
+      keeps && inputs.empty() && options.prefill ? std::vector{*options.prefill} : inputs, actual,
+      options.options, golden);
   comparison.prefill = keeps && !inputs.empty() ? inputs[0] : options.prefill;
   return comparison;
 }

@@ -36,7 +36,7 @@ class Examination {
 };
 
 // Throws if a view is invalid, or if the tensors' types do not suit the operator.
-Comparison make_comparison(const ModelPtr& model, const std::vector<ConstView>& inputs,
+Comparison make_comparison(const SignaturePtr& signature, const std::vector<ConstView>& inputs,
                            const ConstView& actual, const CheckOptions& options);
 
 // As check, with all of the steps.

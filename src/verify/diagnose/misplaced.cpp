@@ -24,7 +24,7 @@ MisplacedRuns::MisplacedRuns(const Evidence& evidence, Faults faults)
           std::min(threshold::tries_per_element * comparison_.elements + threshold::base_tries,
                    threshold::most_tries) +
           comparison_.elements / threshold::elements_per_extra_try) {
-  for (std::size_t k = 0; !comparison_.model->golden() && k < replay_.inputs.size(); ++k) {
+  for (std::size_t k = 0; !comparison_.golden && k < replay_.inputs.size(); ++k) {
     sources_.push_back(k);
   }
   sources_.push_back(Shift::results);

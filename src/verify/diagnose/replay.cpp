@@ -113,7 +113,7 @@ std::optional<Sample> Replay::predict(std::int64_t position, const Shift& shift)
   if (shift.source == Shift::results) position += shift.distance;
   if (position < 0 || position >= comparison_.elements) return std::nullopt;
   if (inputs.empty()) return comparison_.sample_at(position);
-  const int plane = comparison_.model->plane_of(position % comparison_.columns());
+  const int plane = comparison_.signature->plane_of(position % comparison_.columns());
   Sample sample{position};
   for (std::size_t k = 0; k < inputs.size(); ++k) {
     const std::optional<Bits> value =

@@ -78,7 +78,7 @@ class WalkedTensor {
 
 // Data that was taken from elsewhere.
 struct Shift {
-  static constexpr std::size_t results = max_inputs;
+  static constexpr std::size_t results = most_arguments;
   // An input, or the results.
   std::size_t source = results;
   std::int64_t distance = 0;

@@ -45,10 +45,10 @@ void Result::forget_remedies() {
   passes_with.clear();
 }
 
-Result no_output(const OperatorModel& model, const TensorType& type, std::string_view rule,
+Result no_output(const Signature& signature, const TensorType& type, std::string_view rule,
                  std::string error) {
   Result result;
-  result.name = model.name;
+  result.name = signature.name;
   result.has_operator = true;
   result.output = type;
   result.rule = rule;

@@ -81,7 +81,7 @@ struct Result {
 };
 
 // A failure, for a kernel that gave nothing to compare.
-Result no_output(const OperatorModel& model, const TensorType& type, std::string_view rule,
+Result no_output(const Signature& signature, const TensorType& type, std::string_view rule,
                  std::string error);
 
 }  // namespace exactops::verify

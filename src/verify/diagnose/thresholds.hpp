@@ -200,101 +200,6 @@ inline constexpr std::size_t most_plane_pairs_listed = 4;
 inline constexpr Share leftovers_off_the_diagonal{3, 4};
 inline constexpr std::int64_t longest_leftover_zeros = 16;
 
-// ---- The sizes of cases
-
-// The largest tensor that a sweep takes. The gather's input needs 3 * 2^31 to pass 32-bit offsets.
-inline constexpr std::int64_t most_sweep_elements = std::int64_t{1} << 33;
-// Every case has at least one row, so a longer `multiple_of` would make each a very large one.
-inline constexpr std::int64_t largest_multiple = 1 << 24;
-// Up to this size a case costs little more than its guards do, so it may be tried in many ways.
-inline constexpr std::int64_t cheap_case_elements = 1 << 14;
-// Just above 2^16, so that a 16-bit offset shows in every layout.
-inline constexpr std::int64_t most_laid_out_elements = 70000;
-// A larger shape of ours gets one case only, which keeps a dtype's sweep under a second.
-inline constexpr std::int64_t most_repeated_elements = 1 << 17;
-// A larger shape of the caller's gets one case only. Its hard data holds every edge many times.
-inline constexpr std::int64_t most_repeated_given_elements = 1 << 22;
-// To hold an eye's far diagonal, shapes grow to the first size. Where that is too little, only the
-// smallest that holds it is tried, up to the second size, or to any size under effort deep.
-inline constexpr std::int64_t most_following_elements = 1 << 22;
-inline constexpr std::int64_t most_elements_for_one_diagonal = 1 << 27;
-// A sweep holds a very large case in this multiple of its tensors' own memory.
-inline constexpr double very_large_case_overhead = 1.25;
-
-// ---- Fitting a shape into a kernel's domain
-
-// A row of up to so many elements becomes that many multiples. Rounded up, all would become one.
-inline constexpr std::int64_t longest_scaled_row = 9;
-// Rounding its rows up may make a shape this many times as large, before its longest axis is cut.
-inline constexpr std::int64_t most_growth = 8;
-// It may always grow to so many multiples, which leaves room for several axes,
-inline constexpr std::int64_t multiples_in_a_small_case = 32;
-// but not beyond the size of the largest standard cases.
-inline constexpr std::int64_t most_grown_elements = 1 << 20;
-
-// ---- The data of cases
-
-// A space of inputs with up to so many bits is tried whole, in one case of modest size.
-inline constexpr std::int64_t most_exhaustive_bits = 16;
-// Under a small `max_elements`, at most so many cases share that space.
-inline constexpr std::int64_t most_exhaustive_cases = 256;
-// Besides every edge, a scalar operand takes so many trigger inputs, and so many drawn values.
-inline constexpr std::size_t trigger_scalars = 16;
-inline constexpr std::size_t drawn_scalars = 4;
-// For each scalar, the values drawn to take its product to an end of the range.
-inline constexpr int drawn_partners = 16;
-// A caller's small shape gets more cases, until it has had this many hard elements and twice as
-// many edges, or this many cases and twice as many. That makes up for the sizes that are left out.
-inline constexpr std::int64_t hard_elements_per_given_shape = 4096;
-inline constexpr std::int64_t most_hard_cases_per_given_shape = 16;
-// A caller's shape gets every set of attributes, and one of ours the first and one other.
-inline constexpr std::size_t attributes_per_given_shape = 6;
-// Vector registers hold at least so many elements, so shorter runs are all tail.
-inline constexpr std::int64_t shortest_vector = 8;
-// A vector below this length has few places for edges, and gets so many cases of them.
-inline constexpr std::int64_t short_vector_elements = 128;
-inline constexpr std::int64_t edge_cases_per_short_vector = 6;
-// Ordinary values are all alike, so a shape needs no more cases of them.
-inline constexpr std::uint32_t most_ordinary_variants = 4;
-// How often finite data goes through its ranges of values, before it gives up on a reference.
-inline constexpr std::size_t rounds_of_finite_ranges = 4;
-
-// ---- The layouts of cases
-
-// One in so many of our cases gets each layout. There are many broadcasts, and they are much alike.
-inline constexpr std::size_t listed_cases_per_laid_out = 2;
-inline constexpr std::size_t drawn_cases_per_laid_out = 5;
-inline constexpr std::size_t broadcasts_per_laid_out = 7;
-// On a caller's shape, each tensor gets at least so many choices of a layout. That reaches both
-// fences, each padding, and a usual and an unusual choice.
-inline constexpr std::uint32_t least_choices_per_tensor = 3;
-// Orders are counted over so many axes. Up to one fewer, which is 23 orders, all are tried.
-inline constexpr std::size_t most_permuted_axes = 5;
-// Each far row takes at least a page of memory, so only a short axis is spread out.
-inline constexpr std::int64_t most_far_rows = 64;
-
-// ---- Effort smoke
-
-// With the case that shrinking may add, a report then counts at most 40.
-inline constexpr std::size_t most_smoke_cases = 39;
-// Of the shapes that follow an eye's offset: one element of the diagonal, several, and a batch.
-inline constexpr std::size_t most_following_smoke_cases = 3;
-
-// ---- Shrinking
-
-// Enough to bisect 2^16 sizes and confirm the boundary, and well within the 40 calls that a failing
-// sweep may add.
-inline constexpr std::int64_t shrinking_calls = 24;
-// Bisecting a larger case would take more calls than that, and each takes seconds.
-inline constexpr std::int64_t most_shrunk_elements = 1 << 24;
-// A boundary must hold on so many other seeds, on each side. A fault on some values passes both
-// tests at most once in 64 times.
-inline constexpr int seeds_per_boundary_side = 3;
-// A short case may pass only because it lacks the values that fail. So it must pass on this many
-// elements of edges too, or on this many cases of them.
-inline constexpr std::int64_t edge_elements_below_a_boundary = 256;
-inline constexpr std::int64_t most_edge_cases_below_a_boundary = 12;
-
 // ---- A sweep's calls beyond its cases
 
 // Experiments and shrinking together get a quarter as many calls as the cases took, or this many.
@@ -318,9 +223,6 @@ inline constexpr std::size_t cases_to_confirm_by_calls = 8;
 inline constexpr int rounds_against_a_race = 3;
 // No experiment makes a case larger than this.
 inline constexpr std::int64_t largest_experiment = 1 << 18;
-// An offset of about so many bytes is more than a kernel aligns an address down by, so a kernel
-// that loses it has dropped the offset.
-inline constexpr std::int64_t large_offset_bytes = 200;
 // How often a failed case is called again. Once a race is known, every other finding must survive
 // more calls.
 inline constexpr int repeats = 3;
@@ -332,8 +234,6 @@ inline constexpr int repeats_beside_a_race = 6;
 // share of what is left, so that large ones cannot crowd out the rest.
 inline constexpr std::size_t recording_bytes = std::size_t{1} << 28;
 inline constexpr std::size_t recording_share = 16;
-// From this size on, a case on ordinary data is made in place and never copied.
-inline constexpr std::int64_t huge_elements = std::int64_t{1} << 27;
 // Every failed case keeps so many characters of its error message. One case keeps the whole.
 inline constexpr std::size_t error_excerpt = 240;
 

@@ -31,7 +31,7 @@ class WrongPlanes {
   }
 
   // The operator with the bounds that would give this output, or null if none do.
-  [[nodiscard]] ModelPtr fit_bounds() const;
+  [[nodiscard]] SignaturePtr fit_bounds() const;
 
   const Evidence& evidence_;
   // By the right plane, and the one that was used.

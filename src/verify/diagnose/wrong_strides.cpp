@@ -78,7 +78,7 @@ class StrideSearch {
     }
     margin_ = bits - cost;
     // An eye is so sparse that a walk which leaves its memory has little to refute it.
-    const bool is_sparse = comparison_.model->diagonal(shape_).has_value();
+    const bool is_sparse = comparison_.signature->diagonal(shape_).has_value();
     if (is_sparse && !replay_.output.walked_view()) return false;
     return margin_ >= threshold::enough_bits &&
            threshold::walk_inside_memory.is_reached(known, evidence_.wrong_samples.size()) &&

@@ -89,15 +89,15 @@ void CaseFormat::require_fit(const std::vector<DType>& dtypes) const {
   }
 }
 
-CaseJson describe_case(const OperatorModel& model, const Case& made, const CaseOrigin& origin) {
-  CaseJson description{.operation = model.operation,
+CaseJson describe_case(const Signature& signature, const Case& made, const CaseOrigin& origin) {
+  CaseJson description{.operation = signature.operation,
                        .float64 = origin.float64,
                        .result = type_of(made.golden),
                        .seed = origin.seed,
                        .data = origin.data,
                        .id = origin.id};
-  if (model.is_reference) {
-    description.reference = {model.name, model.input_names, model.is_elementwise};
+  if (signature.is_reference) {
+    description.reference = {signature.name, signature.input_names(), signature.is_elementwise};
   }
   for (const Tensor& tensor :
        made.inputs.empty() ? std::span(&made.golden, 1) : std::span(made.inputs)) {

@@ -36,7 +36,7 @@ struct CaseOrigin {
 };
 
 // Returns all of case.json except the files' names.
-CaseJson describe_case(const OperatorModel& model, const Case& made, const CaseOrigin& origin);
+CaseJson describe_case(const Signature& signature, const Case& made, const CaseOrigin& origin);
 
 // Throws if writing such a case would lose a file of the user's, or leave an old output beside it.
 void require_room_for_case(const std::filesystem::path& directory, std::size_t inputs,

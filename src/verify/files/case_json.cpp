@@ -180,8 +180,8 @@ GoldenOrigin read_reference(const Field& root) {
   GoldenOrigin origin{root["operator"].text(), reference["inputs"].texts(),
                       reference["elementwise"].flag()};
   const std::size_t count = origin.input_names.size();
-  reference["inputs"].require(count >= 1 && count <= max_inputs,
-                              fmt::format("a list of 1 to {} names", max_inputs));
+  reference["inputs"].require(count >= 1 && count <= most_arguments,
+                              fmt::format("a list of 1 to {} names", most_arguments));
   for (const char* key : {"inputs", "dtypes", "shapes"}) {
     root[key].require(root[key].items().size() == count,
                       fmt::format("a list of {}, one for each input", count));
@@ -201,12 +201,13 @@ void require_types_of_reference(const CaseJson& description) {
 }
 
 void require_types_of_operator(const Field& root, const CaseJson& description) {
-  const ModelPtr model = model_of(description.operation);
-  const std::vector<TensorType> types = model->input_types(description.dtypes, description.shapes);
+  const SignaturePtr signature = signature_of(description.operation);
+  const std::vector<TensorType> types =
+      signature->input_types(description.dtypes, description.shapes);
   root["inputs"].require(description.inputs.size() == types.size(),
                          fmt::format("{} file names", types.size()));
   require_type("'golden'", description.result,
-               model->result_type(types, description.input_type(0)));
+               signature->result_type(types, description.input_type(0)));
 }
 
 }  // namespace

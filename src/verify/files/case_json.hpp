@@ -12,7 +12,7 @@
 
 #include "core/tensor_type.hpp"
 #include "verify/files/manifest.hpp"
-#include "verify/operators/model.hpp"
+#include "verify/operators/signature.hpp"
 
 namespace exactops::verify {
 

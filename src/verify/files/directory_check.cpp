@@ -41,7 +41,7 @@ std::vector<std::string> left_out_of_suite(const Outcomes& outcomes) {
   for (const Outcome& outcome : outcomes.cases) {
     const CaseSpec& spec = outcome.spec;
     has_finite_data |= spec.is_finite;
-    has_only_ordinary_data &= spec.data == CaseData::ordinary && spec.model->kernel_inputs != 0;
+    has_only_ordinary_data &= spec.data == CaseData::ordinary && spec.signature->kernel_inputs != 0;
     const Shape shape = spec.result_type().shape;
     row_multiple = std::gcd(row_multiple, shape.empty() ? 1 : shape.back());
   }

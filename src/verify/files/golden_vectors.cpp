@@ -6,7 +6,7 @@
 #include "core/sizes.hpp"
 #include "core/text.hpp"
 #include "verify/base/element.hpp"
-#include "verify/operators/model.hpp"
+#include "verify/operators/signature.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -48,7 +48,8 @@ GoldenCase make_case(std::string_view name, std::string_view dtypes, const Shape
     if (inputs.size() + 1 < columns.size())
       inputs.push_back(make_tensor(types.back(), columns[inputs.size()]));
   }
-  const TensorType result = inputs.empty() ? types[0] : model_of(operation)->result_type(types, {});
+  const TensorType result =
+      inputs.empty() ? types[0] : signature_of(operation)->result_type(types, {});
   return {fmt::format("{} {}", name, dtypes), operation,
           has_kernel_rule ? Float64Rule::kernel : Float64Rule::ieee, std::move(inputs),
           make_tensor(result, columns.back())};

@@ -44,16 +44,17 @@ void OutputFiles::check_guard(const std::string& before, const std::string& afte
   }
 }
 
-Result OutputFiles::check(const ModelPtr& model, const std::vector<ConstView>& inputs,
+Result OutputFiles::check(const SignaturePtr& signature, const std::vector<ConstView>& inputs,
                           CheckOptions options, const Examiner& examiner) const {
   const DefaultFloatState float_state;
   if (prefill_) options.prefill = *prefill_;
-  const Comparison comparison = make_comparison(model, inputs, *actual_, options);
+  const Comparison comparison = make_comparison(signature, inputs, *actual_, options);
   Result result =
       examiner ? examiner(comparison, options, damage_) : examine(comparison, options, damage_);
   result.warnings.insert(result.warnings.end(), warnings_.begin(), warnings_.end());
   if (missing_guard_.empty()) return result;
-  if (result.passed) return no_output(*model, type_of(*actual_), options.accept, missing_guard_);
+  if (result.passed)
+    return no_output(*signature, type_of(*actual_), options.accept, missing_guard_);
   result.warnings.push_back(missing_guard_);
   return result;
 }

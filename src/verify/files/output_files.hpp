@@ -27,7 +27,7 @@ class OutputFiles {
   OutputFiles(const std::filesystem::path& actual, std::optional<io::InputFile> prefill,
               const TensorType& type, const Progress& progress);
 
-  [[nodiscard]] Result check(const ModelPtr& model, const std::vector<ConstView>& inputs,
+  [[nodiscard]] Result check(const SignaturePtr& signature, const std::vector<ConstView>& inputs,
                              CheckOptions options, const Examiner& examiner = {}) const;
 
  private:

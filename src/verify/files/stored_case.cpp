@@ -13,10 +13,11 @@ namespace fs = std::filesystem;
 
 // True if the directory's name is the id of a case other than `id`. A renamed directory, such as
 // "ID.old", is not taken for another case's.
-bool names_other_case(const std::string& name, const std::string& id, const ModelPtr& model) {
+bool names_other_case(const std::string& name, const std::string& id,
+                      const SignaturePtr& signature) {
   if (name == id) return false;
   try {
-    parse_case_id(name, model);
+    parse_case_id(name, signature);
     return true;
   } catch (const Error&) {
     // The id of another reference's case does not parse.
@@ -39,7 +40,8 @@ StoredCase::StoredCase(fs::path directory, CaseJson description, CheckOptions op
   }
   golden_ = open(description_.golden, description_.result).read(options_.progress);
   const std::optional<GoldenOrigin>& reference = description_.reference;
-  spec_ = {reference ? model_of_golden(*golden_, {}, *reference) : model_of(description_.operation),
+  spec_ = {reference ? signature_of_golden(*golden_, {}, *reference)
+                     : signature_of(description_.operation),
            description_.dtypes, description_.shapes};
   const std::vector<DType>& dtypes = description_.dtypes;
   if (std::count(dtypes.begin(), dtypes.end(), dtypes[0]) == std::ssize(dtypes)) {
@@ -66,7 +68,7 @@ io::InputFile StoredCase::open(const std::string& name, const TensorType& type,
 void StoredCase::require_golden_of_inputs() const {
   const CheckOptions exact{.options = options_.options, .verdict_only = true};
   const Result result = examine(
-      make_comparison(spec_.model, {inputs_.begin(), inputs_.end()}, *golden_, exact), exact);
+      make_comparison(spec_.signature, {inputs_.begin(), inputs_.end()}, *golden_, exact), exact);
   if (result.passed) return;
   refuse(ErrorCode::argument,
          "{}: case.json's operator and attributes do not give {} from the inputs ({} of {} "
@@ -79,17 +81,17 @@ void StoredCase::require_golden_of_inputs() const {
 void StoredCase::require_matching_id() {
   const std::string& id = description_.id;
   const std::string name = io::text_of(fs::weakly_canonical(directory_).filename());
-  if (names_other_case(name, id, spec_.model)) {
+  if (names_other_case(name, id, spec_.signature)) {
     refuse(ErrorCode::argument,
            "{}: it holds the files of another case{}, so its own would go unchecked; run gen again",
            directory_.string(), id.empty() ? "" : ", " + id);
   }
   if (id.empty()) return;
   const CaseSpec named =
-      io::about_file(directory_ / "case.json", [&] { return parse_case_id(id, spec_.model); });
-  if (named.model->name != spec_.model->name || named.input_types() != spec_.input_types() ||
-      named.result_type() != description_.result ||
-      named.model->attribute_id() != spec_.model->attribute_id()) {
+      io::about_file(directory_ / "case.json", [&] { return parse_case_id(id, spec_.signature); });
+  if (named.signature->name != spec_.signature->name ||
+      named.input_types() != spec_.input_types() || named.result_type() != description_.result ||
+      named.signature->attribute_id() != spec_.signature->attribute_id()) {
     refuse(ErrorCode::argument,
            "{}: case.json has the id {}, but describes another case, so it was edited or damaged",
            directory_.string(), id);
@@ -139,7 +141,7 @@ void StoredCase::require_not_own(const fs::path& output) const {
 
 Result StoredCase::check(const fs::path& actual, const Examiner& examiner) const {
   const auto fail = [&](std::string error) {
-    return no_output(*spec_.model, description_.result, options_.accept, std::move(error));
+    return no_output(*spec_.signature, description_.result, options_.accept, std::move(error));
   };
   std::optional<io::InputFile> prefill;
   if (const auto& own = description_.prefill) {
@@ -169,7 +171,8 @@ Result StoredCase::check(const fs::path& actual, const Examiner& examiner) const
     if (!examiner) throw;
     return fail(error.what());
   }
-  Result result = files->check(spec_.model, {inputs_.begin(), inputs_.end()}, options_, examiner);
+  Result result =
+      files->check(spec_.signature, {inputs_.begin(), inputs_.end()}, options_, examiner);
   // gen gave a manifest of version 1 one of the modification times that it lists. If the manifest
   // has another time now, a copy has reset the times.
   if (manifest_ && !manifest_->earlier_times.empty() &&

@@ -17,8 +17,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<CaseSpec> list_contiguous_cases(const ModelPtr& model, const SweepOptions& options) {
-  std::vector<CaseSpec> cases = list_cases(model, options);
+std::vector<CaseSpec> list_contiguous_cases(const SignaturePtr& signature,
+                                            const SweepOptions& options) {
+  std::vector<CaseSpec> cases = list_cases(signature, options);
   std::erase_if(cases, [&](const CaseSpec& spec) {
     if (spec.layout == Layout::contiguous) return false;
     if (options.ids.empty()) return true;
@@ -49,9 +50,9 @@ CaseOrigin origin_of(const CaseSpec& spec, const Options& options) {
           spec.id()};
 }
 
-WrittenSuite write_suite(const fs::path& directory, const ModelPtr& model,
+WrittenSuite write_suite(const fs::path& directory, const SignaturePtr& signature,
                          const SweepOptions& options, const CaseFormat& format) {
-  const std::vector<CaseSpec> cases = list_contiguous_cases(model, options);
+  const std::vector<CaseSpec> cases = list_contiguous_cases(signature, options);
   WrittenSuite suite;
   // Whatever can be refused is refused before the first write.
   for (const CaseSpec& spec : cases) {
@@ -65,7 +66,7 @@ WrittenSuite write_suite(const fs::path& directory, const ModelPtr& model,
   const auto first_with_elements =
       std::find_if(cases.begin(), cases.end(),
                    [](const CaseSpec& spec) { return count_of(spec.result_type()) != 0; });
-  if (model->is_reference && first_with_elements != cases.end()) {
+  if (signature->is_reference && first_with_elements != cases.end()) {
     make_case_tensors(*first_with_elements, options.options);
   }
 
@@ -74,10 +75,10 @@ WrittenSuite write_suite(const fs::path& directory, const ModelPtr& model,
   for (std::size_t i = 0; i < cases.size(); ++i) {
     const CaseSpec& spec = cases[i];
     const Case made = make_case_tensors(spec, options.options);
-    const Tensor prefill = make_prefill(*spec.model, made.inputs, made.golden);
+    const Tensor prefill = make_prefill(*spec.signature, made.inputs, made.golden);
     write_case(directory / io::path_of(suite.ids[i]),
-               describe_case(*spec.model, made, origin_of(spec, options.options)), made, &prefill,
-               format);
+               describe_case(*spec.signature, made, origin_of(spec, options.options)), made,
+               &prefill, format);
     workers.report("writing cases", static_cast<std::int64_t>(i + 1), std::ssize(cases));
   }
   io::about_file(directory, [&] { fs::remove(directory / unfinished_name); });

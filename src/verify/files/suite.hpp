@@ -19,7 +19,7 @@ struct WrittenSuite {
 };
 
 // Writes the contiguous cases, a directory each.
-WrittenSuite write_suite(const std::filesystem::path& directory, const ModelPtr& model,
+WrittenSuite write_suite(const std::filesystem::path& directory, const SignaturePtr& signature,
                          const SweepOptions& options, const CaseFormat& format);
 
 CaseOrigin origin_of(const CaseSpec& spec, const Options& options);

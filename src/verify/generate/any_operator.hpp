@@ -10,7 +10,7 @@
 
 namespace exactops::verify {
 
-// For 1 to 4 inputs of any dtypes and shapes. Elements at one position are drawn together.
+// For any number of inputs of any dtypes and shapes. Elements at one position are drawn together.
 void draw_for_any_operator(std::vector<Tensor>& inputs, Mix mix, std::uint64_t seed,
                            const Workers& workers);
 

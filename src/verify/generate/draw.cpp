@@ -56,26 +56,35 @@ void fill_from_rows(std::vector<Tensor>& inputs, const std::function<Row(Random)
                     std::uint64_t seed, const Workers& workers) {
   std::int64_t most = 0;
   for (const Tensor& input : inputs) most = std::max(most, input.element_count());
-  std::vector<Row> pool;
+  struct Pooled {
+    Bits value;
+    Bits free;
+  };
+  // One pool for each input, so that filling an input reads only its own.
+  std::vector<std::vector<Pooled>> pools(inputs.size());
+  for (auto& pool : pools) pool.reserve(static_cast<std::size_t>(std::min(most, pool_size)));
   for (std::int64_t i = 0; i < std::min(most, pool_size); ++i) {
-    pool.push_back(make_row(Random(seed, magnitude(i))));
+    const Row row = make_row(Random(seed, magnitude(i)));
+    for (std::size_t k = 0; k < inputs.size(); ++k)
+      pools[k].push_back({row.values[k], row.free[k]});
   }
   // Odd factors, which give each input its own fresh bits from one random number.
-  constexpr std::array<std::uint64_t, max_inputs> scramblers{
-      0xD1342543DE82EF95, 0xAF251AF3B0F025B5, 0xB564EF22EC7AECE5, 0xF7C2EBC08F67F2B5};
+  constexpr std::array<std::uint64_t, 4> scramblers{0xD1342543DE82EF95, 0xAF251AF3B0F025B5,
+                                                    0xB564EF22EC7AECE5, 0xF7C2EBC08F67F2B5};
   const std::uint64_t stream = Random(seed, ~std::uint64_t{0}).next();
   const auto fill = [&](std::size_t k, std::int64_t begin, std::int64_t end) {
     void* const data = inputs[k].data();
-    const Row* const rows = pool.data();
-    const std::uint64_t scrambler = scramblers[k];
+    const Pooled* const pool = pools[k].data();
+    const std::uint64_t scrambler =
+        scramblers[k % scramblers.size()] * (k / scramblers.size() * 2 + 1);
     end = std::min(end, inputs[k].element_count());
     with_constant_type(ElementType(inputs[k].dtype()), [=](const ElementType& type) {
       std::int64_t i = begin;
-      for (; i < std::min(end, pool_size); ++i) type.store(data, i, rows[i].values[k]);
+      for (; i < std::min(end, pool_size); ++i) type.store(data, i, pool[i].value);
       for (; i < end; ++i) {
         const std::uint64_t chosen = Random::at(stream, magnitude(i));
-        const Row& row = rows[chosen >> 52];
-        type.store(data, i, row.values[k] ^ (std::rotl(chosen * scrambler, 32) & row.free[k]));
+        const Pooled& pooled = pool[chosen >> 52];
+        type.store(data, i, pooled.value ^ (std::rotl(chosen * scrambler, 32) & pooled.free));
       }
     });
   };
@@ -96,7 +105,7 @@ void draw_inputs(std::vector<Tensor>& inputs, const FaultModel* model, Mix mix, 
       workers);
 }
 
-void separate_planes(Tensor& x, const OperatorModel& model, const Workers& workers) {
+void separate_planes(Tensor& x, const Signature& signature, const Workers& workers) {
   const std::int64_t plane_size = x.element_count() / 3;
   const std::int64_t columns = x.shape().back();
   void* const data = x.data();
@@ -105,7 +114,7 @@ void separate_planes(Tensor& x, const OperatorModel& model, const Workers& worke
       // A float's sign, which keeps it as finite as it was.
       const Bits flip = type.is_float() ? type.format.sign_bit : 1;
       for (std::int64_t i = begin, column = begin % columns; i < end; ++i) {
-        const std::int64_t picked = model.plane_of(column);
+        const std::int64_t picked = signature.plane_of(column);
         column = column + 1 == columns ? 0 : column + 1;
         const Bits value = type.load(data, picked * plane_size + i);
         for (const std::int64_t other : {(picked + 1) % 3, (picked + 2) % 3}) {

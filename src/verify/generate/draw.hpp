@@ -8,9 +8,10 @@
 
 #include <exactops/tensor.hpp>
 
+#include <exactops/verify/generate.hpp>
 #include "verify/base/workers.hpp"
 #include "verify/generate/values.hpp"
-#include "verify/operators/model.hpp"
+#include "verify/operators/signature.hpp"
 
 namespace exactops::verify {
 
@@ -22,9 +23,9 @@ enum class Mix : std::uint8_t {
 
 // One element of each input.
 struct Row {
-  std::array<Bits, max_inputs> values;
+  std::array<Bits, most_arguments> values;
   // The bits that may change without making it another kind of row.
-  std::array<Bits, max_inputs> free;
+  std::array<Bits, most_arguments> free;
 };
 
 // The values at a position do not depend on the inputs' sizes.
@@ -36,6 +37,6 @@ void draw_inputs(std::vector<Tensor>& inputs, const FaultModel* model, Mix mix, 
                  const Workers& workers);
 
 // Makes the other planes of x differ from the one that is picked, so that any wrong pick shows.
-void separate_planes(Tensor& x, const OperatorModel& model, const Workers& workers);
+void separate_planes(Tensor& x, const Signature& signature, const Workers& workers);
 
 }  // namespace exactops::verify

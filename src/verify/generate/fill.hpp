@@ -21,11 +21,11 @@ struct Recipe {
 };
 
 // The operator's fault model on these inputs' dtypes. Nothing, if its arithmetic is not known.
-std::optional<FaultModel> arithmetic_of(const OperatorModel& model,
+std::optional<FaultModel> arithmetic_of(const Signature& signature,
                                         const std::vector<Tensor>& inputs, DType result,
                                         Float64Rule float64);
 
-void fill_inputs(const OperatorModel& model, std::vector<Tensor>& inputs, const TensorType& result,
+void fill_inputs(const Signature& signature, std::vector<Tensor>& inputs, const TensorType& result,
                  const Recipe& recipe, const Workers& workers);
 
 }  // namespace exactops::verify

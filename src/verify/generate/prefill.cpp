@@ -2,7 +2,7 @@
 
 namespace exactops::verify {
 
-Tensor prefill_for(const Tensor& golden) {
+Tensor prefill_for(const ConstView& golden) {
   Tensor prefill(golden.dtype(), golden.shape());
   with_constant_type(ElementType(golden.dtype()),
                      [from = golden.data(), to = prefill.data(),

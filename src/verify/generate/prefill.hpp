@@ -29,6 +29,7 @@ constexpr Bits prefill_for(const ElementType& type, Bits expected) {
   return has_nan ? 0xA5A5A5A5A5A5A5A5 >> (64 - type.parts * type.part_bits) : marker;
 }
 
-Tensor prefill_for(const Tensor& golden);
+// The golden is row-major.
+Tensor prefill_for(const ConstView& golden);
 
 }  // namespace exactops::verify

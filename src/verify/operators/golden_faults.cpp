@@ -178,7 +178,8 @@ class GoldenFaults {
       if (!switches.makes(each.of_operands)) continue;
       change.narrowed_to = each.dtype;
       for (std::size_t k = 0; floats_.size() > 1 && k < inputs_.size() && !change.only; ++k) {
-        if (is_narrowed(inputs_[k]) && switches.makes(only_input[k])) change.only = k;
+        if (k < only_input.size() && is_narrowed(inputs_[k]) && switches.makes(only_input[k]))
+          change.only = k;
       }
       return;
     }
@@ -209,7 +210,7 @@ class GoldenFaults {
           [&](std::size_t k, const ElementType& type, Bits element) {
             return change.apply(k, inputs_[k], type, element);
           },
-          first, std::min(block, elements - first));
+          golden_->output, first, std::min(block, elements - first));
     }
     return {answer->dtype(), element_at(*answer, position - first)};
   }
@@ -257,22 +258,25 @@ Faults faults_of_compare(bool is_wide) {
   return result_faults | (is_wide ? cast_faults : Faults());
 }
 
-void require_modelled(const OperatorModel& model, const CheckOptions& options) {
+void require_modelled(const Signature& signature, const CheckOptions& options) {
   const std::string rule = name_key(options.accept);
-  if (model.is_reference && (rule.starts_with("divideulp") || rule == "ascend950")) {
+  if (signature.is_reference && (rule.starts_with("divideulp") || rule == "ascend950")) {
     refuse(
         ErrorCode::argument,
         "the rule '{}' needs the operator's steps, which the reference {} does not show; use ulp:N",
-        options.accept, model.name);
+        options.accept, signature.name);
   }
   for (const Cause* cause : parse_allowed(options.allow)) {
     const auto is_among = [&](Faults faults) {
       return std::any_of(cause->variants.begin(), cause->variants.end(),
                          [&](Faults variant) { return (variant - faults).empty(); });
     };
-    if (is_among(model.modelled_faults)) continue;
+    const auto is_rounded = [&] { return signature.stored[0]->is_rounded(); };
+    if (signature.is_library() ||
+        is_among(signature.is_reference ? faults_of_references() : faults_of_compare(is_rounded())))
+      continue;
     refuse(ErrorCode::argument, "the cause '{}' cannot be allowed for {}: it needs {}", cause->id,
-           model.name,
+           signature.name,
            is_among(faults_of_compare(true)) ? "a wider expected tensor, and the option to round it"
            : is_among(faults_of_references()) ? "the inputs, and a reference to call on them"
                                               : "the steps of one of the library's operators");

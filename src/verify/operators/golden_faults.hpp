@@ -6,7 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "verify/operators/golden_model.hpp"
+#include <exactops/verify/check.hpp>
+#include "verify/operators/golden.hpp"
 
 namespace exactops::verify {
 
@@ -14,8 +15,8 @@ Faults faults_of_references();
 // `is_wide` says whether the expected tensor is given before its rounding.
 Faults faults_of_compare(bool is_wide);
 
-// Refuses an allowed cause, or a rule, that needs more than the model knows of its operator.
-void require_modelled(const OperatorModel& model, const CheckOptions& options);
+// Refuses an allowed cause, or a rule, that needs more than the signature knows of its operator.
+void require_modelled(const Signature& signature, const CheckOptions& options);
 
 // Nothing, if no such fault could change the golden. The model finds a sample's result by its
 // index.

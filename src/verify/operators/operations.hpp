@@ -26,7 +26,7 @@ struct OperatorInfo {
   Operator op;
   // As the command spells it.
   std::string name;
-  const Signature& signature;
+  const exactops::Signature& signature;
   Attribute attribute;
   bool divides;
   bool elementwise;

@@ -35,62 +35,77 @@ std::size_t digest_of(const Tensor& tensor) {
 
 }  // namespace
 
-void ReferenceDefinition::blame(std::string_view what) const {
-  refuse(ErrorCode::argument, "the reference {} {}", options.name, what);
-}
-
-ReferenceCall::ReferenceCall(std::shared_ptr<const ReferenceDefinition> reference,
-                             const std::vector<ConstView>& inputs, DType result, const Shape& shape)
-    : reference_(std::move(reference)), result_(result) {
-  const ReferenceOptions& options = reference_->options;
+ReferenceCall::ReferenceCall(SignaturePtr signature, const std::vector<ConstView>& inputs,
+                             std::vector<Scalar> scalars, std::vector<TensorType> outputs,
+                             bool knows_shapes)
+    : signature_(std::move(signature)),
+      scalars_(std::move(scalars)),
+      outputs_(std::move(outputs)),
+      knows_shapes_(knows_shapes) {
   for (const ConstView& input : inputs) {
     dtypes.push_back(input.dtype());
-    WipedTensor dense = wiped_copy(input, options.elementwise ? shape : input.shape());
-    const bool widens = options.widen && is_real_float(input.dtype());
+    WipedTensor dense =
+        wiped_copy(input, signature_->is_elementwise ? outputs_[0].shape : input.shape());
+    const bool widens = signature_->widens && is_real_float(input.dtype());
     inputs_.push_back(widens ? converted(*dense, DType::float64) : std::move(dense));
   }
 }
 
-WipedTensor ReferenceCall::call(const Inputs& inputs, std::optional<Part> part) const {
-  std::vector<View> views;
-  for (const WipedTensor& input : inputs) {
-    auto* const data = const_cast<std::byte*>(address_of(*input, part ? part->first : 0));
-    views.emplace_back(data, input->dtype(), part ? Shape{part->count} : input->shape());
-  }
-  const bool widens = reference_->options.widen && is_real_float(result_);
-  const DefaultFloatState float_state;
-  WipedTensor answer = reference_->function(views, std::make_shared<Inputs>(inputs),
-                                            widens ? DType::float64 : result_);
-  require_type(*answer, views[0].shape());
-  return answer;
+std::shared_ptr<const ReferenceCall> ReferenceCall::with_inputs(
+    const std::vector<ConstView>& inputs) const {
+  return std::make_shared<ReferenceCall>(signature_, inputs, scalars_, outputs_, knows_shapes_);
 }
 
-void ReferenceCall::require_type(const Tensor& answer, const Shape& first_input) const {
-  if (reference_->options.elementwise && answer.shape() != first_input) {
-    reference_->blame(fmt::format(
-        "returned shape {} for inputs of shape {}. If it is not elementwise, declare that",
-        bracketed(answer.shape()), bracketed(first_input)));
+ReferenceCall::Tensors ReferenceCall::call(const Tensors& inputs, std::optional<Part> part) const {
+  ReferenceArguments arguments{{}, std::make_shared<Tensors>(inputs), scalars_, outputs_};
+  for (const WipedTensor& input : inputs) {
+    auto* const data = const_cast<std::byte*>(address_of(*input, part ? part->first : 0));
+    arguments.inputs.emplace_back(data, input->dtype(), part ? Shape{part->count} : input->shape());
   }
-  if (answer.dtype() == result_ || (is_real_float(answer.dtype()) && is_real_float(result_)))
-    return;
-  reference_->blame(fmt::format(
+  for (TensorType& output : arguments.outputs) {
+    if (signature_->widens && is_real_float(output.dtype)) output.dtype = DType::float64;
+    if (signature_->is_elementwise) output.shape = arguments.inputs[0].shape();
+  }
+  const DefaultFloatState float_state;
+  Tensors answers = signature_->function(arguments);
+  for (std::size_t k = 0; k < outputs_.size(); ++k)
+    require_type(k, *answers[k], arguments.outputs[k].shape);
+  return answers;
+}
+
+void ReferenceCall::require_type(std::size_t output, const Tensor& answer,
+                                 const Shape& shape) const {
+  if (knows_shapes_ && answer.shape() != shape) {
+    const std::string returned = bracketed(answer.shape());
+    signature_->blame(
+        signature_->is_elementwise
+            ? fmt::format("returned shape {} for inputs of shape {}. If it is not elementwise, "
+                          "declare that",
+                          returned, bracketed(shape))
+            : fmt::format("returned shape {}, and {} for other values of the same shapes", returned,
+                          bracketed(shape)));
+  }
+  const DType result = outputs_[output].dtype;
+  if (answer.dtype() == result || (is_real_float(answer.dtype()) && is_real_float(result))) return;
+  signature_->blame(fmt::format(
       "returned {}, and its result's dtype is {}. Cast the result, or set result_dtype to a dtype "
       "or to an input's index",
-      name_of(answer.dtype()), name_of(result_)));
+      name_of(answer.dtype()), name_of(result)));
 }
 
 void ReferenceCall::require_unchanged(const std::vector<std::size_t>& digests) const {
   for (std::size_t k = 0; k < inputs_.size(); ++k) {
     if (digest_of(*inputs_[k]) == digests[k]) continue;
-    reference_->blame(fmt::format("changed its input {}", reference_->options.inputs[k]));
+    signature_->blame(fmt::format("changed its input {}", signature_->inputs[k].name));
   }
 }
 
 // The elements of `other` that give another result than those of `answer` from `first` on.
-std::vector<std::int64_t> ReferenceCall::differences(const Tensor& answer, std::int64_t first,
+std::vector<std::int64_t> ReferenceCall::differences(DType result, const Tensor& answer,
+                                                     std::int64_t first,
                                                      const Tensor& other) const {
   if (other.dtype() != answer.dtype()) {
-    reference_->blame(fmt::format("gave two answers for the same dtypes: {}, and then {}",
+    signature_->blame(fmt::format("gave two answers for the same dtypes: {}, and then {}",
                                   name_of(answer.dtype()), name_of(other.dtype())));
   }
   std::vector<std::int64_t> found;
@@ -101,25 +116,29 @@ std::vector<std::int64_t> ReferenceCall::differences(const Tensor& answer, std::
     const Bits a = type.load(answer.data(), first + i);
     const Bits b = type.load(other.data(), i);
     if (type.same_value(a, b)) continue;
-    if (!is_real_float(result_) ||
-        round_once(type.to_double(a), result_) != round_once(type.to_double(b), result_)) {
+    if (!is_real_float(result) ||
+        round_once(type.to_double(a), result) != round_once(type.to_double(b), result)) {
       found.push_back(i);
     }
   }
   return found;
 }
 
-void ReferenceCall::require_repeatable(const Tensor& answer, std::optional<Part> part) const {
-  const WipedTensor again = call(inputs_, part);
-  if (again->shape() != answer.shape()) {
-    reference_->blame(fmt::format("gave two answers for the same inputs: shape {}, and then {}",
-                                  bracketed(answer.shape()), bracketed(again->shape())));
+void ReferenceCall::require_repeatable(const Tensors& answers, std::optional<Part> part) const {
+  const Tensors again = part ? call(inputs_, part) : answers_for(inputs_);
+  for (std::size_t k = 0; k < answers.size(); ++k) {
+    const Tensor& first = *answers[k];
+    const Tensor& second = *again[k];
+    if (second.shape() != first.shape()) {
+      signature_->blame(fmt::format("gave two answers for the same inputs: shape {}, and then {}",
+                                    bracketed(first.shape()), bracketed(second.shape())));
+    }
+    const std::vector<std::int64_t> found = differences(outputs_[k].dtype, first, 0, second);
+    if (found.empty()) continue;
+    signature_->blame(
+        fmt::format("gave two answers for the same inputs: {}, and then {}, at element {}",
+                    text_at(first, found[0]), text_at(second, found[0]), found[0]));
   }
-  const std::vector<std::int64_t> found = differences(answer, 0, *again);
-  if (found.empty()) return;
-  reference_->blame(
-      fmt::format("gave two answers for the same inputs: {}, and then {}, at element {}",
-                  text_at(answer, found[0]), text_at(*again, found[0]), found[0]));
 }
 
 // A library's vector loop and its scalar tail may differ in their last bits, and cancellation makes
@@ -149,18 +168,20 @@ bool ReferenceCall::is_rounding_noise(const ElementType& type, Bits a, Bits b,
   return true;
 }
 
-void ReferenceCall::require_same_for(Part part, const Tensor& whole) const {
-  const WipedTensor answer = call(inputs_, part);
-  const std::vector<std::int64_t> found = differences(whole, part.first, *answer);
+void ReferenceCall::require_same_for(Part part, const WipedTensor& all) const {
+  const Tensor& whole = *all;
+  const WipedTensor answer = call(inputs_, part)[0];
+  const std::vector<std::int64_t> found =
+      differences(outputs_[0].dtype, whole, part.first, *answer);
   if (found.empty()) return;
-  require_repeatable(whole, std::nullopt);
-  require_repeatable(*answer, part);
+  require_repeatable({all}, std::nullopt);
+  require_repeatable({answer}, part);
   const ElementType type(whole.dtype());
   for (const std::int64_t i : found) {
     const std::int64_t position = part.first + i;
     const Bits in_whole = type.load(whole.data(), position);
     if (is_rounding_noise(type, in_whole, type.load(answer->data(), i), position)) continue;
-    reference_->blame(fmt::format(
+    signature_->blame(fmt::format(
         "is not elementwise, though declared so. For ({}) it gave {} at element {} of {}, and {} "
         "at element {} of [{}]",
         join(inputs_, [&](const WipedTensor& input) { return text_at(*input, position); }),
@@ -169,38 +190,41 @@ void ReferenceCall::require_same_for(Part part, const Tensor& whole) const {
   }
 }
 
-WipedTensor ReferenceCall::checked_answer() const {
-  const DefaultFloatState float_state;
-  const bool is_elementwise = reference_->options.elementwise;
-  const std::int64_t count = inputs_[0]->element_count();
-  if (is_elementwise && count == 0) return make_wiped({result_, inputs_[0]->shape()});
+ReferenceCall::Tensors ReferenceCall::answers_for(const Tensors& inputs) const {
+  if (!signature_->is_elementwise) return call(inputs, std::nullopt);
+  if (inputs[0]->element_count() == 0) return {make_wiped({outputs_[0].dtype, inputs[0]->shape()})};
+  if (!inputs[0]->shape().empty()) return call(inputs, std::nullopt);
+  // NumPy turns rank 0 into scalars, on which much array code fails.
+  const WipedTensor answer = call(inputs, Part{0, 1})[0];
+  return {wiped_copy(ConstView(answer->data(), answer->dtype(), {}), {})};
+}
 
+ReferenceCall::Tensors ReferenceCall::checked_answers() const {
+  const DefaultFloatState float_state;
   std::vector<std::size_t> digests;
   for (const WipedTensor& input : inputs_) digests.push_back(digest_of(*input));
-  // NumPy turns rank 0 into scalars, on which much array code fails.
-  const bool is_scalar = is_elementwise && inputs_[0]->shape().empty();
-  const std::optional<Part> all = is_scalar ? std::optional(Part{0, 1}) : std::nullopt;
-  WipedTensor answer = call(inputs_, all);
+  Tensors answers = answers_for(inputs_);
   require_unchanged(digests);
-  if (!is_elementwise || count == 1) {
-    require_repeatable(*answer, all);
-  } else {
+  const std::int64_t count = inputs_[0]->element_count();
+  if (!signature_->is_elementwise || count == 1) {
+    require_repeatable(answers, std::nullopt);
+  } else if (count != 0) {
     // Without the first element, every other has a new position. Alone, an element has no others
     // that could make a sum or a maximum NaN.
     for (const Part part : {Part{1, count - 1}, Part{0, 1}, Part{count - 1, 1}}) {
-      require_same_for(part, *answer);
+      require_same_for(part, answers[0]);
     }
   }
   require_unchanged(digests);
-  return is_scalar ? wiped_copy(ConstView(answer->data(), answer->dtype(), {}), {}) : answer;
+  return answers;
 }
 
-WipedTensor ReferenceCall::answer_with(const Change& change, std::int64_t first,
+WipedTensor ReferenceCall::answer_with(const Change& change, std::size_t output, std::int64_t first,
                                        std::int64_t count) const {
-  Inputs changed;
+  Tensors changed;
   for (std::size_t k = 0; k < inputs_.size(); ++k) {
     const ElementType type(inputs_[k]->dtype());
-    const ConstView part = reference_->options.elementwise
+    const ConstView part = signature_->is_elementwise
                                ? ConstView(address_of(*inputs_[k], first), type.dtype, {count})
                                : ConstView(*inputs_[k]);
     void* const data = changed.emplace_back(wiped_copy(part, part.shape()))->data();
@@ -208,9 +232,9 @@ WipedTensor ReferenceCall::answer_with(const Change& change, std::int64_t first,
       type.store(data, i, change(k, type, type.load(data, i)));
     }
   }
-  WipedTensor answer = call(changed, std::nullopt);
+  WipedTensor answer = call(changed, std::nullopt)[output];
   if (answer->element_count() == count) return answer;
-  reference_->blame(
+  signature_->blame(
       fmt::format("returned shape {}, and another for other values of the same shapes",
                   bracketed(answer->shape())));
 }

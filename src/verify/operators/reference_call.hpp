@@ -3,72 +3,73 @@
 
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <optional>
-#include <string_view>
 #include <vector>
 
-#include <exactops/verify/reference.hpp>
-
-#include "verify/operators/answers.hpp"
+#include "verify/operators/signature.hpp"
 
 namespace exactops::verify {
 
-// A reference in any language. The inputs are row-major, and `owner` keeps their memory alive. The
-// result should have `dtype`, but any real float will do for another.
-using ReferenceFunction = std::function<WipedTensor(
-    const std::vector<View>& inputs, const std::shared_ptr<const void>& owner, DType dtype)>;
-
-struct ReferenceDefinition {
-  ReferenceFunction function;
-  ReferenceOptions options;
-
-  // Throws Error: "the reference NAME", and then `what` it did.
-  [[noreturn]] void blame(std::string_view what) const;
-};
-
 class ReferenceCall {
  public:
-  // Copies the inputs. An elementwise reference's are broadcast to `shape`.
-  ReferenceCall(std::shared_ptr<const ReferenceDefinition> reference,
-                const std::vector<ConstView>& inputs, DType result, const Shape& shape);
+  // One for each input, or for each output.
+  using Tensors = std::vector<WipedTensor>;
 
-  // The function's result, before any rounding. Further calls check that it repeats, and that an
+  // Copies the inputs. An elementwise reference's are broadcast to the shape of its output. Unless
+  // it `knows_shapes`, the shapes in `outputs` mean nothing, and the function may return any.
+  ReferenceCall(SignaturePtr signature, const std::vector<ConstView>& inputs,
+                std::vector<Scalar> scalars, std::vector<TensorType> outputs,
+                bool knows_shapes = true);
+
+  // The function's results, before any rounding. Further calls check that they repeat, and that an
   // elementwise function gives the same for parts of its inputs.
-  [[nodiscard]] WipedTensor checked_answer() const;
+  [[nodiscard]] Tensors checked_answers() const;
+
+  // The results of one call on other row-major inputs, which have the shapes of inputs().
+  [[nodiscard]] Tensors answers_for(const Tensors& inputs) const;
 
   // Gives an input's element as a faulty kernel would see it. `type` is what the function gets.
   using Change = std::function<Bits(std::size_t input, const ElementType& type, Bits element)>;
-  // The `count` results from `first` on, for changed inputs. Unless the function is elementwise,
-  // they must be all of them.
-  [[nodiscard]] WipedTensor answer_with(const Change& change, std::int64_t first,
-                                        std::int64_t count) const;
+  // The `count` results of an output from `first` on, for changed inputs. Unless the function is
+  // elementwise, they must be all of them.
+  [[nodiscard]] WipedTensor answer_with(const Change& change, std::size_t output,
+                                        std::int64_t first, std::int64_t count) const;
+
+  // The same call on other inputs of the same types.
+  [[nodiscard]] std::shared_ptr<const ReferenceCall> with_inputs(
+      const std::vector<ConstView>& inputs) const;
+
+  // As the function gets them: row-major, and widened if the signature asks for that.
+  [[nodiscard]] const Tensors& inputs() const { return inputs_; }
+  // The types after rounding.
+  [[nodiscard]] const std::vector<TensorType>& outputs() const { return outputs_; }
 
   // The inputs' own, before any widening.
   std::vector<DType> dtypes;
 
  private:
-  using Inputs = std::vector<WipedTensor>;
   // Consecutive elements of each input, as a vector.
   struct Part {
     std::int64_t first;
     std::int64_t count;
   };
 
-  [[nodiscard]] WipedTensor call(const Inputs& inputs, std::optional<Part> part) const;
-  void require_type(const Tensor& answer, const Shape& first_input) const;
+  [[nodiscard]] Tensors call(const Tensors& inputs, std::optional<Part> part) const;
+  void require_type(std::size_t output, const Tensor& answer, const Shape& shape) const;
   void require_unchanged(const std::vector<std::size_t>& digests) const;
-  void require_repeatable(const Tensor& answer, std::optional<Part> part) const;
-  void require_same_for(Part part, const Tensor& whole) const;
+  void require_repeatable(const Tensors& answers, std::optional<Part> part) const;
+  void require_same_for(Part part, const WipedTensor& all) const;
   [[nodiscard]] bool is_rounding_noise(const ElementType& type, Bits a, Bits b,
                                        std::int64_t position) const;
-  [[nodiscard]] std::vector<std::int64_t> differences(const Tensor& answer, std::int64_t first,
+  [[nodiscard]] std::vector<std::int64_t> differences(DType result, const Tensor& answer,
+                                                      std::int64_t first,
                                                       const Tensor& other) const;
 
-  std::shared_ptr<const ReferenceDefinition> reference_;
-  DType result_;
-  // As the function gets them.
-  Inputs inputs_;
+  SignaturePtr signature_;
+  Tensors inputs_;
+  std::vector<Scalar> scalars_;
+  std::vector<TensorType> outputs_;
+  bool knows_shapes_;
 };
 
 }  // namespace exactops::verify

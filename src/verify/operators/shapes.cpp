@@ -188,28 +188,8 @@ ShapeEntry draw_broadcast(const Shape& result, Random& random) {
   return broadcast_pair(result, pattern, random.below(2) == 0);
 }
 
-}  // namespace
-
-Shape broadcast_of(const ShapeEntry& entry) {
-  std::vector<std::int64_t> sizes;
-  for (const Shape& shape : entry) {
-    if (shape.size() > sizes.size()) sizes.insert(sizes.begin(), shape.size() - sizes.size(), 1);
-    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-      if (shape[axis] != 1) sizes[sizes.size() - shape.size() + axis] = shape[axis];
-    }
-  }
-  return sizes;
-}
-
-Random random_for(const ShapeEntry& entry, std::uint64_t salt) {
-  std::uint64_t hash = salt;
-  for (const Shape& shape : entry) {
-    hash = Random(hash, shape.size()).next();
-    for (const std::int64_t size : shape) hash = Random(hash, magnitude(size)).next();
-  }
-  return {hash, 0};
-}
-
+// Vectors, and tensors of rank 0 to 8. With `broadcasts`, also pairs of different shapes, in every
+// pattern of broadcast up to rank 4 and in some up to rank 8.
 std::vector<ShapeEntry> elementwise_shapes(bool broadcasts) {
   std::vector<Shape> shapes;
   for (const std::int64_t size : vector_sizes()) shapes.push_back({size});
@@ -246,6 +226,7 @@ std::vector<ShapeEntry> eye_shapes() {
   return each_alone(shapes);
 }
 
+// Their rows end around the bounds of `sections`, too.
 std::vector<ShapeEntry> gather_shapes(const Sections& sections) {
   std::vector<Shape> shapes;
   for (const std::int64_t size : boundary_sizes(largest_boundary)) {
@@ -284,6 +265,8 @@ std::vector<ShapeEntry> gather_shapes(const Sections& sections) {
   return each_alone(shapes);
 }
 
+// For rows of this length: a real model's, if there is one, and unequal ones that cover less and
+// more than the row.
 std::vector<Sections> sections_for(std::int64_t columns) {
   const std::int64_t third = columns / 3;
   std::vector<Sections> all{{third + 1, third / 2 + 1, third / 4},
@@ -294,6 +277,46 @@ std::vector<Sections> sections_for(std::int64_t columns) {
   // Qwen3-VL's and Qwen3.5's.
   if (columns == 64) all.insert(all.begin(), {24, 20, 20});
   if (columns == 32) all.insert(all.begin(), {11, 11, 10});
+  return all;
+}
+
+}  // namespace
+
+Shape broadcast_of(const ShapeEntry& entry) {
+  std::vector<std::int64_t> sizes;
+  for (const Shape& shape : entry) {
+    if (shape.size() > sizes.size()) sizes.insert(sizes.begin(), shape.size() - sizes.size(), 1);
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+      if (shape[axis] != 1) sizes[sizes.size() - shape.size() + axis] = shape[axis];
+    }
+  }
+  return sizes;
+}
+
+Random random_for(const ShapeEntry& entry, std::uint64_t salt) {
+  std::uint64_t hash = salt;
+  for (const Shape& shape : entry) {
+    hash = Random(hash, shape.size()).next();
+    for (const std::int64_t size : shape) hash = Random(hash, magnitude(size)).next();
+  }
+  return {hash, 0};
+}
+
+std::vector<ShapeEntry> shapes_worth_trying(const Signature& signature) {
+  if (signature.is_elementwise) return elementwise_shapes(signature.broadcasts);
+  if (signature.attribute == Attribute::offset) return eye_shapes();
+  if (signature.attribute == Attribute::sections)
+    return gather_shapes(signature.operation.sections);
+  return {};
+}
+
+std::vector<SignaturePtr> attributes_worth_trying(const Signature& signature, const Shape& output) {
+  // Three zeros mean that the caller gave no sections.
+  if (signature.attribute != Attribute::sections || signature.operation.sections != Sections{})
+    return {signature.shared_from_this()};
+  std::vector<SignaturePtr> all;
+  for (const Sections& sections : sections_for(output.back()))
+    all.push_back(signature_of({signature.operation.op, sections}));
   return all;
 }
 

@@ -10,6 +10,7 @@
 #include <exactops/verify/operation.hpp>
 
 #include "verify/base/random.hpp"
+#include "verify/operators/signature.hpp"
 
 namespace exactops::verify {
 
@@ -22,20 +23,15 @@ Shape broadcast_of(const ShapeEntry& entry);
 // these, so no case depends on which other cases there are.
 Random random_for(const ShapeEntry& entry, std::uint64_t salt);
 
-// ---- For one kind of operator
+// ---- For one operator
 
-// Vectors, and tensors of rank 0 to 8. With `broadcasts`, also pairs of different shapes, in every
-// pattern of broadcast up to rank 4 and in some up to rank 8.
-std::vector<ShapeEntry> elementwise_shapes(bool broadcasts);
+// Each entry is an output's shape, or two shapes that broadcast to it. If there are none, the
+// caller must give shapes.
+std::vector<ShapeEntry> shapes_worth_trying(const Signature& signature);
 
-std::vector<ShapeEntry> eye_shapes();
-
-// Their rows end around the bounds of `sections`, too.
-std::vector<ShapeEntry> gather_shapes(const Sections& sections);
-
-// For rows of this length: a real model's, if there is one, and unequal ones that cover less and
-// more than the row.
-std::vector<Sections> sections_for(std::int64_t columns);
+// The operator with each of the attributes that suit this output, the most important first.
+// Attributes that the caller gave are not varied.
+std::vector<SignaturePtr> attributes_worth_trying(const Signature& signature, const Shape& output);
 
 // ---- For every operator. One that does not broadcast takes the shape that an entry broadcasts to.
 

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "verify/base/wording.hpp"
+#include "verify/operators/blind_spots.hpp"
 #include "verify/report/case_features.hpp"
 
 namespace exactops::verify {
@@ -16,7 +17,7 @@ void add_proofs(const Outcomes& outcomes, Coverage& coverage) {
   Names whole;
   for (const Outcome& outcome : outcomes.cases) {
     const CaseSpec& spec = outcome.spec;
-    const std::int64_t all = count_all_inputs(*spec.model, spec.dtypes);
+    const std::int64_t all = count_all_inputs(*spec.signature, spec.dtypes);
     if (spec.data != CaseData::all || spec.layout == Layout::expanded ||
         spec.layout == Layout::aliased || spec.is_finite || spec.broadcasts() ||
         outcome.elements < all || outcome.failure) {
@@ -24,7 +25,7 @@ void add_proofs(const Outcomes& outcomes, Coverage& coverage) {
     }
     const std::string name =
         fmt::format("all {} {} of {}", grouped(all),
-                    spec.model->kernel_inputs == 1 ? "inputs" : "pairs", dtypes_of(outcome));
+                    spec.signature->kernel_inputs == 1 ? "inputs" : "pairs", dtypes_of(outcome));
     if (!has_value(whole, name)) whole.push_back(name);
   }
   if (whole.empty()) return;
@@ -35,32 +36,32 @@ void add_proofs(const Outcomes& outcomes, Coverage& coverage) {
 }
 
 void add_left_out(const Cases& cases, Coverage& coverage) {
-  const ModelPtr& model = cases[0]->spec.model;
+  const SignaturePtr& signature = cases[0]->spec.signature;
   Names layouts = without({layout_names.begin(), layout_names.end()}, distinct(cases, layout_of));
   // Beside either of these, it is mentioned with the rest of what effort deep adds.
   if (!has_value(layouts, "padded") || !has_value(layouts, "strided"))
     layouts = without(layouts, {"far"});
-  if (model->kernel_inputs < 2) layouts = without(layouts, {"aliased"});
-  if (model->kernel_inputs == 0) layouts = without(layouts, {"expanded", "in-place", "fenced"});
+  if (signature->kernel_inputs < 2) layouts = without(layouts, {"aliased"});
+  if (signature->kernel_inputs == 0) layouts = without(layouts, {"expanded", "in-place", "fenced"});
   if (!layouts.empty()) coverage.left_out.push_back("the layouts " + join(layouts));
   if (has_value(distinct(cases, layout_of), "fenced")) {
     coverage.left_out.emplace_back(
         "stray reads from a copy on a device, which a sanitizer can see");
   }
   coverage.left_out.push_back("outputs above " + counted(sizes_of(cases).back(), "element"));
-  if (model->broadcasts && std::none_of(cases.begin(), cases.end(), [](const Outcome* each) {
+  if (signature->broadcasts && std::none_of(cases.begin(), cases.end(), [](const Outcome* each) {
         return each->spec.broadcasts();
       })) {
     coverage.left_out.emplace_back("broadcasting");
   }
   const bool has_one_attribute =
       std::all_of(cases.begin(), cases.end(), [&](const Outcome* outcome) {
-        return outcome->spec.model->attribute_id() == model->attribute_id();
+        return outcome->spec.signature->attribute_id() == signature->attribute_id();
       });
-  if (has_one_attribute && !model->attribute_name.empty()) {
-    const std::string& name = model->attribute_name;
+  if (has_one_attribute && !signature->attribute_name.empty()) {
+    const std::string& name = signature->attribute_name;
     coverage.left_out.push_back(fmt::format(
-        "{}{} other than {}", name, name.ends_with('s') ? "" : "s", model->attribute_value()));
+        "{}{} other than {}", name, name.ends_with('s') ? "" : "s", signature->attribute_value()));
   }
 }
 
@@ -70,11 +71,11 @@ void add_blind_spots(const Cases& cases, Coverage& coverage) {
     coverage.warnings.emplace_back("Every output was empty, so no result was checked.");
     return;
   }
-  if (cases[0]->spec.model->is_elementwise) return;
+  if (cases[0]->spec.signature->is_elementwise) return;
   std::optional<Names> shared;
   for (const Outcome* outcome : cases) {
     if (outcome->elements == 0) continue;
-    Names own = outcome->spec.model->blind_spots({}, outcome->spec.result_type(), Data::hard);
+    Names own = blind_spots(*outcome->spec.signature, {}, outcome->spec.result_type(), Data::hard);
     shared = shared ? without(*shared, without(*shared, own)) : own;
   }
   coverage.warnings.insert(coverage.warnings.end(), shared->begin(), shared->end());

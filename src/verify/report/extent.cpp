@@ -35,7 +35,8 @@ std::string rank_of(const Outcome& outcome) {
 std::string tensors_of(const Outcome& outcome) {
   const CaseSpec& spec = outcome.spec;
   if (!spec.target) return "all";
-  return *spec.target == CaseSpec::output ? "the output" : spec.model->input_names[*spec.target];
+  return spec.signature->is_output(*spec.target) ? "the output"
+                                                 : spec.signature->inputs[*spec.target].name;
 }
 
 using Measure = std::int64_t (*)(const Outcome&);

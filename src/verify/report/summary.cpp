@@ -111,7 +111,7 @@ class SummaryText {
  private:
   [[nodiscard]] std::string headline() const {
     std::set<std::string> operators;
-    for (const Outcome& outcome : outcomes_.cases) operators.insert(outcome.spec.model->name);
+    for (const Outcome& outcome : outcomes_.cases) operators.insert(outcome.spec.signature->name);
     const std::string skipped =
         report_.skipped == 0 ? "" : fmt::format(", and {} declined", grouped(report_.skipped));
     if (!report_.passed && report_.failures.empty()) {

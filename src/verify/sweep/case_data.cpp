@@ -7,7 +7,6 @@
 
 #include "core/chunks.hpp"
 #include "core/float_state.hpp"
-#include "verify/diagnose/thresholds.hpp"
 #include "verify/generate/any_operator.hpp"
 #include "verify/generate/edges.hpp"
 #include "verify/generate/fill.hpp"
@@ -17,6 +16,12 @@
 
 namespace exactops::verify {
 namespace {
+
+// Besides every edge, a scalar operand takes so many trigger inputs, and so many drawn values.
+constexpr std::size_t trigger_scalars = 16;
+constexpr std::size_t drawn_scalars = 4;
+// For each scalar, the values drawn to take its product to an end of the range.
+constexpr int drawn_partners = 16;
 
 // The numbers below `count`, shuffled so that a fault of position does not meet a pattern.
 std::vector<std::uint16_t> shuffled(std::int64_t count, Random random) {
@@ -29,7 +34,7 @@ std::vector<std::uint16_t> shuffled(std::int64_t count, Random random) {
 
 // Every combination of input values. If the case is too small for that, its variants share them.
 void fill_all(std::vector<Tensor>& inputs, const CaseSpec& spec) {
-  const std::int64_t all = count_all_inputs(*spec.model, spec.dtypes);
+  const std::int64_t all = count_all_inputs(*spec.signature, spec.dtypes);
   const int bits = std::countr_zero(magnitude(all)) / static_cast<int>(inputs.size());
   const std::int64_t values = std::int64_t{1} << bits;
   const bool broadcasts = spec.broadcasts();
@@ -59,12 +64,12 @@ void fill_scalar_cross(std::vector<Tensor>& inputs, std::size_t side,
   Bits scalar = draw_pair(type, type, Data::hard, random)[0];
   if (variant < edges.size()) {
     scalar = edges[variant];
-  } else if (variant - edges.size() < std::min(triggers.size(), threshold::trigger_scalars)) {
+  } else if (variant - edges.size() < std::min(triggers.size(), trigger_scalars)) {
     scalar = triggers[variant - edges.size()][side];
     partners.insert(partners.begin(), 3, triggers[variant - edges.size()][1 - side]);
   }
   type.store(inputs[side].data(), 0, scalar);
-  for (int i = 0; i < threshold::drawn_partners && type.is_float() && other.is_float(); ++i) {
+  for (int i = 0; i < drawn_partners && type.is_float() && other.is_float(); ++i) {
     partners.push_back(draw_partner(other, type, scalar, random));
   }
   // The values are scattered, so that a fault on some values does not look like one of position.
@@ -119,9 +124,8 @@ void mark_diagonal(Tensor& before, const Diagonal& diagonal) {
 }  // namespace
 
 std::int64_t count_scalars(DType dtype) {
-  return static_cast<std::int64_t>(
-      edges_of(dtype).size() +
-      (dtype == DType::boolean ? 0 : threshold::trigger_scalars + threshold::drawn_scalars));
+  return static_cast<std::int64_t>(edges_of(dtype).size() +
+                                   (dtype == DType::boolean ? 0 : trigger_scalars + drawn_scalars));
 }
 
 std::vector<Tensor> make_inputs(const CaseSpec& spec, const Options& options) {
@@ -142,7 +146,7 @@ std::vector<Tensor> make_inputs(const CaseSpec& spec, const Options& options) {
   if (spec.data == CaseData::all) {
     fill_all(inputs, spec);
   } else if (spec.data == CaseData::cross && count_of(result) != 0) {
-    const auto arithmetic = arithmetic_of(*spec.model, inputs, result.dtype, options.float64);
+    const auto arithmetic = arithmetic_of(*spec.signature, inputs, result.dtype, options.float64);
     const Workers workers(options.threads, {});
     if (arithmetic) {
       draw_inputs(inputs, &*arithmetic, mix, random.next(), workers);
@@ -152,12 +156,12 @@ std::vector<Tensor> make_inputs(const CaseSpec& spec, const Options& options) {
     fill_cross(inputs, spec, arithmetic ? triggers_of(*arithmetic).pairs : std::vector<Pair>(),
                random);
   } else {
-    fill_inputs(*spec.model, inputs, result,
+    fill_inputs(*spec.signature, inputs, result,
                 {mix, random.next(), options.float64, spec.data == CaseData::single},
                 Workers(options.threads, {}));
   }
-  const std::optional<Diagonal> diagonal = spec.model->diagonal(result.shape);
-  if (diagonal && spec.model->keeps_output()) mark_diagonal(inputs[0], *diagonal);
+  const std::optional<Diagonal> diagonal = spec.signature->diagonal(result.shape);
+  if (diagonal && spec.signature->keeps_output()) mark_diagonal(inputs[0], *diagonal);
   if (spec.is_finite) make_finite(inputs, spec, options, random);
   for (std::size_t k = 1; spec.layout == Layout::aliased && k < inputs.size(); ++k) {
     exactops::copy(inputs[0], inputs[k]);
@@ -165,9 +169,9 @@ std::vector<Tensor> make_inputs(const CaseSpec& spec, const Options& options) {
   return inputs;
 }
 
-Tensor make_prefill(const OperatorModel& model, const std::vector<Tensor>& inputs,
+Tensor make_prefill(const Signature& signature, const std::vector<Tensor>& inputs,
                     const Tensor& golden) {
-  if (!model.keeps_output()) return prefill_for(golden);
+  if (!signature.keeps_output()) return prefill_for(golden);
   Tensor prefill(golden.dtype(), golden.shape());
   exactops::copy(inputs[0], prefill);
   return prefill;

@@ -18,7 +18,7 @@ std::int64_t count_scalars(DType dtype);
 std::vector<Tensor> make_inputs(const CaseSpec& spec, const Options& options);
 
 // What the output holds beforehand. If the operator keeps some of it, that is its input.
-Tensor make_prefill(const OperatorModel& model, const std::vector<Tensor>& inputs,
+Tensor make_prefill(const Signature& signature, const std::vector<Tensor>& inputs,
                     const Tensor& golden);
 
 }  // namespace exactops::verify

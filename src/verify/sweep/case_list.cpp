@@ -5,12 +5,25 @@
 #include <unordered_set>
 
 #include "verify/base/wording.hpp"
-#include "verify/diagnose/thresholds.hpp"
 #include "verify/sweep/laid_out_cases.hpp"
 #include "verify/sweep/selection.hpp"
 
 namespace exactops::verify {
 namespace {
+
+// Just above 2^16, so that a 16-bit offset shows in every layout.
+constexpr std::int64_t most_laid_out_elements = 70000;
+// One in so many of our cases gets each layout. There are many broadcasts, and they are much alike.
+constexpr std::size_t listed_cases_per_laid_out = 2;
+constexpr std::size_t drawn_cases_per_laid_out = 5;
+constexpr std::size_t broadcasts_per_laid_out = 7;
+// On a caller's shape, each tensor gets at least so many choices of a layout. That reaches both
+// fences, each padding, and a usual and an unusual choice.
+constexpr std::uint32_t least_choices_per_tensor = 3;
+// With the case that shrinking may add, a report then counts at most 40.
+constexpr std::size_t most_smoke_cases = 39;
+// Of the shapes that follow an eye's offset: one element of the diagonal, several, and a batch.
+constexpr std::size_t most_following_smoke_cases = 3;
 
 void append(CaseSpecs& cases, const CaseSpecs& more) {
   cases.insert(cases.end(), more.begin(), more.end());
@@ -37,14 +50,13 @@ void lay_out_some(const CaseSpecs& originals, Layout layout, bool are_drawn, Cas
   for (const CaseSpec& spec : originals) {
     const std::int64_t elements = count_of(spec.result_type());
     const bool is_for_values = spec.data == CaseData::edges || spec.data == CaseData::cross;
-    if (spec.variant != 0 || is_for_values || elements > threshold::most_laid_out_elements)
-      continue;
+    if (spec.variant != 0 || is_for_values || elements > most_laid_out_elements) continue;
     const bool is_small_matrix = !are_drawn && !spec.broadcasts() && spec.shapes[0].size() > 1 &&
-                                 elements < threshold::cheap_case_elements;
-    const std::size_t one_in = are_drawn           ? threshold::drawn_cases_per_laid_out
-                               : spec.broadcasts() ? threshold::broadcasts_per_laid_out
-                                                   : threshold::listed_cases_per_laid_out;
-    if (is_small_matrix && spec.model->is_elementwise) {
+                                 elements < cheap_case_elements;
+    const std::size_t one_in = are_drawn           ? drawn_cases_per_laid_out
+                               : spec.broadcasts() ? broadcasts_per_laid_out
+                                                   : listed_cases_per_laid_out;
+    if (is_small_matrix && spec.signature->is_elementwise) {
       lay_out_every_tensor({spec}, layout, 1, cases);
     } else if (is_small_matrix ||
                random_for(spec.shapes, ~static_cast<std::uint64_t>(layout)).below(one_in) == 0) {
@@ -94,7 +106,7 @@ CaseSpecs standard_cases(const ContiguousCases& maker, const Selection& selectio
 CaseSpecs smoke_cases(const ContiguousCases& maker, const Selection& selection) {
   CaseSpecs originals = maker.following(selection.effort);
   // A far diagonal lies in no other shape, so these come first, the largest of them in front.
-  originals.resize(std::min(originals.size(), threshold::most_following_smoke_cases));
+  originals.resize(std::min(originals.size(), most_following_smoke_cases));
   std::reverse(originals.begin(), originals.end());
   append(originals, maker.smoke());
   drop_repeats(originals);
@@ -104,22 +116,21 @@ CaseSpecs smoke_cases(const ContiguousCases& maker, const Selection& selection) 
     if (layout == Layout::contiguous) continue;
     CaseSpecs cases;
     for (const CaseSpec& spec : originals) {
-      const bool is_costly = count_of(spec.result_type()) > threshold::most_laid_out_elements;
+      const bool is_costly = count_of(spec.result_type()) > most_laid_out_elements;
       if (!is_costly || &spec == originals.data()) lay_out_for_smoke(spec, layout, cases);
     }
     drop_repeats(cases);
     if (!cases.empty()) laid_out.push_back(std::move(cases));
   }
   const bool has_contiguous = selection.layouts.contains(Layout::contiguous);
-  const std::size_t room =
-      has_contiguous ? threshold::most_smoke_cases / 2 : threshold::most_smoke_cases;
+  const std::size_t room = has_contiguous ? most_smoke_cases / 2 : most_smoke_cases;
   CaseSpecs others;
   for (CaseSpecs& cases : laid_out) {
     cases.resize(std::min(cases.size(), room / laid_out.size()));
     append(others, cases);
   }
-  originals.resize(
-      has_contiguous ? std::min(originals.size(), threshold::most_smoke_cases - others.size()) : 0);
+  originals.resize(has_contiguous ? std::min(originals.size(), most_smoke_cases - others.size())
+                                  : 0);
   append(originals, others);
   return originals;
 }
@@ -144,9 +155,9 @@ CaseSpecs given_cases(const CaseSpecs& contiguous, const std::set<Layout>& layou
   CaseSpecs originals = contiguous;
   std::erase_if(originals, [](const CaseSpec& spec) { return spec.variant != 0; });
   drop_repeats(originals);
-  const bool is_costly = originals[0].most_elements() > threshold::most_repeated_given_elements;
+  const bool is_costly = originals[0].most_elements() > most_repeated_given_elements;
   const std::size_t choices =
-      is_costly ? 1 : std::max<std::size_t>(originals.size(), threshold::least_choices_per_tensor);
+      is_costly ? 1 : std::max<std::size_t>(originals.size(), least_choices_per_tensor);
   CaseSpecs cases;
   for (const Layout layout : layouts) {
     if (layout == Layout::contiguous) {
@@ -172,63 +183,62 @@ CaseSpecs given_smoke_case(const CaseSpec& spec, const std::set<Layout>& layouts
 
 // False if the output holds the expected result before the kernel runs.
 bool needs_a_store(const CaseSpec& spec) {
-  const OperatorModel& model = *spec.model;
+  const Signature& signature = *spec.signature;
   const Shape output = spec.result_type().shape;
   if (output.element_count() == 0) return false;
-  if (model.keeps_output()) {
-    const std::optional<Diagonal> diagonal = model.diagonal(output);
+  if (signature.keeps_output()) {
+    const std::optional<Diagonal> diagonal = signature.diagonal(output);
     return !diagonal || diagonal->length() > 0;
   }
-  if (spec.layout != Layout::in_place || model.plane_names.empty()) return true;
+  if (spec.layout != Layout::in_place || signature.plane_names.empty()) return true;
   // In place, the output is the input's first plane.
   for (std::int64_t column = 0; column < output.back(); ++column) {
-    if (model.plane_of(column) != 0) return true;
+    if (signature.plane_of(column) != 0) return true;
   }
   return false;
 }
 
 // A caller who gives only empty shapes means to test those, and the report says what that shows.
-void require_work(const CaseSpecs& cases, const OperatorModel& model) {
+void require_work(const CaseSpecs& cases, const Signature& signature) {
   const auto is_empty = [](const CaseSpec& spec) { return count_of(spec.result_type()) == 0; };
   if (std::any_of(cases.begin(), cases.end(), needs_a_store) ||
       std::all_of(cases.begin(), cases.end(), is_empty)) {
     return;
   }
   constexpr std::string_view problem = "sweep: a kernel that does nothing would pass";
-  if (!model.keeps_output()) {
+  if (!signature.keeps_output()) {
     refuse(ErrorCode::argument, "{}, since every case is in place and copies only the first plane",
            problem);
   }
   refuse(ErrorCode::argument,
          "{}, since no case holds the diagonal at {} {}. Our own shapes follow it within "
          "max_elements, up to {} elements, or {} under effort deep",
-         problem, model.attribute_name, model.attribute_value(),
-         landmark(threshold::most_elements_for_one_diagonal),
-         landmark(threshold::most_sweep_elements));
+         problem, signature.attribute_name, signature.attribute_value(),
+         landmark(most_elements_for_one_diagonal), landmark(most_sweep_elements));
 }
 
 }  // namespace
 
-std::vector<CaseSpec> list_cases(const ModelPtr& model, const SweepOptions& options) {
-  const Selection selection(*model, options);
-  if (!options.ids.empty()) return cases_of_ids(model, options, selection);
-  if (options.shapes.empty() && model->shapes_worth_trying().empty()) {
+std::vector<CaseSpec> list_cases(const SignaturePtr& signature, const SweepOptions& options) {
+  const Selection selection(*signature, options);
+  if (!options.ids.empty()) return cases_of_ids(signature, options, selection);
+  if (options.shapes.empty() && shapes_worth_trying(*signature).empty()) {
     refuse(ErrorCode::argument,
            "sweep: {} is not elementwise, so it needs shapes: a list whose entries have one shape "
            "for each input",
-           model->name);
+           signature->name);
   }
   // A shape that every operator takes, so that a refusal speaks of the dtypes alone.
   for (const std::vector<DType>& dtypes : selection.dtypes) {
-    if (options.shapes.empty() || !model->is_reference)
-      validate({.model = model, .dtypes = dtypes, .shapes = {{3, 1, 1}}});
+    if (options.shapes.empty() || !signature->is_reference)
+      validate({.signature = signature, .dtypes = dtypes, .shapes = {{3, 1, 1}}});
   }
 
   CaseSpecs cases;
   // The layouts that the tensors can have. Under effort smoke, some of them may get no case.
   std::set<Layout> possible;
   for (const std::vector<DType>& dtypes : selection.dtypes) {
-    const ContiguousCases maker(model, merged_if_equal(dtypes), selection.domain, options.seed);
+    const ContiguousCases maker(signature, merged_if_equal(dtypes), selection.domain, options.seed);
     for (const std::vector<Shape>& shapes : options.shapes) {
       const CaseSpecs contiguous = maker.given(shapes, selection.effort);
       const CaseSpecs all = given_cases(contiguous, selection.layouts);
@@ -250,9 +260,9 @@ std::vector<CaseSpec> list_cases(const ModelPtr& model, const SweepOptions& opti
     refuse(ErrorCode::argument,
            "sweep: the layout {} selects no case, since no tensor of {} can have it with these "
            "dtypes and shapes",
-           name_of(layout), model->name);
+           name_of(layout), signature->name);
   }
-  require_work(cases, *model);
+  require_work(cases, *signature);
 
   // An autotuner reruns a kernel when it first meets a shape, which is wrong only in place. So no
   // other case may come before those, and warm a shape up.

@@ -11,6 +11,6 @@ namespace exactops::verify {
 
 // The cases that the options select, in the order in which to run them. Refuses a bad option, one
 // that selects no case or contradicts another, and a list in which doing nothing would pass.
-std::vector<CaseSpec> list_cases(const ModelPtr& model, const SweepOptions& options);
+std::vector<CaseSpec> list_cases(const SignaturePtr& signature, const SweepOptions& options);
 
 }  // namespace exactops::verify

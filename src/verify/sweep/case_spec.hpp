@@ -1,6 +1,7 @@
 // All that decides one case of a sweep, and the id that spells it (docs/cases.md).
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -10,10 +11,13 @@
 #include <exactops/verify/operation.hpp>
 
 #include "core/tensor_type.hpp"
-#include "verify/operators/model.hpp"
+#include "verify/operators/signature.hpp"
 #include "verify/sweep/layout.hpp"
 
 namespace exactops::verify {
+
+// The largest tensor that a sweep takes. The gather's input needs 3 * 2^31 to pass 32-bit offsets.
+inline constexpr std::int64_t most_sweep_elements = std::int64_t{1} << 33;
 
 enum class CaseData : std::uint8_t {
   ordinary,
@@ -24,11 +28,17 @@ enum class CaseData : std::uint8_t {
   single,  // hard, for a shape that gets no other case: a broadcast operand shows all that it can
 };
 
-struct CaseSpec {
-  // A tensor is numbered as an input, or is the output.
-  static constexpr std::size_t output = max_inputs;
+// One of the sizes that decide a case's shapes.
+struct Dimension {
+  std::string name;
+  std::int64_t size = 0;
+};
 
+// A case's tensors are numbered as in its signature: the inputs first, and then the outputs.
+struct CaseSpec {
   [[nodiscard]] std::vector<TensorType> input_types() const;
+  [[nodiscard]] std::vector<TensorType> output_types() const;
+  // The first output's.
   [[nodiscard]] TensorType result_type() const;
   [[nodiscard]] bool broadcasts() const;
   // Of the largest tensor, which may be an input.
@@ -37,11 +47,17 @@ struct CaseSpec {
   [[nodiscard]] std::optional<Placement> placement(std::size_t tensor) const;
   // Whether the layout makes any difference to these tensors, and is possible.
   [[nodiscard]] bool has_its_layout() const;
+  // The signature's named dimensions. If it has none, they are the output's axes, named as in "axis
+  // 0".
+  [[nodiscard]] std::vector<Dimension> dimensions() const;
+  // The same case with one of these sizes for each dimension. An input that is broadcast along an
+  // axis stays so. Nothing, if the signature or the layout forbids the sizes.
+  [[nodiscard]] std::optional<CaseSpec> resized(const std::vector<std::int64_t>& new_sizes) const;
   // "float16+float32"
   [[nodiscard]] std::string dtypes_text() const;
   [[nodiscard]] std::string id() const;
 
-  ModelPtr model;
+  SignaturePtr signature;
   // One for each input, or one for all. An eye's are its output's.
   std::vector<DType> dtypes;
   std::vector<Shape> shapes;
@@ -54,16 +70,26 @@ struct CaseSpec {
   std::uint64_t seed = 0;
   // Values are replaced until no input or result is an infinity, a NaN or a subnormal.
   bool is_finite = false;
+  // One for each of the signature's.
+  std::vector<Scalar> scalars{};
 };
 
+// One entry in place of several equal ones, so that a case has one id.
+template <class T>
+std::vector<T> merged_if_equal(std::vector<T> list) {
+  if (!list.empty() && std::count(list.begin(), list.end(), list.front()) == std::ssize(list))
+    list.resize(1);
+  return list;
+}
+
 // How many inputs or pairs CaseData::all has on these dtypes, or 0 if they are too many.
-std::int64_t count_all_inputs(const OperatorModel& model, const std::vector<DType>& dtypes);
+std::int64_t count_all_inputs(const Signature& signature, const std::vector<DType>& dtypes);
 
 // Refuses the types that the operator refuses, and tensors too large for a sweep.
 void validate(const CaseSpec& spec);
 
-// An id that names `own`, if that is given, is a case of that model. Any other must name one of the
-// library's operators.
-CaseSpec parse_case_id(std::string_view id, const ModelPtr& own = nullptr);
+// An id that names `own`, if that is given, is a case of that signature. Any other must name one of
+// the library's operators.
+CaseSpec parse_case_id(std::string_view id, const SignaturePtr& own = nullptr);
 
 }  // namespace exactops::verify

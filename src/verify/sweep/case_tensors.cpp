@@ -26,7 +26,7 @@ Case make_case_tensors(const CaseSpec& spec, const Options& options) {
       repeat_along_zero_strides(made.inputs[k], *placement);
     }
   }
-  spec.model->apply({made.inputs.begin(), made.inputs.end()}, made.golden, options);
+  spec.signature->apply({made.inputs.begin(), made.inputs.end()}, made.golden, options);
   if (spec.layout != Layout::contiguous) {
     made.warnings.push_back(fmt::format(
         "These tensors have the case's values, but are contiguous. Only a sweep with this id gives "

@@ -70,7 +70,7 @@ class Challenge {
     const std::size_t most = claim.is_numeric() ? 1 : threshold::cases_to_experiment_on;
     for (Outcome* outcome : pick_varied(claim.cases, most)) {
       const std::string symptoms = symptoms_of(*outcome);
-      if (outcome->elements >= threshold::huge_elements || lab_.calls_left() <= 0) break;
+      if (outcome->elements >= huge_elements || lab_.calls_left() <= 0) break;
       // Once is enough for each kind of symptom, but for a second look in case of a race.
       if (!tried.insert(symptoms).second && is_overturned) continue;
       if (overturns(claim, *outcome)) {

@@ -17,7 +17,7 @@ using Findings = std::vector<Finding>;
 
 Findings fit_fault_of_position(const Evidence& evidence, const Cause& cause, bool with_unwritten) {
   const Comparison& comparison = evidence.comparison;
-  const bool has_diagonal = comparison.model->diagonal(comparison.actual.shape()).has_value();
+  const bool has_diagonal = comparison.signature->diagonal(comparison.actual.shape()).has_value();
   if (cause.id == "wrong-strides") {
     if (const auto step = has_diagonal ? find_diagonal_cause(evidence) : std::nullopt;
         step && step->cause == &cause) {
@@ -191,7 +191,7 @@ class Confirmation {
     const Result& result = *outcome.failure;
     // An output in the wrong place leaves elements unwritten, and writes between them.
     if (layouts_with_moved_output_.contains(outcome.spec.layout) && result.rejected.count != 0 &&
-        outcome.spec.placement(CaseSpec::output) && !result.damage.empty()) {
+        outcome.spec.placement(outcome.spec.signature->first_output()) && !result.damage.empty()) {
       drop(outcome, "out-of-bounds-write");
       drop(outcome, "unwritten");
     }

@@ -2,11 +2,26 @@
 
 #include <algorithm>
 
-#include "verify/diagnose/thresholds.hpp"
 #include "verify/sweep/case_data.hpp"
 
 namespace exactops::verify {
 namespace {
+
+// A larger shape of ours gets one case only, which keeps a dtype's sweep under a second.
+constexpr std::int64_t most_repeated_elements = 1 << 17;
+// Under a small `max_elements`, at most so many cases share that space.
+constexpr std::int64_t most_exhaustive_cases = 256;
+// A caller's small shape gets more cases, until it has had this many hard elements and twice as
+// many edges, or this many cases and twice as many. That makes up for the sizes that are left out.
+constexpr std::int64_t hard_elements_per_given_shape = 4096;
+constexpr std::int64_t most_hard_cases_per_given_shape = 16;
+// A caller's shape gets every set of attributes, and one of ours the first and one other.
+constexpr std::size_t attributes_per_given_shape = 6;
+// Vector registers hold at least so many elements, so shorter runs are all tail.
+constexpr std::int64_t shortest_vector = 8;
+// A vector below this length has few places for edges, and gets so many cases of them.
+constexpr std::int64_t short_vector_elements = 128;
+constexpr std::int64_t edge_cases_per_short_vector = 6;
 
 // Each side of these has room for every edge of a float.
 const Shape cross_vector{2 * 44 * 44};
@@ -16,29 +31,30 @@ const Shape scalar_partner{275};
 
 }  // namespace
 
-ContiguousCases::ContiguousCases(const ModelPtr& model, const std::vector<DType>& dtypes,
+ContiguousCases::ContiguousCases(const SignaturePtr& signature, const std::vector<DType>& dtypes,
                                  const Domain& domain, std::uint64_t seed)
-    : model_(*model),
+    : signature_(*signature),
       domain_(domain),
-      base_{.model = model, .dtypes = dtypes, .shapes = {}, .seed = seed} {}
+      base_{.signature = signature, .dtypes = dtypes, .shapes = {}, .seed = seed} {}
 
 CaseSpec ContiguousCases::make(const std::vector<Shape>& shapes, CaseData data,
                                std::int64_t variant) const {
   CaseSpec spec = base_;
   spec.shapes = shapes;
-  spec.data = model_.kernel_inputs == 0 ? CaseData::ordinary : data;
+  spec.data = signature_.kernel_inputs == 0 ? CaseData::ordinary : data;
   spec.variant = static_cast<std::uint32_t>(variant);
   return domain_.with_values(std::move(spec));
 }
 
 // For a shape that gets no other case, with whichever attributes its hash picks.
 CaseSpec ContiguousCases::make_only_case(const std::vector<Shape>& shapes, CaseData data) const {
-  const bool is_broadcast = model_.broadcasts && shapes.size() > 1;
+  const bool is_broadcast = signature_.broadcasts && shapes.size() > 1;
   CaseSpec spec = make(shapes, data == CaseData::single && !is_broadcast ? CaseData::hard : data);
-  const std::vector<ModelPtr> all = model_.attributes_worth_trying(spec.result_type().shape);
+  const std::vector<SignaturePtr> all =
+      attributes_worth_trying(signature_, spec.result_type().shape);
   Random random = random_for(shapes, 1);
   // The first is the most important, and gets half of the shapes.
-  spec.model = random.below(2) == 0 ? all[0] : random.pick(all);
+  spec.signature = random.below(2) == 0 ? all[0] : random.pick(all);
   return spec;
 }
 
@@ -54,32 +70,32 @@ void ContiguousCases::add(CaseSpecs& cases, const ShapeEntry& entry, CaseData da
 void ContiguousCases::add_with_attributes(CaseSpecs& cases, const std::vector<Shape>& shapes,
                                           std::size_t count) const {
   const CaseSpec first = make(shapes, CaseData::hard);
-  const std::vector<ModelPtr> all = model_.attributes_worth_trying(first.result_type().shape);
-  if (first.most_elements() > threshold::most_repeated_elements) count = 1;
+  const std::vector<SignaturePtr> all =
+      attributes_worth_trying(signature_, first.result_type().shape);
+  if (first.most_elements() > most_repeated_elements) count = 1;
   const std::size_t start = random_for(shapes, 1).below(all.size());
   for (std::size_t i = 0; i < count; ++i) {
     cases.push_back(make(shapes, i % 2 == 0 ? CaseData::hard : CaseData::ordinary));
-    cases.back().model = all[i == 0 || all.size() == 1 ? 0 : 1 + (start + i) % (all.size() - 1)];
+    cases.back().signature =
+        all[i == 0 || all.size() == 1 ? 0 : 1 + (start + i) % (all.size() - 1)];
   }
 }
 
 void ContiguousCases::add_vector(CaseSpecs& cases, std::int64_t size) const {
   add(cases, {{size}}, CaseData::hard);
-  if (size == 0 || size > threshold::most_repeated_elements) return;
-  const bool is_all_tail = size < threshold::shortest_vector;
-  if (is_all_tail || size % threshold::shortest_vector == 1)
-    add(cases, {{size}}, CaseData::ordinary);
+  if (size == 0 || size > most_repeated_elements) return;
+  const bool is_all_tail = size < shortest_vector;
+  if (is_all_tail || size % shortest_vector == 1) add(cases, {{size}}, CaseData::ordinary);
   // One below a power of two has the longest tail, which is often computed by other code.
-  if (is_all_tail ||
-      ((size + 1) % threshold::shortest_vector == 0 && size < threshold::cheap_case_elements)) {
+  if (is_all_tail || ((size + 1) % shortest_vector == 0 && size < cheap_case_elements)) {
     add(cases, {{size}}, CaseData::edges,
-        size < threshold::short_vector_elements ? threshold::edge_cases_per_short_vector : 1);
+        size < short_vector_elements ? edge_cases_per_short_vector : 1);
   }
 }
 
 // A scalar takes each of its values in a case of its own.
 std::int64_t ContiguousCases::count_crosses(const std::vector<Shape>& shapes) const {
-  if (model_.kernel_inputs != 2) return 0;
+  if (signature_.kernel_inputs != 2) return 0;
   if (shapes.front().element_count() == 1) return count_scalars(base_.dtypes.front());
   return shapes.back().element_count() == 1 ? count_scalars(base_.dtypes.back()) : 1;
 }
@@ -88,8 +104,8 @@ std::int64_t ContiguousCases::count_crosses(const std::vector<Shape>& shapes) co
 void ContiguousCases::add_crosses(CaseSpecs& cases, const ShapeEntry& entry) const {
   const auto shapes = domain_.fit(entry);
   if (!shapes) return;
-  if (model_.kernel_inputs > 2)
-    return add(cases, entry, CaseData::edges, threshold::edge_cases_per_short_vector);
+  if (signature_.kernel_inputs > 2)
+    return add(cases, entry, CaseData::edges, edge_cases_per_short_vector);
   // A kernel may know a scalar by its rank or by its one element, so the variants have both.
   ShapeEntry with_rank_1 = entry;
   std::replace(with_rank_1.begin(), with_rank_1.end(), Shape{}, Shape{1});
@@ -100,18 +116,18 @@ void ContiguousCases::add_crosses(CaseSpecs& cases, const ShapeEntry& entry) con
 }
 
 void ContiguousCases::add_whole_space(CaseSpecs& cases) const {
-  const std::int64_t all = count_all_inputs(model_, base_.dtypes);
+  const std::int64_t all = count_all_inputs(signature_, base_.dtypes);
   const auto shapes = all == 0 ? std::nullopt : domain_.fit({{all}});
   if (!shapes) return;
   const std::int64_t parts = divide_up(all, broadcast_of(*shapes).element_count());
-  add(cases, {{all}}, CaseData::all, std::min(parts, threshold::most_exhaustive_cases));
+  add(cases, {{all}}, CaseData::all, std::min(parts, most_exhaustive_cases));
 }
 
 void ContiguousCases::add_broadcast_values(CaseSpecs& cases) const {
   const Shape row{cross_matrix[1]};
   const Shape column{cross_matrix[0], 1};
-  const bool has_byte_pairs = model_.kernel_inputs == 2 && base_.dtypes[0] != DType::boolean &&
-                              count_all_inputs(model_, base_.dtypes) != 0;
+  const bool has_byte_pairs = signature_.kernel_inputs == 2 && base_.dtypes[0] != DType::boolean &&
+                              count_all_inputs(signature_, base_.dtypes) != 0;
   for (const bool is_first : {false, true}) {
     const auto sided = [&](const Shape& smaller, const Shape& larger) {
       return is_first ? ShapeEntry{smaller, larger} : ShapeEntry{larger, smaller};
@@ -129,8 +145,8 @@ void ContiguousCases::add_broadcast_values(CaseSpecs& cases) const {
 
 CaseSpecs ContiguousCases::listed() const {
   CaseSpecs cases;
-  for (const ShapeEntry& entry : model_.shapes_worth_trying()) {
-    if (!model_.is_elementwise) {
+  for (const ShapeEntry& entry : shapes_worth_trying(signature_)) {
+    if (!signature_.is_elementwise) {
       if (const auto shapes = domain_.fit(entry)) add_with_attributes(cases, *shapes, 2);
     } else if (entry.size() == 1 && entry[0].size() == 1) {
       add_vector(cases, entry[0][0]);
@@ -140,24 +156,24 @@ CaseSpecs ContiguousCases::listed() const {
       add(cases, entry, is_ordinary ? CaseData::ordinary : CaseData::hard);
     }
   }
-  if (!model_.is_elementwise) return cases;
-  add(cases, {Shape{}}, CaseData::edges, threshold::shortest_vector);
+  if (!signature_.is_elementwise) return cases;
+  add(cases, {Shape{}}, CaseData::edges, shortest_vector);
   add_whole_space(cases);
   add_crosses(cases, {cross_vector});
-  if (model_.broadcasts) add_broadcast_values(cases);
+  if (signature_.broadcasts) add_broadcast_values(cases);
   return cases;
 }
 
 CaseSpecs ContiguousCases::smoke() const {
   CaseSpecs cases = of(smoke_shapes(), CaseData::single);
-  if (!model_.is_elementwise) return cases;
+  if (!signature_.is_elementwise) return cases;
   // The cases that are there for their values.
   CaseSpecs values;
   add(values, {{67, 63}}, CaseData::edges);
-  if (count_all_inputs(model_, base_.dtypes) != 0)
-    add(values, {{count_all_inputs(model_, base_.dtypes)}}, CaseData::all);
-  if (model_.kernel_inputs == 2) add(values, {cross_vector}, CaseData::cross);
-  if (model_.kernel_inputs == 2 && model_.broadcasts) {
+  if (count_all_inputs(signature_, base_.dtypes) != 0)
+    add(values, {{count_all_inputs(signature_, base_.dtypes)}}, CaseData::all);
+  if (signature_.kernel_inputs == 2) add(values, {cross_vector}, CaseData::cross);
+  if (signature_.kernel_inputs == 2 && signature_.broadcasts) {
     add(values, {cross_matrix, {cross_matrix[1]}}, CaseData::cross);
     // The scalars are the first edges: both zeros, a NaN, an infinity and a subnormal.
     for (const std::int64_t edge : {0, 1, 2, 4, 6}) {
@@ -180,13 +196,13 @@ CaseSpecs ContiguousCases::smoke() const {
 }
 
 CaseSpecs ContiguousCases::following(Effort effort) const {
-  const std::int64_t least = model_.least_output.element_count();
-  const std::int64_t limit = effort == Effort::deep ? threshold::most_sweep_elements
-                                                    : threshold::most_elements_for_one_diagonal;
+  const std::int64_t least = signature_.least_output.element_count();
+  const std::int64_t limit =
+      effort == Effort::deep ? most_sweep_elements : most_elements_for_one_diagonal;
   if (least == 1 || least > limit) return {};
-  std::vector<ShapeEntry> entries = shapes_beyond(model_.least_output);
+  std::vector<ShapeEntry> entries = shapes_beyond(signature_.least_output);
   std::erase_if(entries, [&](const ShapeEntry& entry) {
-    return entry[0].element_count() > std::max(least, threshold::most_following_elements);
+    return entry[0].element_count() > std::max(least, most_following_elements);
   });
   return of(entries);
 }
@@ -211,8 +227,8 @@ CaseSpecs ContiguousCases::given(const std::vector<Shape>& all_shapes, Effort ef
   if (effort == Effort::smoke) return {make_only_case(shapes, CaseData::single)};
 
   CaseSpecs cases;
-  if (!model_.is_elementwise) {
-    add_with_attributes(cases, shapes, threshold::attributes_per_given_shape);
+  if (!signature_.is_elementwise) {
+    add_with_attributes(cases, shapes, attributes_per_given_shape);
     return cases;
   }
   const auto add_variants = [&](CaseData data, std::int64_t count) {
@@ -220,16 +236,15 @@ CaseSpecs ContiguousCases::given(const std::vector<Shape>& all_shapes, Effort ef
       cases.push_back(make(shapes, data, variant));
   };
   const std::int64_t elements = count_of(plain.result_type());
-  if (elements == 0 || elements > threshold::most_repeated_given_elements)
+  if (elements == 0 || elements > most_repeated_given_elements)
     return {make(shapes, CaseData::hard)};
-  const std::int64_t repeats =
-      std::clamp<std::int64_t>(threshold::hard_elements_per_given_shape / elements, 1,
-                               threshold::most_hard_cases_per_given_shape);
+  const std::int64_t repeats = std::clamp<std::int64_t>(hard_elements_per_given_shape / elements, 1,
+                                                        most_hard_cases_per_given_shape);
   add_variants(CaseData::hard, repeats);
   add_variants(CaseData::ordinary, 1);
   add_variants(CaseData::edges, 2 * repeats);
   add_variants(CaseData::cross, count_crosses(shapes));
-  const std::int64_t all = count_all_inputs(model_, base_.dtypes);
+  const std::int64_t all = count_all_inputs(signature_, base_.dtypes);
   if (all != 0 && elements >= all && shapes.size() == 1) add_variants(CaseData::all, 1);
   return cases;
 }

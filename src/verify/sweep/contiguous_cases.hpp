@@ -11,19 +11,26 @@
 
 namespace exactops::verify {
 
+// A larger shape of the caller's gets one case only. Its hard data holds every edge many times.
+inline constexpr std::int64_t most_repeated_given_elements = 1 << 22;
+// To hold an eye's far diagonal, shapes grow to the first size. Where that is too little, only the
+// smallest that holds it is tried, up to the second size, or to any size under effort deep.
+inline constexpr std::int64_t most_following_elements = 1 << 22;
+inline constexpr std::int64_t most_elements_for_one_diagonal = 1 << 27;
+
 using CaseSpecs = std::vector<CaseSpec>;
 
 class ContiguousCases {
  public:
   // The domain must outlive this.
-  ContiguousCases(const ModelPtr& model, const std::vector<DType>& dtypes, const Domain& domain,
-                  std::uint64_t seed);
+  ContiguousCases(const SignaturePtr& signature, const std::vector<DType>& dtypes,
+                  const Domain& domain, std::uint64_t seed);
 
-  // The model's own shapes, and the cases that are there for their values.
+  // The signature's own shapes, and the cases that are there for their values.
   [[nodiscard]] CaseSpecs listed() const;
   // The cases of effort smoke, the most important first.
   [[nodiscard]] CaseSpecs smoke() const;
-  // The shapes that hold the model's least output, if the listed ones may be too small for it.
+  // The shapes that hold the signature's least output, if the listed ones may be too small for it.
   [[nodiscard]] CaseSpecs following(Effort effort) const;
   // One case for each entry.
   [[nodiscard]] CaseSpecs of(const std::vector<ShapeEntry>& entries,
@@ -47,7 +54,7 @@ class ContiguousCases {
   void add_whole_space(CaseSpecs& cases) const;
   void add_broadcast_values(CaseSpecs& cases) const;
 
-  const OperatorModel& model_;
+  const Signature& signature_;
   const Domain& domain_;
   CaseSpec base_;
 };

@@ -5,10 +5,22 @@
 #include <span>
 
 #include "verify/base/wording.hpp"
-#include "verify/diagnose/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {
+
+// Every case has at least one row, so a longer `multiple_of` would make each a very large one.
+constexpr std::int64_t largest_multiple = 1 << 24;
+// A row of up to so many elements becomes that many multiples. Rounded up, all would become one.
+constexpr std::int64_t longest_scaled_row = 9;
+// Rounding its rows up may make a shape this many times as large, before its longest axis is cut.
+constexpr std::int64_t most_growth = 8;
+// It may always grow to so many multiples, which leaves room for several axes,
+constexpr std::int64_t multiples_in_a_small_case = 32;
+// but not beyond the size of the largest standard cases.
+constexpr std::int64_t most_grown_elements = 1 << 20;
+// Ordinary values are all alike, so a shape needs no more cases of them.
+constexpr std::uint32_t most_ordinary_variants = 4;
 
 constexpr std::array<std::string_view, 3> effort_names{"smoke", "standard", "deep"};
 constexpr std::array<std::string_view, 4> operand_shape_names{"equal", "scalar", "row", "column"};
@@ -69,28 +81,28 @@ ValueRange parse_value_range(std::string_view name) {
   return static_cast<ValueRange>(index_of_name("data", name, value_range_names));
 }
 
-Domain::Domain(const OperatorModel& model, const SweepOptions& options)
-    : model_(model),
+Domain::Domain(const Signature& signature, const SweepOptions& options)
+    : signature_(signature),
       given_ranks_(options.ranks),
       multiple_(options.multiple_of),
-      max_elements_(std::min(options.max_elements.value_or(threshold::most_sweep_elements),
-                             threshold::most_sweep_elements)),
+      max_elements_(
+          std::min(options.max_elements.value_or(most_sweep_elements), most_sweep_elements)),
       values_(parse_value_range(options.data)),
-      most_output_elements_(max_elements_ / model.input_shape_for({}).element_count()) {
+      most_output_elements_(max_elements_ / signature.input_shape_for({}).element_count()) {
   for (const int rank : given_ranks_) {
     if (rank >= 0 && rank <= static_cast<int>(detail::max_rank)) continue;
     refuse(ErrorCode::argument, "sweep: ranks has {}; accepted are 0 to {}", rank,
            detail::max_rank);
   }
-  if (multiple_ < 1 || multiple_ > threshold::largest_multiple) {
+  if (multiple_ < 1 || multiple_ > largest_multiple) {
     refuse(ErrorCode::argument, "sweep: multiple_of is {}; accepted are 1 to {}", multiple_,
-           landmark(threshold::largest_multiple));
+           landmark(largest_multiple));
   }
   if (most_output_elements_ < multiple_) {
     refuse(ErrorCode::argument, "sweep: max_elements is {}, and the smallest case of {}{} needs {}",
-           max_elements_, model.name,
+           max_elements_, signature.name,
            multiple_ == 1 ? "" : fmt::format(" with multiple_of {}", multiple_),
-           model.input_shape_for({multiple_}).element_count());
+           signature.input_shape_for({multiple_}).element_count());
   }
   for (const std::string& name : options.operands) {
     operands_.push_back(
@@ -100,13 +112,13 @@ Domain::Domain(const OperatorModel& model, const SweepOptions& options)
   std::sort(operands_.begin(), operands_.end());
   operands_.erase(std::unique(operands_.begin(), operands_.end()), operands_.end());
   if (!operands_.empty() && operands_[0] != OperandShape::equal &&
-      (model.kernel_inputs < 2 || (model.is_elementwise && !model.broadcasts))) {
+      (signature.kernel_inputs < 2 || (signature.is_elementwise && !signature.broadcasts))) {
     refuse(ErrorCode::argument, "sweep: operands is {}, and {} has no input that is broadcast",
-           join(options.operands), model.name);
+           join(options.operands), signature.name);
   }
 
-  const std::size_t lowest = model.least_output.size();
-  const std::size_t highest = detail::max_rank - model.input_shape_for({}).size();
+  const std::size_t lowest = signature.least_output.size();
+  const std::size_t highest = detail::max_rank - signature.input_shape_for({}).size();
   for (std::size_t rank = lowest; rank <= highest; ++rank) {
     const bool has_rows = rank != 0 || multiple_ == 1;
     const bool has_operands = operands_.empty() || !operands_at(rank).empty();
@@ -117,7 +129,7 @@ Domain::Domain(const OperatorModel& model, const SweepOptions& options)
       ErrorCode::argument,
       "sweep: ranks is {}, which selects no case: the output of {} has rank {} to {}, multiple_of "
       "and a row need rank 1, and a column needs rank 2",
-      join(given_ranks_), model.name, lowest, highest);
+      join(given_ranks_), signature.name, lowest, highest);
 }
 
 bool Domain::has_rank(std::size_t rank) const {
@@ -145,7 +157,7 @@ std::string Domain::objection_to_shapes(const CaseSpec& spec) const {
     return fmt::format("it has a tensor of {}, and max_elements is {}",
                        counted(spec.most_elements(), "element"), grouped(max_elements_));
   }
-  if (operands_.empty() || model_.kernel_inputs < 2) return "";
+  if (operands_.empty() || signature_.kernel_inputs < 2) return "";
   const std::vector<TensorType> inputs = spec.input_types();
   const std::vector<OperandShape> kinds = operands_at(output.size());
   for (std::size_t k = 0; k < inputs.size(); ++k) {
@@ -155,7 +167,7 @@ std::string Domain::objection_to_shapes(const CaseSpec& spec) const {
     const auto name = [](OperandShape kind) {
       return operand_shape_names[static_cast<std::size_t>(kind)];
     };
-    return fmt::format("{} is {} for an output of {}, and {}", model_.input_names[k],
+    return fmt::format("{} is {} for an output of {}, and {}", signature_.inputs[k].name,
                        bracketed(shape), bracketed(output),
                        k == 0 ? "with operands the first input has the output's shape"
                               : "operands is " + join(operands_, name));
@@ -172,7 +184,7 @@ Shape Domain::with_nearest_rank(const Shape& shape, Random& random) const {
   while (sizes.size() < rank) {
     // A scalar stays one element, and a large shape keeps its size.
     const std::int64_t count = Shape(sizes).element_count();
-    const bool may_grow = count > 1 && count < threshold::cheap_case_elements;
+    const bool may_grow = count > 1 && count < cheap_case_elements;
     sizes.insert(sizes.begin(), may_grow ? random.between(1, 3) : 1);
   }
   return sizes;
@@ -182,7 +194,7 @@ Shape Domain::with_whole_rows(Shape shape) const {
   if (shape.empty() || shape.back() % multiple_ == 0) return shape;
   const std::int64_t count = shape.element_count();
   std::int64_t& row = shape.back();
-  if (row <= threshold::longest_scaled_row && count * multiple_ <= threshold::cheap_case_elements) {
+  if (row <= longest_scaled_row && count * multiple_ <= cheap_case_elements) {
     row *= multiple_;
   } else if (row > multiple_ && std::has_single_bit(magnitude(row + 1))) {
     row -= row % multiple_;
@@ -190,8 +202,7 @@ Shape Domain::with_whole_rows(Shape shape) const {
     row = divide_up(row, multiple_) * multiple_;
   }
   const std::int64_t grown = std::min(
-      std::max(count * threshold::most_growth, multiple_ * threshold::multiples_in_a_small_case),
-      threshold::most_grown_elements);
+      std::max(count * most_growth, multiple_ * multiples_in_a_small_case), most_grown_elements);
   // Any shape may grow by a quarter, and have a few rows.
   return cut_down(shape, std::max({grown, count + count / 4, multiple_ * 4}));
 }
@@ -199,7 +210,7 @@ Shape Domain::with_whole_rows(Shape shape) const {
 // Cuts the longest axis until the shape has `most` elements or just fewer, if it can. A shape that
 // holds the operator's least output goes on holding it.
 Shape Domain::cut_down(Shape shape, std::int64_t most) const {
-  const Shape& least = model_.least_output;
+  const Shape& least = signature_.least_output;
   const bool holds_least =
       std::equal(least.begin(), least.end(), shape.end() - least.size(), std::less_equal());
   const auto unit = [&](std::size_t axis) { return axis + 1 == shape.size() ? multiple_ : 1; };
@@ -226,7 +237,7 @@ std::vector<Shape> Domain::free_operands(const ShapeEntry& entry, const Shape& o
   std::vector<Shape> shapes;
   for (const Shape& shape : entry)
     shapes.push_back(broadcast_alike(shape, broadcast_of(entry), output));
-  while (shapes.size() < model_.kernel_inputs) {
+  while (shapes.size() < signature_.kernel_inputs) {
     const Shape another = random.pick(shapes);
     shapes.insert(shapes.begin() + random.between(0, static_cast<int>(shapes.size())), another);
   }
@@ -245,9 +256,9 @@ std::vector<Shape> Domain::listed_operands(const ShapeEntry& entry, const Shape&
   const auto like_entry = std::find_if(kinds.begin(), kinds.end(), [&](OperandShape kind) {
     return !whole.empty() && is_of_kind(smaller, kind, whole);
   });
-  const std::size_t chosen = 1 + random.below(model_.kernel_inputs - 1);
+  const std::size_t chosen = 1 + random.below(signature_.kernel_inputs - 1);
   std::vector<Shape> shapes{output};
-  for (std::size_t k = 1; k < model_.kernel_inputs; ++k) {
+  for (std::size_t k = 1; k < signature_.kernel_inputs; ++k) {
     const bool follows_entry = k == chosen && like_entry != kinds.end();
     shapes.push_back(shape_of_kind(follows_entry ? *like_entry : random.pick(kinds), output));
   }
@@ -258,8 +269,8 @@ std::optional<std::vector<Shape>> Domain::fit(const ShapeEntry& entry) const {
   Random random = random_for(entry, 0);
   const Shape output = cut_down(with_whole_rows(with_nearest_rank(broadcast_of(entry), random)),
                                 most_output_elements_);
-  std::vector<Shape> shapes{model_.input_shape_for(output)};
-  if (model_.broadcasts && model_.kernel_inputs > 1) {
+  std::vector<Shape> shapes{signature_.input_shape_for(output)};
+  if (signature_.broadcasts && signature_.kernel_inputs > 1) {
     shapes = merged_if_equal(operands_.empty() ? free_operands(entry, output, random)
                                                : listed_operands(entry, output, random));
   }
@@ -273,9 +284,9 @@ std::optional<std::vector<Shape>> Domain::fit(const ShapeEntry& entry) const {
 CaseSpec Domain::with_values(CaseSpec spec) const {
   if (values_ == ValueRange::ordinary && spec.data != CaseData::ordinary) {
     spec.data = CaseData::ordinary;
-    spec.variant %= threshold::most_ordinary_variants;
+    spec.variant %= most_ordinary_variants;
   }
-  if (values_ == ValueRange::finite && model_.kernel_inputs != 0) {
+  if (values_ == ValueRange::finite && signature_.kernel_inputs != 0) {
     const auto is_float = [](DType dtype) { return ElementType(dtype).is_float(); };
     spec.is_finite = std::any_of(spec.dtypes.begin(), spec.dtypes.end(), is_float) ||
                      is_float(spec.result_type().dtype);

@@ -17,6 +17,9 @@
 
 namespace exactops::verify {
 
+// Up to this size a case costs little more than its guards do, so it may be tried in many ways.
+inline constexpr std::int64_t cheap_case_elements = 1 << 14;
+
 enum class Effort : std::uint8_t { smoke, standard, deep };
 // The option `data`. Each is a part of the one before.
 enum class ValueRange : std::uint8_t { hard, finite, ordinary };
@@ -30,8 +33,8 @@ ValueRange parse_value_range(std::string_view name);
 
 class Domain {
  public:
-  // Refuses bad values, and a domain that holds no case. The model must outlive the domain.
-  Domain(const OperatorModel& model, const SweepOptions& options);
+  // Refuses bad values, and a domain that holds no case. The signature must outlive the domain.
+  Domain(const Signature& signature, const SweepOptions& options);
 
   // Why the case's shapes are outside the domain, as in "its output has rank 5, and ranks is 1, 2".
   // Empty if they are inside.
@@ -61,7 +64,7 @@ class Domain {
   [[nodiscard]] std::vector<Shape> listed_operands(const ShapeEntry& entry, const Shape& output,
                                                    Random& random) const;
 
-  const OperatorModel& model_;
+  const Signature& signature_;
   // As the caller gave them. Empty: all.
   std::vector<int> given_ranks_;
   std::int64_t multiple_;
@@ -74,13 +77,5 @@ class Domain {
   // The most elements that the output may have, if no input is to exceed max_elements_.
   std::int64_t most_output_elements_;
 };
-
-// One entry in place of several equal ones, so that a case has one id.
-template <class T>
-std::vector<T> merged_if_equal(std::vector<T> list) {
-  if (!list.empty() && std::count(list.begin(), list.end(), list.front()) == std::ssize(list))
-    list.resize(1);
-  return list;
-}
 
 }  // namespace exactops::verify

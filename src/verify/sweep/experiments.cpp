@@ -7,7 +7,6 @@
 #include "verify/diagnose/replay.hpp"
 #include "verify/diagnose/thresholds.hpp"
 #include "verify/generate/prefill.hpp"
-#include "verify/operators/copy_model.hpp"
 #include "verify/sweep/misreading.hpp"
 
 namespace exactops::verify {
@@ -18,7 +17,7 @@ namespace {
 std::int64_t count_changed(Lab& lab, const Outcome& outcome, const Observation& varied,
                            bool ignores_unwritten) {
   std::int64_t changed = 0;
-  const Comparison after = varied.trial->comparison();
+  const Comparison after = varied.trial->comparisons()[0];
   lab.revisit(outcome, [&](const Comparison& before) {
     ChunkReader first(before);
     ChunkReader second(after);
@@ -70,19 +69,33 @@ std::optional<Tensor> results_for_buffer(const Trial& trial, std::size_t varying
   const Shape all{std::ssize(bytes) / info(buffer.view().dtype()).size};
   const CaseSpec& spec = trial.spec();
   std::vector<ConstView> inputs;
-  for (std::size_t k = 0; k < spec.model->kernel_inputs; ++k) {
+  for (std::size_t k = 0; k < spec.signature->kernel_inputs; ++k) {
     const ConstView own = trial.input_buffer(k).original_view();
     inputs.emplace_back(k == varying ? bytes.data() : own.data(), own.dtype(), all,
                         Strides{k == varying ? 1 : 0});
   }
   Tensor results(spec.result_type().dtype, all);
   try {
-    spec.model->apply(inputs, results, options);
+    spec.signature->apply(inputs, results, options);
   } catch (const Error&) {
     // A user's reference need not take the bytes of a guard.
     return std::nullopt;
   }
   return results;
+}
+
+// An operator that copies its one input, broadcast.
+SignaturePtr signature_of_copy(const std::string& input_name) {
+  const auto made = std::make_shared<Signature>();
+  made->name = "copy";
+  made->is_reference = true;
+  made->inputs = {{input_name}};
+  made->kernel_inputs = 1;
+  made->compute_chunk = [](const Signature&, const std::vector<ConstView>& operands,
+                           const Chunk& chunk, const View& scratch, const Options&) {
+    return in_order(slice(operands[0], chunk), static_cast<std::byte*>(scratch.data()));
+  };
+  return made;
 }
 
 // The distance from the tensor's origin in `results` to where the output's first elements are
@@ -126,8 +139,8 @@ std::optional<Trace> trace_input(Lab& lab, const CaseSpec& spec, std::size_t var
       (static_cast<std::byte*>(input.data()) - buffer.bytes().data()) / info(input.dtype()).size;
   const ConstView laid_out(start + origin * size_of(results.dtype()), results.dtype(),
                            input.shape(), input.strides());
-  const Comparison whole = seen->trial->comparison();
-  Comparison copy(model_of_copy(spec.model->input_names[varying]), {laid_out}, whole.actual,
+  const Comparison whole = seen->trial->comparisons()[0];
+  Comparison copy(signature_of_copy(spec.signature->inputs[varying].name), {laid_out}, whole.actual,
                   whole.options);
   copy.prefill = whole.prefill;
   const auto size = static_cast<std::size_t>(results.byte_count());
@@ -154,7 +167,7 @@ std::string describe_share(const Observation& seen) {
 }  // namespace
 
 std::optional<Finding> test_other_prefill(Lab& lab, const Outcome& outcome) {
-  if (outcome.spec.layout == Layout::in_place || outcome.spec.model->keeps_output()) return {};
+  if (outcome.spec.layout == Layout::in_place || outcome.spec.signature->keeps_output()) return {};
   const std::int64_t changed = count_dependent(lab, outcome, {.has_other_prefill = true}, true);
   if (changed == 0) return std::nullopt;
   return Finding{&find_cause("output-read"), changed,
@@ -163,7 +176,7 @@ std::optional<Finding> test_other_prefill(Lab& lab, const Outcome& outcome) {
 }
 
 std::optional<Finding> test_other_guards(Lab& lab, const Outcome& outcome) {
-  if (outcome.spec.model->kernel_inputs == 0) return std::nullopt;
+  if (outcome.spec.signature->kernel_inputs == 0) return std::nullopt;
   const std::int64_t changed =
       count_dependent(lab, outcome, {.has_other_input_guards = true}, false);
   if (changed == 0) return std::nullopt;
@@ -175,13 +188,14 @@ std::optional<Finding> test_other_guards(Lab& lab, const Outcome& outcome) {
 bool test_larger_offset(Lab& lab, const Outcome& outcome) {
   const std::optional<Observation> seen = lab.run(outcome.spec, {.has_large_offset = true});
   return seen && seen->has_wrong_elements() &&
-         find_ignored_offset(outcome.spec, seen->trial->comparison(), lab.check_options, true);
+         find_ignored_offset(outcome.spec, seen->trial->comparisons()[0], lab.check_options, true);
 }
 
 std::optional<Trace> trace_inputs(Lab& lab, const CaseSpec& spec) {
   const bool has_own_buffers = spec.layout != Layout::in_place && spec.layout != Layout::aliased;
-  if (!spec.model->is_elementwise || !has_own_buffers || spec.layout == Layout::far_rows) return {};
-  for (std::size_t k = 0; k < spec.model->kernel_inputs; ++k) {
+  if (!spec.signature->is_elementwise || !has_own_buffers || spec.layout == Layout::far_rows)
+    return {};
+  for (std::size_t k = 0; k < spec.signature->kernel_inputs; ++k) {
     if (std::optional<Trace> trace = trace_input(lab, spec, k)) return trace;
   }
   return std::nullopt;
@@ -198,7 +212,7 @@ std::optional<Finding> test_awkward_shape(Lab& lab, const CaseSpec& spec) {
   if (!awkward) return std::nullopt;
   if (const std::optional<Observation> seen = lab.run(*awkward)) {
     if (!seen->has_wrong_elements()) return std::nullopt;
-    if (auto finding = find_fault_of_position(seen->trial->comparison(), lab.check_options))
+    if (auto finding = find_fault_of_position(seen->trial->comparisons()[0], lab.check_options))
       return finding;
   }
   const std::optional<Trace> trace = trace_inputs(lab, *awkward);
@@ -207,7 +221,7 @@ std::optional<Finding> test_awkward_shape(Lab& lab, const CaseSpec& spec) {
 
 std::optional<ValuesOrPosition> test_constant_operands(Lab& lab, const Outcome& outcome,
                                                        bool describes) {
-  if (!outcome.spec.model->is_elementwise || outcome.failure->rejected.count == 0) return {};
+  if (!outcome.spec.signature->is_elementwise || outcome.failure->rejected.count == 0) return {};
   // There, what a kernel has written is an input too.
   if (outcome.spec.layout == Layout::in_place) return std::nullopt;
   const Sample& worst = *outcome.failure->rejected.worst;
@@ -219,8 +233,8 @@ std::optional<ValuesOrPosition> test_constant_operands(Lab& lab, const Outcome& 
     const ElementType type(types[k].dtype);
     same.constants[k] = worst.inputs[k];
     other.constants[k] = type.one();
-    operands.push_back(
-        fmt::format("{} {}", outcome.spec.model->input_names[k], type.decimal(worst.inputs[k])));
+    operands.push_back(fmt::format("{} {}", outcome.spec.signature->inputs[k].name,
+                                   type.decimal(worst.inputs[k])));
   }
   const std::optional<Observation> seen = lab.run(outcome.spec, same);
   if (!seen || seen->ending() != Ending::Kind::returned) return std::nullopt;
@@ -230,7 +244,7 @@ std::optional<ValuesOrPosition> test_constant_operands(Lab& lab, const Outcome& 
     return {{false, false,
              fmt::format("The kernel mixes up elements: {} all results are right.", setting)}};
   }
-  const Sample now = seen->trial->comparison().sample_at(worst.index);
+  const Sample now = seen->trial->comparisons()[0].sample_at(worst.index);
   const bool is_same =
       now.actual == worst.actual && now.actual != now.expected &&
       now.actual != prefill_for(ElementType(seen->result.output.dtype), now.expected);

@@ -106,7 +106,7 @@ void find_causes(Outcomes& outcomes, const CheckOptions& options, const Revisit&
   const ErrorBounds& ordinary = errors.bounds[static_cast<std::size_t>(ValueRange::ordinary)];
   // This tells an approximate kernel from one that is wrong.
   if (errors.are_all_numeric && ordinary.worst &&
-      errors.worst_cases[0]->spec.model->is_elementwise &&
+      errors.worst_cases[0]->spec.signature->is_elementwise &&
       ordinary.worst_distance.is_within(threshold::most_ulps_offered) &&
       ElementType(errors.worst_cases[0]->failure->output.dtype).is_float() &&
       errors.bounds[0].worst_distance.exceeds(ordinary.worst_distance)) {

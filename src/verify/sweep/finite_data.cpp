@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 
-#include "verify/diagnose/thresholds.hpp"
 #include "verify/operators/answers.hpp"
 
 namespace exactops::verify {
 namespace {
+
+// How often finite data goes through its ranges of values, before it gives up on a reference.
+constexpr std::size_t rounds_of_finite_ranges = 4;
 
 // The values that replace those which gave a result that is not finite.
 struct Replacement {
@@ -117,39 +119,39 @@ void make_finite(std::vector<Tensor>& inputs, const CaseSpec& spec, const Option
       type.store(input.data(), position, draw_replacement(type, ordinary_values, random));
     }
   }
-  const OperatorModel& model = *spec.model;
-  if (model.copies_bits || model.kernel_inputs == 0) return;
+  const Signature& signature = *spec.signature;
+  if (signature.copies_bits || signature.kernel_inputs == 0) return;
 
   const std::vector<View> views = as_the_kernel_sees(inputs, spec);
   const TensorType type = spec.result_type();
   const WipedTensor result = make_wiped(type);
   const auto find_special_results = [&] {
-    model.apply({views.begin(), views.end()}, *result, options);
+    signature.apply({views.begin(), views.end()}, *result, options);
     return find_special_values(*result, true);
   };
   std::vector<std::int64_t> positions = find_special_results();
   for (std::size_t attempt = 0; !positions.empty(); ++attempt) {
-    if (attempt == threshold::rounds_of_finite_ranges * replacements.size()) {
+    if (attempt == rounds_of_finite_ranges * replacements.size()) {
       refuse(
           ErrorCode::argument,
           "sweep: data is finite, but no inputs were found on which {} gives only finite results "
           "that are not subnormal, in the case {}. Try data hard or ordinary",
-          model.name, spec.id());
+          signature.name, spec.id());
     }
     const Replacement& kind = replacements[attempt % replacements.size()];
-    if (kind.spares_broadcast_inputs && !(model.is_elementwise && spec.broadcasts())) continue;
+    if (kind.spares_broadcast_inputs && !(signature.is_elementwise && spec.broadcasts())) continue;
     // If the operator is not elementwise, it is not known which inputs gave a result. So all become
     // ordinary. Then those of the output's shape change at the result's position, and if a round of
     // that does not help, all change again.
     const bool replaces_all =
-        !model.is_elementwise && (kind == ordinary_values || attempt >= replacements.size());
+        !signature.is_elementwise && (kind == ordinary_values || attempt >= replacements.size());
     for (std::size_t k = 0; k < inputs.size(); ++k) {
       const bool has_output_shape = inputs[k].shape() == type.shape;
       // The integers of an operator that is not elementwise may be indices.
-      if (!model.is_elementwise && !ElementType(inputs[k].dtype()).is_float()) continue;
+      if (!signature.is_elementwise && !ElementType(inputs[k].dtype()).is_float()) continue;
       if (replaces_all) {
         replace_all(inputs[k], kind, random);
-      } else if (has_output_shape || (model.is_elementwise && !kind.spares_broadcast_inputs)) {
+      } else if (has_output_shape || (signature.is_elementwise && !kind.spares_broadcast_inputs)) {
         replace_at(views[k], type.shape, positions, kind, random);
       }
     }

@@ -56,7 +56,7 @@ struct Request {
   Operation operation;
   std::size_t inputs = 0;
   // The inputs, and then the output.
-  std::array<Placed, max_inputs + 1> tensors;
+  std::array<Placed, most_arguments + 1> tensors;
 };
 
 // The fixed part of a reply. A message follows it.
@@ -139,6 +139,8 @@ std::optional<KernelCall> receive_call(int socket) {
   const std::size_t output = request.inputs;
   KernelCall given{{id, request.operation, {}, view(output), {}, request.tensors[output].buffer},
                    {}};
+  given.outputs = {given.output};
+  given.output_buffers = {given.output_buffer};
   for (std::size_t k = 0; k <= output; ++k) {
     // The child's mappings last as long as it does, so they need no owner.
     given.storages.push_back({nullptr, request.tensors[k].storage, {}});

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "verify/base/random.hpp"
+#include "verify/diagnose/examination.hpp"
 #include "verify/diagnose/thresholds.hpp"
 #include "verify/operators/answers.hpp"
 
@@ -27,6 +28,21 @@ std::size_t hash_values(const ConstView& output) {
   return static_cast<std::size_t>(hash ^ hash >> 32);
 }
 
+Result judge(const Trial& trial, const Ending& ending, const CheckOptions& options) {
+  if (ending.kind != Ending::Kind::returned) {
+    return no_output(*trial.spec().signature, trial.spec().result_type(), options.accept,
+                     ending.message);
+  }
+  std::vector<Finding> damage = trial.find_damage();
+  Comparison compared = trial.comparisons()[0];
+  // A reference can replay a cause only on a whole case.
+  if (trial.is_huge() && !options.allow.empty()) compared = compared.with_inputs(compared.inputs);
+  const Workers workers(options.options.threads, {});
+  return Examination(compared, options.accept, parse_allowed(options.allow), workers,
+                     std::move(damage))
+      .result;
+}
+
 }  // namespace
 
 Lab::Lab(KernelRunner& runner, const SweepOptions& sweep_options, std::int64_t cases,
@@ -47,7 +63,8 @@ Observation Lab::run_case(const CaseSpec& spec, const Variation& variation) {
   running = spec.id();
   Observation seen;
   seen.trial = std::make_unique<Trial>(spec, options.options, runner_, variation);
-  seen.result = seen.trial->run(runner_, check_options);
+  seen.how_it_ended = seen.trial->call(runner_);
+  seen.result = judge(*seen.trial, seen.how_it_ended, check_options);
   if (seen.result.passed || seen.ending() == Ending::Kind::declined) return seen;
   if (restarts_after_failure) runner_.restart();
   if (seen.ending() != Ending::Kind::returned) {
@@ -79,7 +96,7 @@ bool Lab::revisit(const Outcome& outcome, const std::function<void(const Compari
   before_call_();
   const Trial trial(outcome.spec, options.options, runner_);
   trial.output_buffer().replay(*outcome.recording);
-  look(trial.comparison());
+  look(trial.comparisons()[0]);
   return true;
 }
 

@@ -8,6 +8,7 @@
 
 #include <exactops/verify/sweep.hpp>
 
+#include "verify/diagnose/result.hpp"
 #include "verify/sweep/outcomes.hpp"
 #include "verify/sweep/trial.hpp"
 
@@ -16,12 +17,13 @@ namespace exactops::verify {
 // One call, with its tensors still in place.
 struct Observation {
   std::unique_ptr<Trial> trial;
+  Ending how_it_ended;
   Result result;
   // As in Outcome.
   std::size_t fingerprint = 0;
   std::optional<Recording> recording;
 
-  [[nodiscard]] Ending::Kind ending() const { return trial->ending().kind; }
+  [[nodiscard]] Ending::Kind ending() const { return how_it_ended.kind; }
   [[nodiscard]] bool failed() const { return fingerprint != 0; }
   [[nodiscard]] bool has_wrong_elements() const { return result.rejected.count != 0; }
 };

@@ -9,10 +9,12 @@
 #include "core/parse.hpp"
 #include "core/sizes.hpp"
 #include "core/text.hpp"
-#include "verify/diagnose/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {
+
+// Each far row takes at least a page of memory, so only a short axis is spread out.
+constexpr std::int64_t most_far_rows = 64;
 
 using Axes = std::vector<std::size_t>;
 
@@ -111,7 +113,7 @@ std::optional<Placement> place_long_axes(Layout layout, const Shape& shape, std:
     }
     case Layout::far_rows:
       std::erase_if(long_axes, [&](std::size_t axis) {
-        return axis == order.back() || shape[axis] > threshold::most_far_rows;
+        return axis == order.back() || shape[axis] > most_far_rows;
       });
       if (long_axes.empty()) return std::nullopt;
       return with_far_rows(shape, long_axes[one_of(long_axes.size(), choice)]);
@@ -135,8 +137,7 @@ Placement dense_placement(const Shape& shape) {
 
 std::uint64_t count_axis_orders(const Shape& shape) {
   std::uint64_t orders = 1;
-  for (std::size_t n = std::min(long_axes_of(shape).size(), threshold::most_permuted_axes); n > 1;
-       --n)
+  for (std::size_t n = std::min(long_axes_of(shape).size(), most_permuted_axes); n > 1; --n)
     orders *= n;
   return orders - 1;
 }

@@ -10,6 +10,9 @@
 
 namespace exactops::verify {
 
+// Orders are counted over so many axes. Up to one fewer, which is 23 orders, all are tried.
+inline constexpr std::size_t most_permuted_axes = 5;
+
 enum class Layout : std::uint8_t {
   contiguous,
   offset,

@@ -32,12 +32,14 @@ const std::span<const std::byte>* buffer_of(const Comparison& comparison, const 
 }
 
 // Null if a user's reference refuses the bytes around its inputs, which it was never meant to take.
-ModelPtr bind_to_stray_values(const OperatorModel& model, const std::vector<ConstView>& inputs,
-                              const Options& options) {
+std::optional<Comparison> with_stray_values(Comparison comparison,
+                                            const std::vector<ConstView>& inputs,
+                                            const ConstView& output) {
   try {
-    return model.for_inputs(inputs, options);
+    comparison.actual = output;
+    return comparison.with_inputs(inputs);
   } catch (const Error&) {
-    return nullptr;
+    return std::nullopt;
   }
 }
 
@@ -46,11 +48,11 @@ std::optional<std::vector<std::size_t>> find_misread_tensors(const CaseSpec& spe
                                                              const Comparison& comparison,
                                                              const CheckOptions& options,
                                                              const Misread& misread) {
-  const std::size_t inputs = spec.model->kernel_inputs;
+  const std::size_t inputs = spec.signature->kernel_inputs;
   std::vector<std::pair<std::size_t, ConstView>> changes;
   for (std::size_t k = 0; k <= inputs; ++k) {
     const ConstView& right = k < inputs ? comparison.inputs[k] : comparison.actual;
-    const std::size_t tensor = k < inputs ? k : CaseSpec::output;
+    const std::size_t tensor = k < inputs ? k : spec.signature->first_output();
     const ConstView wrong = misread(tensor, right);
     const bool is_same = wrong.data() == right.data() &&
                          (wrong.strides() == right.strides() || inspect(right).contiguous);
@@ -64,12 +66,12 @@ std::optional<std::vector<std::size_t>> find_misread_tensors(const CaseSpec& spe
     std::vector<std::size_t> tensors;
     for (unsigned rest = chosen; rest != 0; rest &= rest - 1) {
       const auto& [tensor, view] = changes[static_cast<std::size_t>(std::countr_zero(rest))];
-      (tensor == CaseSpec::output ? output : views[tensor]) = view;
+      (tensor == spec.signature->first_output() ? output : views[tensor]) = view;
       tensors.push_back(tensor);
     }
-    const ModelPtr model = bind_to_stray_values(*spec.model, views, options.options);
-    if (!model) continue;
-    const Comparison other(model, views, output, options.options);
+    const std::optional<Comparison> stray = with_stray_values(comparison, views, output);
+    if (!stray) continue;
+    const Comparison& other = *stray;
     const Comparator rule(other, parse_tolerance(options.accept, other.type.dtype, true),
                           parse_allowed(options.allow));
     if (passes(other, rule, Workers(1, {}))) return tensors;
@@ -83,13 +85,13 @@ Misreading misreading_of(
     const std::vector<std::size_t>& tensors,
     const std::function<std::string(std::size_t, const ConstView&)>& describe) {
   const auto sentence = [&](std::size_t tensor) {
-    return tensor == CaseSpec::output
+    return tensor == spec.signature->first_output()
                ? "The output was written " + describe(tensor, comparison.actual)
-               : fmt::format("{} was read {}", spec.model->input_names[tensor],
+               : fmt::format("{} was read {}", spec.signature->inputs[tensor].name,
                              describe(tensor, comparison.inputs[tensor]));
   };
   return {{&find_cause(cause), 0, join(tensors, sentence, " ")},
-          tensors.back() == CaseSpec::output};
+          tensors.back() == spec.signature->first_output()};
 }
 
 }  // namespace
@@ -139,7 +141,7 @@ std::optional<Misreading> find_shifted_inputs(const CaseSpec& spec, const Compar
                                               const CheckOptions& options, std::int64_t distance) {
   const auto tensors = find_misread_tensors(
       spec, comparison, options, [&](std::size_t tensor, const ConstView& view) {
-        return tensor == CaseSpec::output ? view : shifted(view, distance);
+        return tensor == spec.signature->first_output() ? view : shifted(view, distance);
       });
   if (!tensors) return std::nullopt;
   return misreading_of(spec, comparison, "misplaced", *tensors, [&](std::size_t, const ConstView&) {

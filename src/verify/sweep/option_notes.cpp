@@ -4,12 +4,14 @@
 #include <cmath>
 
 #include "verify/base/wording.hpp"
-#include "verify/diagnose/thresholds.hpp"
 #include "verify/sweep/contiguous_cases.hpp"
 #include "verify/sweep/selection.hpp"
 
 namespace exactops::verify {
 namespace {
+
+// A sweep holds a very large case in this multiple of its tensors' own memory.
+constexpr double very_large_case_overhead = 1.25;
 
 std::int64_t bytes_of_tensors(const CaseSpec& spec) {
   std::vector<TensorType> types = spec.input_types();
@@ -20,8 +22,8 @@ std::int64_t bytes_of_tensors(const CaseSpec& spec) {
 }
 
 // As in "tensors of up to 2,147,778,569 elements, in about 9 GB".
-std::string describe_very_large(const OperatorModel& model, const Selection& selection) {
-  const ContiguousCases maker(model.shared_from_this(), selection.narrowest_dtypes(),
+std::string describe_very_large(const Signature& signature, const Selection& selection) {
+  const ContiguousCases maker(signature.shared_from_this(), selection.narrowest_dtypes(),
                               selection.domain, 0);
   const bool has_largest =
       selection.takes_2_to_31_elements && selection.layouts.contains(Layout::contiguous);
@@ -33,12 +35,11 @@ std::string describe_very_large(const OperatorModel& model, const Selection& sel
   }
   std::string text = fmt::format("tall and wide outputs of up to {}", counted(elements, "element"));
   if (!has_largest) return text;
-  const double gigabytes =
-      std::ceil(static_cast<double>(bytes) * threshold::very_large_case_overhead / 1e9);
+  const double gigabytes = std::ceil(static_cast<double>(bytes) * very_large_case_overhead / 1e9);
   return fmt::format("{} (the largest case needs up to {} GB)", text, gigabytes);
 }
 
-void add_left_out_by_effort(const OperatorModel& model, const SweepOptions& options,
+void add_left_out_by_effort(const Signature& signature, const SweepOptions& options,
                             const Selection& selection, std::vector<std::string>& phrases) {
   constexpr std::string_view far_rows = "rows that lie 2^31 elements apart";
   const bool has_own_shapes = options.shapes.empty();
@@ -60,8 +61,8 @@ void add_left_out_by_effort(const OperatorModel& model, const SweepOptions& opti
   }
   std::vector<std::string> added;
   // A 32-bit system has no room for them.
-  if (has_own_shapes && max_bytes > threshold::most_sweep_elements)
-    added.push_back(describe_very_large(model, selection));
+  if (has_own_shapes && max_bytes > most_sweep_elements)
+    added.push_back(describe_very_large(signature, selection));
   if (selection.takes_row_pitch() && !selection.layouts.contains(Layout::far_rows))
     added.emplace_back(far_rows);
   if (!added.empty())
@@ -69,41 +70,42 @@ void add_left_out_by_effort(const OperatorModel& model, const SweepOptions& opti
 }
 
 // True if `generate` would take the same list for one case, with a shape for each input.
-bool looks_like_one_case(const OperatorModel& model,
+bool looks_like_one_case(const Signature& signature,
                          const std::vector<std::vector<Shape>>& shapes) {
   const auto is_single = [](const std::vector<Shape>& entry) { return entry.size() == 1; };
-  return model.kernel_inputs > 1 && (model.broadcasts || !model.is_elementwise) &&
-         shapes.size() == model.kernel_inputs &&
+  return signature.kernel_inputs > 1 && (signature.broadcasts || !signature.is_elementwise) &&
+         shapes.size() == signature.kernel_inputs &&
          std::all_of(shapes.begin(), shapes.end(), is_single);
 }
 
 }  // namespace
 
-std::vector<std::string> left_out_by(const OperatorModel& model, const SweepOptions& options) {
+std::vector<std::string> left_out_by(const Signature& signature, const SweepOptions& options) {
   std::vector<std::string> phrases;
   if (!options.ids.empty()) return phrases;
-  const Selection selection(model, options);
+  const Selection selection(signature, options);
   if (!options.ranks.empty()) phrases.push_back("ranks other than " + join(options.ranks));
   if (options.multiple_of != 1) {
     phrases.push_back(
         fmt::format("rows that are not a multiple of {}", grouped(options.multiple_of)));
   }
-  if (!options.operands.empty() && model.broadcasts) {
+  if (!options.operands.empty() && signature.broadcasts) {
     phrases.push_back("operands other than " + join(options.operands));
   }
   if (options.max_elements)
     phrases.push_back("tensors above " + counted(*options.max_elements, "element"));
-  const ValueRange values = model.kernel_inputs == 0 ? ValueRange::hard : selection.domain.values();
+  const ValueRange values =
+      signature.kernel_inputs == 0 ? ValueRange::hard : selection.domain.values();
   if (values == ValueRange::finite) phrases.emplace_back("infinities, NaNs and subnormals");
   if (values == ValueRange::ordinary) {
     phrases.emplace_back(
         "all but ordinary values, so also overflow, infinities, NaNs and subnormals");
   }
-  add_left_out_by_effort(model, options, selection, phrases);
+  add_left_out_by_effort(signature, options, selection, phrases);
   return phrases;
 }
 
-std::vector<std::string> how_options_were_read(const OperatorModel& model,
+std::vector<std::string> how_options_were_read(const Signature& signature,
                                                const SweepOptions& options) {
   std::vector<std::string> notes;
   const Effort effort = parse_effort(options.effort);
@@ -112,7 +114,7 @@ std::vector<std::string> how_options_were_read(const OperatorModel& model,
       notes.emplace_back("ids chose the cases, so effort had no effect.");
     return notes;
   }
-  if (looks_like_one_case(model, options.shapes)) {
+  if (looks_like_one_case(signature, options.shapes)) {
     const auto text = [](const std::vector<Shape>& entry) { return bracketed(entry[0]); };
     notes.push_back(fmt::format(
         "shapes was read as {} separate shapes, {}, each of which all inputs have. To give each "
@@ -122,12 +124,13 @@ std::vector<std::string> how_options_were_read(const OperatorModel& model,
   if (effort == Effort::deep && !options.shapes.empty()) {
     notes.emplace_back("shapes was given, so effort deep added no very large tensors.");
   }
-  if (!options.operands.empty() && !model.broadcasts &&
-      (model.is_elementwise || model.kernel_inputs < 2)) {
-    notes.push_back(fmt::format("{} broadcasts no input, so operands had no effect.", model.name));
+  if (!options.operands.empty() && !signature.broadcasts &&
+      (signature.is_elementwise || signature.kernel_inputs < 2)) {
+    notes.push_back(
+        fmt::format("{} broadcasts no input, so operands had no effect.", signature.name));
   }
-  if (model.kernel_inputs == 0 && parse_value_range(options.data) != ValueRange::hard) {
-    notes.push_back(fmt::format("{} has no input, so data had no effect.", model.name));
+  if (signature.kernel_inputs == 0 && parse_value_range(options.data) != ValueRange::hard) {
+    notes.push_back(fmt::format("{} has no input, so data had no effect.", signature.name));
   }
   return notes;
 }

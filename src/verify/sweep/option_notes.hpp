@@ -6,16 +6,16 @@
 
 #include <exactops/verify/sweep.hpp>
 
-#include "verify/operators/model.hpp"
+#include "verify/operators/signature.hpp"
 
 namespace exactops::verify {
 
 // What the domain and the effort leave out, as phrases such as "ranks other than 1, 2". The options
 // are ones that list_cases accepts.
-std::vector<std::string> left_out_by(const OperatorModel& model, const SweepOptions& options);
+std::vector<std::string> left_out_by(const Signature& signature, const SweepOptions& options);
 
 // Sentences on the options that the caller may have meant otherwise, or that had no effect.
-std::vector<std::string> how_options_were_read(const OperatorModel& model,
+std::vector<std::string> how_options_were_read(const Signature& signature,
                                                const SweepOptions& options);
 
 }  // namespace exactops::verify

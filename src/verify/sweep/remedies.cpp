@@ -6,6 +6,7 @@
 #include "verify/compare/tolerance.hpp"
 #include "verify/diagnose/thresholds.hpp"
 #include "verify/sweep/case_list.hpp"
+#include "verify/sweep/shrink.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -46,11 +47,11 @@ struct RangeErrors {
 
 // Adds the errors of the sweep with narrower data, from its largest cases down. False if that sweep
 // has an error above `most_ulps`, or fails in another way.
-bool try_narrower_data(Lab& lab, const ModelPtr& model, std::size_t range, std::int64_t calls,
-                       std::uint64_t most_ulps, RangeErrors& errors) try {
+bool try_narrower_data(Lab& lab, const SignaturePtr& signature, std::size_t range,
+                       std::int64_t calls, std::uint64_t most_ulps, RangeErrors& errors) try {
   SweepOptions options = lab.options;
   options.data = value_range_names[range];
-  std::vector<CaseSpec> cases = list_cases(model, options);
+  std::vector<CaseSpec> cases = list_cases(signature, options);
   const auto elements_of = [](const CaseSpec& spec) { return count_of(spec.result_type()); };
   std::stable_sort(cases.begin(), cases.end(), [&](const CaseSpec& a, const CaseSpec& b) {
     return elements_of(a) > elements_of(b);
@@ -59,7 +60,7 @@ bool try_narrower_data(Lab& lab, const ModelPtr& model, std::size_t range, std::
   std::int64_t all = 0;
   for (const CaseSpec& spec : cases) {
     all += elements_of(spec);
-    if (elements_of(spec) > threshold::most_shrunk_elements || calls-- <= 0) continue;
+    if (elements_of(spec) > most_shrunk_elements || calls-- <= 0) continue;
     const std::optional<Observation> seen = lab.run(spec);
     if (!seen) continue;
     tried += elements_of(spec);
@@ -88,10 +89,10 @@ bool try_narrower_data(Lab& lab, const ModelPtr& model, std::size_t range, std::
 void add_tolerances(const Outcomes& outcomes, const SweepErrors& all_errors,
                     const CheckOptions& options, Lab* lab, std::vector<Remedy>& remedies) {
   const Outcome& first = *outcomes.failures()[0];
-  const ModelPtr& model = first.spec.model;
+  const SignaturePtr& signature = first.spec.signature;
   const Tolerance rule = parse_tolerance(options.accept, first.failure->output.dtype, true);
   // Under any other rule, a case that passed might fail with `ulp`.
-  if (rule.kind > Tolerance::Kind::ulp || !model->is_elementwise) return;
+  if (rule.kind > Tolerance::Kind::ulp || !signature->is_elementwise) return;
   for (const Outcome* outcome : outcomes.failures()) {
     if (!ElementType(outcome->failure->output.dtype).is_float()) return;
   }
@@ -104,7 +105,7 @@ void add_tolerances(const Outcomes& outcomes, const SweepErrors& all_errors,
   std::optional<std::uint64_t> offered;
   for (std::size_t range = given; range < end && offered != 0U; ++range) {
     const bool is_narrowed = range != given;
-    const bool is_last_resort = model->is_reference && !offered && range + 1 == end;
+    const bool is_last_resort = signature->is_reference && !offered && range + 1 == end;
     const std::uint64_t most_ulps = offered          ? *offered - 1
                                     : is_last_resort ? threshold::loosest_ulps_for_references
                                                      : threshold::most_ulps_offered;
@@ -116,8 +117,9 @@ void add_tolerances(const Outcomes& outcomes, const SweepErrors& all_errors,
     if (is_narrowed) {
       errors.caveat = "That holds for such values here, but it makes other cases, so run it.";
       const auto ranges_left = static_cast<std::int64_t>(end - range);
-      if (lab != nullptr && !try_narrower_data(*lab, model, range, lab->calls_left() / ranges_left,
-                                               most_ulps, errors)) {
+      if (lab != nullptr &&
+          !try_narrower_data(*lab, signature, range, lab->calls_left() / ranges_left, most_ulps,
+                             errors)) {
         continue;
       }
     }

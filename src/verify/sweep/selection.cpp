@@ -17,7 +17,7 @@ bool is_among(const std::vector<T>& own, const Entries& entries) {
 }
 
 // Why an id is not one that the other options allow. Empty if it is, or if they are the defaults.
-std::string contradiction_of(const CaseSpec& spec, const OperatorModel& model,
+std::string contradiction_of(const CaseSpec& spec, const Signature& signature,
                              const SweepOptions& options, const Selection& selection) {
   if (!is_among(spec.dtypes, options.dtypes)) return "its dtypes are not among those given";
   if (!is_among(spec.shapes, options.shapes)) return "its shapes are not among those given";
@@ -29,10 +29,11 @@ std::string contradiction_of(const CaseSpec& spec, const OperatorModel& model,
   if (options.seed != 0 && options.seed != spec.seed) {
     return fmt::format("its seed is {}, and seed is {}", spec.seed, options.seed);
   }
-  const bool has_attribute = model.operation.sections != Sections{} || model.operation.offset != 0;
-  if (has_attribute && model.attribute_id() != spec.model->attribute_id()) {
-    return fmt::format("it has the {} {}, and not {}", model.attribute_name,
-                       spec.model->attribute_value(), model.attribute_value());
+  const bool has_attribute =
+      signature.operation.sections != Sections{} || signature.operation.offset != 0;
+  if (has_attribute && signature.attribute_id() != spec.signature->attribute_id()) {
+    return fmt::format("it has the {} {}, and not {}", signature.attribute_name,
+                       spec.signature->attribute_value(), signature.attribute_value());
   }
   if (selection.domain.with_values(spec).id() != spec.id()) {
     return fmt::format("its data is not {}", options.data);
@@ -42,12 +43,12 @@ std::string contradiction_of(const CaseSpec& spec, const OperatorModel& model,
 
 }  // namespace
 
-Selection::Selection(const OperatorModel& model, const SweepOptions& options)
-    : domain(model, options),
+Selection::Selection(const Signature& signature, const SweepOptions& options)
+    : domain(signature, options),
       effort(parse_effort(options.effort)),
-      takes_2_to_31_elements(!model.is_reference || options.allow.empty()),
+      takes_2_to_31_elements(!signature.is_reference || options.allow.empty()),
       dtypes(options.dtypes.begin(), options.dtypes.end()) {
-  if (dtypes.empty()) dtypes = model.dtype_combinations();
+  if (dtypes.empty()) dtypes = signature.dtype_combinations();
   if (options.layouts.empty()) {
     refuse(ErrorCode::argument, "sweep: layouts is empty, which selects no case");
   }
@@ -75,15 +76,15 @@ const std::vector<DType>& Selection::narrowest_dtypes() const {
                            [&](const auto& a, const auto& b) { return cost(a) < cost(b); });
 }
 
-std::vector<CaseSpec> cases_of_ids(const ModelPtr& model, const SweepOptions& options,
+std::vector<CaseSpec> cases_of_ids(const SignaturePtr& signature, const SweepOptions& options,
                                    const Selection& selection) {
   std::vector<CaseSpec> cases;
   for (const std::string& id : options.ids) {
-    const CaseSpec& spec = cases.emplace_back(parse_case_id(id, model));
-    if (spec.model->name != model->name) {
-      refuse(ErrorCode::argument, "sweep: the case '{}' is not one of {}", id, model->name);
+    const CaseSpec& spec = cases.emplace_back(parse_case_id(id, signature));
+    if (spec.signature->name != signature->name) {
+      refuse(ErrorCode::argument, "sweep: the case '{}' is not one of {}", id, signature->name);
     }
-    const std::string contradiction = contradiction_of(spec, *model, options, selection);
+    const std::string contradiction = contradiction_of(spec, *signature, options, selection);
     if (contradiction.empty()) continue;
     refuse(ErrorCode::argument, "sweep: the case '{}' contradicts the other options: {}", id,
            contradiction);

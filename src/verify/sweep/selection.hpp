@@ -11,8 +11,8 @@
 namespace exactops::verify {
 
 struct Selection {
-  // Refuses a bad value. The model must outlive the selection.
-  Selection(const OperatorModel& model, const SweepOptions& options);
+  // Refuses a bad value. The signature must outlive the selection.
+  Selection(const Signature& signature, const SweepOptions& options);
 
   // Far rows are padded rows. A kernel that was given no such layout may rightly assume dense ones.
   [[nodiscard]] bool takes_row_pitch() const {
@@ -33,7 +33,7 @@ struct Selection {
 };
 
 // The cases of `options.ids`. Refuses an id that contradicts an option which is not at its default.
-std::vector<CaseSpec> cases_of_ids(const ModelPtr& model, const SweepOptions& options,
+std::vector<CaseSpec> cases_of_ids(const SignaturePtr& signature, const SweepOptions& options,
                                    const Selection& selection);
 
 }  // namespace exactops::verify

@@ -7,14 +7,13 @@
 namespace exactops::verify {
 namespace {
 
-// `back` counts the output's axes from the last, which is 1. A broadcast input keeps its 1.
-CaseSpec resized(CaseSpec spec, std::size_t back, std::int64_t size) {
-  for (Shape& shape : spec.shapes) {
-    if (back <= shape.size() && shape[shape.size() - back] != 1) shape[shape.size() - back] = size;
-  }
-  spec.shapes = merged_if_equal(spec.shapes);
-  return spec;
-}
+// A boundary must hold on so many other seeds, on each side. A fault on some values passes both
+// tests at most once in 64 times.
+constexpr int seeds_per_boundary_side = 3;
+// A short case may pass only because it lacks the values that fail. So it must pass on this many
+// elements of edges too, or on this many cases of them.
+constexpr std::int64_t edge_elements_below_a_boundary = 256;
+constexpr std::int64_t most_edge_cases_below_a_boundary = 12;
 
 std::string describe_boundary(const CaseSpec& passing, const CaseSpec& failing) {
   const Shape smaller = passing.result_type().shape;
@@ -34,19 +33,29 @@ class Shrinker {
 
   Shrunk run() {
     // Many faults depend on the number of elements alone, and one axis takes the fewest calls.
-    if (smallest_.model->is_elementwise && !smallest_.broadcasts() && output().size() > 1) {
+    if (smallest_.signature->is_elementwise && !smallest_.broadcasts() && output().size() > 1) {
       CaseSpec flat = smallest_;
       flat.shapes = {{output().element_count()}};
       take_if_failing(flat);
     }
-    for (std::size_t back = output().size(); back > 0; --back) bisect(back);
+    for (std::size_t k = 0; k < smallest_.dimensions().size(); ++k) bisect(k);
     return {smallest_, find_boundary()};
   }
 
  private:
   [[nodiscard]] Shape output() const { return smallest_.result_type().shape; }
-  [[nodiscard]] std::int64_t step_of(std::size_t back) const {
-    return back == 1 ? domain_.multiple() : 1;
+  [[nodiscard]] std::int64_t size_of_dimension(std::size_t k) const {
+    return smallest_.dimensions()[k].size;
+  }
+  [[nodiscard]] std::int64_t step_of(std::size_t k) const {
+    return k + 1 == smallest_.dimensions().size() ? domain_.multiple() : 1;
+  }
+
+  [[nodiscard]] std::optional<CaseSpec> with_size(std::size_t k, std::int64_t size) const {
+    std::vector<std::int64_t> sizes;
+    for (const Dimension& each : smallest_.dimensions()) sizes.push_back(each.size);
+    sizes[k] = size;
+    return smallest_.resized(sizes);
   }
 
   // Nothing, if the case cannot be run or the calls are used up.
@@ -64,15 +73,16 @@ class Shrinker {
     return is_failing;
   }
 
-  void bisect(std::size_t back) {
-    const std::int64_t step = step_of(back);
+  void bisect(std::size_t k) {
+    const std::int64_t step = step_of(k);
     // In steps.
     std::int64_t good = 0;
-    std::int64_t bad = output()[output().size() - back] / step;
+    std::int64_t bad = size_of_dimension(k) / step;
     while (bad - good > 1 && calls_left_ > 0) {
       // An axis often plays no part in a fault, and one call shows that.
       const std::int64_t middle = good == 0 ? 1 : good + (bad - good) / 2;
-      (take_if_failing(resized(smallest_, back, middle * step)) ? bad : good) = middle;
+      const std::optional<CaseSpec> smaller = with_size(k, middle * step);
+      (smaller && take_if_failing(*smaller) ? bad : good) = middle;
     }
   }
 
@@ -86,26 +96,22 @@ class Shrinker {
 
   // A short case may pass only because it lacks the values that fail, so it is tried on edges.
   bool passes_on_other_data(CaseSpec spec) {
-    if (!holds_on_other_seeds(spec, false, threshold::seeds_per_boundary_side)) return false;
-    if (!spec.model->is_elementwise || domain_.values() == ValueRange::ordinary) return true;
+    if (!holds_on_other_seeds(spec, false, seeds_per_boundary_side)) return false;
+    if (!spec.signature->is_elementwise || domain_.values() == ValueRange::ordinary) return true;
     spec.data = CaseData::edges;
-    const std::int64_t cases =
-        threshold::edge_elements_below_a_boundary / count_of(spec.result_type());
-    return holds_on_other_seeds(spec, false,
-                                std::min(cases, threshold::most_edge_cases_below_a_boundary));
+    const std::int64_t cases = edge_elements_below_a_boundary / count_of(spec.result_type());
+    return holds_on_other_seeds(spec, false, std::min(cases, most_edge_cases_below_a_boundary));
   }
 
   std::string find_boundary() {
-    const Shape shape = output();
     bool is_confirmed = false;
-    for (std::size_t back = 1; back <= shape.size(); ++back) {
-      const std::int64_t size = shape[shape.size() - back] - step_of(back);
+    for (std::size_t k = smallest_.dimensions().size(); k-- > 0;) {
+      const std::int64_t size = size_of_dimension(k) - step_of(k);
       if (size == 0) continue;
-      is_confirmed =
-          is_confirmed || holds_on_other_seeds(smallest_, true, threshold::seeds_per_boundary_side);
+      is_confirmed = is_confirmed || holds_on_other_seeds(smallest_, true, seeds_per_boundary_side);
       if (!is_confirmed) break;
-      const CaseSpec smaller = resized(smallest_, back, size);
-      if (passes_on_other_data(smaller)) return describe_boundary(smaller, smallest_);
+      const std::optional<CaseSpec> smaller = with_size(k, size);
+      if (smaller && passes_on_other_data(*smaller)) return describe_boundary(*smaller, smallest_);
     }
     return "";
   }
@@ -122,8 +128,7 @@ Shrunk shrink(const CaseSpec& failing, const Domain& domain, const CaseTest& fai
               std::int64_t budget) {
   const std::int64_t elements = count_of(failing.result_type());
   // Data that covers a whole space needs its size.
-  if (failing.data == CaseData::all || elements == 0 ||
-      elements > threshold::most_shrunk_elements) {
+  if (failing.data == CaseData::all || elements == 0 || elements > most_shrunk_elements) {
     return {failing, ""};
   }
   return Shrinker(failing, domain, fails, budget).run();

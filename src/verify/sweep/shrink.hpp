@@ -6,10 +6,15 @@
 #include <optional>
 #include <string>
 
-#include "verify/diagnose/thresholds.hpp"
 #include "verify/sweep/domain.hpp"
 
 namespace exactops::verify {
+
+// Enough to bisect 2^16 sizes and confirm the boundary, and well within the 40 calls that a failing
+// sweep may add.
+inline constexpr std::int64_t shrinking_calls = 24;
+// Bisecting a larger case would take more calls than that, and each takes seconds.
+inline constexpr std::int64_t most_shrunk_elements = 1 << 24;
 
 // Whether the kernel fails a case. Nothing, if it declined the case.
 using CaseTest = std::function<std::optional<bool>(const CaseSpec&)>;
@@ -24,6 +29,6 @@ struct Shrunk {
 // Looks for a smaller case in the domain that fails, one axis at a time. It calls `fails` at most
 // `budget` times.
 Shrunk shrink(const CaseSpec& failing, const Domain& domain, const CaseTest& fails,
-              std::int64_t budget = threshold::shrinking_calls);
+              std::int64_t budget = shrinking_calls);
 
 }  // namespace exactops::verify

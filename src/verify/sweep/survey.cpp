@@ -38,8 +38,8 @@ struct Searched {
   // that its layout repeats.
   [[nodiscard]] bool counts_operands_once() const {
     const CaseSpec& spec = outcome->spec;
-    return (spec.model->is_reference || spec.layout == Layout::expanded) &&
-           spec.model->is_elementwise && has_only_rounding_errors(*outcome) &&
+    return (spec.signature->is_reference || spec.layout == Layout::expanded) &&
+           spec.signature->is_elementwise && has_only_rounding_errors(*outcome) &&
            outcome->failure->rejected.max_ulp != 0;
   }
 
@@ -196,7 +196,7 @@ class Survey {
     const CaseSpec& spec = searched.outcome->spec;
     const bool has_hard_data =
         spec.data == CaseData::hard || spec.data == CaseData::all || spec.data == CaseData::single;
-    return spec.model->is_elementwise && has_hard_data && !spec.broadcasts() &&
+    return spec.signature->is_elementwise && has_hard_data && !spec.broadcasts() &&
            spec.layout != Layout::expanded && spec.layout != Layout::aliased &&
            searched.outcome->elements >= threshold::revealing_elements && searched.shows(cause) &&
            searched.diagnosis().alternatives.empty();

@@ -3,14 +3,17 @@
 #include <algorithm>
 
 #include "core/float_state.hpp"
-#include "verify/diagnose/examination.hpp"
-#include "verify/diagnose/thresholds.hpp"
+#include "verify/generate/any_operator.hpp"
 #include "verify/generate/draw.hpp"
 #include "verify/generate/prefill.hpp"
 #include "verify/sweep/case_data.hpp"
 
 namespace exactops::verify {
 namespace {
+
+// An offset of about so many bytes is more than a kernel aligns an address down by, so a kernel
+// that loses it has dropped the offset.
+constexpr std::int64_t large_offset_bytes = 200;
 
 // A huge input repeats a block of so many elements. It is a prime, so that an index which has
 // wrapped around meets other values.
@@ -43,13 +46,31 @@ Tensor vector_of(DType dtype, std::int64_t count, Bits value) {
   return tensor;
 }
 
+bool has_nan(const GoldenPtr& golden) {
+  const ConstView& values = golden->wide;
+  const ElementType type(values.dtype());
+  if (!type.is_float()) return false;
+  const auto is_nan = [&](Bits part) { return type.format.is_nan(part); };
+  for (std::int64_t i = 0, count = values.element_count(); i < count; ++i) {
+    if (type.any_part(type.load(values.data(), i), is_nan)) return true;
+  }
+  return false;
+}
+
+// Whether the case is made in place, and its expected output a chunk at a time.
+bool is_huge_case(const CaseSpec& spec, const TensorType& result, const Variation& variation) {
+  return count_of(result) >= huge_elements && spec.data == CaseData::ordinary &&
+         spec.layout == Layout::contiguous && spec.signature->compute_chunk != nullptr &&
+         !variation.change_inputs;
+}
+
 }  // namespace
 
 Placement placement_of(const CaseSpec& spec, std::size_t tensor, const TensorType& type,
                        bool has_large_offset) {
   Placement placement = spec.placement(tensor).value_or(dense_placement(type.shape));
   if (has_large_offset && placement.misalignment != 0)
-    placement.misalignment = threshold::large_offset_bytes / size_of(type.dtype) | 1;
+    placement.misalignment = large_offset_bytes / size_of(type.dtype) | 1;
   return placement;
 }
 
@@ -57,61 +78,53 @@ Trial::Trial(CaseSpec spec, const Options& options, KernelRunner& runner,
              const Variation& variation)
     : spec_(std::move(spec)),
       options_(options),
-      type_(spec_.result_type()),
-      is_huge_(count_of(type_) >= threshold::huge_elements && spec_.data == CaseData::ordinary &&
-               spec_.layout == Layout::contiguous) {
+      scalars_(variation.scalars.value_or(spec_.scalars)),
+      types_(spec_.output_types()),
+      is_huge_(is_huge_case(spec_, types_[0], variation)) {
   const DefaultFloatState float_state;
-  buffers_.reserve(max_inputs + 1);
+  const Signature& signature = *spec_.signature;
+  buffers_.reserve(signature.tensor_count());
   if (is_huge_) {
     add_huge_tensors(runner);
     return;
   }
   std::vector<Tensor> inputs = make_inputs(spec_, options);
+  if (variation.change_inputs) variation.change_inputs(inputs);
   add_inputs(inputs, runner, variation);
-  model_ = spec_.model->for_inputs(original_inputs_, options);
-  if (spec_.layout == Layout::in_place) return;
-
-  GuardedBuffer& output = add_buffer(runner, type_, CaseSpec::output, variation);
-  if (model_->keeps_output()) {
-    output.fill(inputs.back());
-  } else if (variation.has_other_prefill) {
-    const Tensor value = vector_of(type_.dtype, 1, other_prefill(ElementType(type_.dtype)));
-    output.fill(repeated(value.data(), type_));
-  } else {
-    // From the buffers, since the layout may have changed the inputs' values.
-    golden_ = make_wiped(type_);
-    model_->apply(original_inputs_, *golden_, options);
-    output.fill(prefill_for(*golden_));
-    // A reference's model stores one already.
-    if (model_->golden()) golden_.reset();
-  }
+  // From the buffers, since the layout may have changed the inputs' values.
+  goldens_ = goldens_of(signature, original_inputs_, scalars_, types_);
+  is_outside_domain_ =
+      signature.has_dimensions && std::any_of(goldens_.begin(), goldens_.end(), has_nan);
+  for (std::size_t k = 0; k < types_.size(); ++k) add_output(k, inputs, runner, variation);
 }
 
 GuardedBuffer& Trial::add_buffer(KernelRunner& runner, const TensorType& type, std::size_t tensor,
                                  const Variation& variation) {
-  const Placement placement = placement_of(spec_, tensor, type, variation.has_large_offset);
+  const Signature& signature = *spec_.signature;
+  const bool is_output = signature.is_output(tensor);
+  (is_output ? output_buffers_ : input_buffers_).push_back(buffers_.size());
   // A kernel that ignores a broadcast or a stride walks as far as the output is long.
-  const bool may_overrun = spec_.placement(tensor) || count_of(type) < count_of(type_);
-  const bool has_other_guard = variation.has_other_input_guards && tensor != CaseSpec::output;
+  const std::int64_t longest = std::max(count_of(types_[0]), count_of(type));
+  const bool may_overrun = spec_.placement(tensor) || count_of(type) < longest;
+  const bool has_other_guard = variation.has_other_input_guards && !is_output;
   return buffers_.emplace_back(
-      runner,
-      GuardedBuffer::Plan{.type = type,
-                          .placement = placement,
-                          .overrun = may_overrun ? std::max(count_of(type_), count_of(type)) : 0,
-                          .guard_number = tensor + (has_other_guard ? CaseSpec::output + 1 : 0),
-                          .is_huge = is_huge_});
+      runner, GuardedBuffer::Plan{
+                  .type = type,
+                  .placement = placement_of(spec_, tensor, type, variation.has_large_offset),
+                  .overrun = may_overrun ? longest : 0,
+                  .guard_number = tensor + (has_other_guard ? signature.tensor_count() : 0),
+                  .is_huge = is_huge_});
 }
 
 void Trial::add_inputs(std::vector<Tensor>& inputs, KernelRunner& runner,
                        const Variation& variation) {
-  for (std::size_t k = 0; k < spec_.model->kernel_inputs; ++k) {
-    if (k == 0 || spec_.layout != Layout::aliased) {
-      GuardedBuffer& buffer = add_buffer(runner, type_of(inputs[k]), k, variation);
-      if (const std::optional<Bits> constant = variation.constants[k]) {
-        buffer.fill_everywhere(*constant);
-      } else {
-        buffer.fill(inputs[k]);
-      }
+  for (std::size_t k = 0; k < spec_.signature->kernel_inputs; ++k) {
+    if (k != 0 && spec_.layout == Layout::aliased) {
+      input_buffers_.push_back(0);
+    } else if (const std::optional<Bits> constant = variation.constants[k]) {
+      add_buffer(runner, type_of(inputs[k]), k, variation).fill_everywhere(*constant);
+    } else {
+      add_buffer(runner, type_of(inputs[k]), k, variation).fill(inputs[k]);
     }
     // An input can hold the expected results too, as the gather's planes do.
     wipe_and_release(inputs[k]);
@@ -119,33 +132,52 @@ void Trial::add_inputs(std::vector<Tensor>& inputs, KernelRunner& runner,
   }
 }
 
+void Trial::add_output(std::size_t k, const std::vector<Tensor>& inputs, KernelRunner& runner,
+                       const Variation& variation) {
+  const Signature& signature = *spec_.signature;
+  const std::optional<std::size_t> overwritten =
+      spec_.layout == Layout::in_place ? spec_.target : signature.outputs[k].overwrites;
+  if (overwritten) return output_buffers_.push_back(input_buffers_[*overwritten]);
+
+  const TensorType& type = types_[k];
+  GuardedBuffer& output = add_buffer(runner, type, signature.first_output() + k, variation);
+  if (signature.keeps_output()) {
+    output.fill(inputs.back());
+  } else if (variation.has_other_prefill) {
+    const Tensor value = vector_of(type.dtype, 1, other_prefill(ElementType(type.dtype)));
+    output.fill(repeated(value.data(), type));
+  } else if (goldens_[k]) {
+    output.fill(prefill_for(goldens_[k]->rounded));
+  } else {
+    computed_ = make_wiped(type);
+    signature.apply(original_inputs_, *computed_, options_);
+    output.fill(prefill_for(*computed_));
+  }
+}
+
 void Trial::add_huge_tensors(KernelRunner& runner) {
   const std::vector<TensorType> types = spec_.input_types();
   std::vector<Tensor> blocks;
-  for (std::size_t k = 0; k < spec_.model->kernel_inputs; ++k) {
+  for (std::size_t k = 0; k < spec_.signature->kernel_inputs; ++k) {
     blocks.emplace_back(types[k].dtype, Shape{std::min(count_of(types[k]), huge_block_elements)});
   }
-  draw_inputs(blocks, nullptr, Mix::ordinary, spec_.seed, Workers(options_.threads, {}));
+  const Workers workers(options_.threads, {});
+  if (blocks.size() > 2) {
+    draw_for_any_operator(blocks, Mix::ordinary, spec_.seed, workers);
+  } else if (!blocks.empty()) {
+    draw_inputs(blocks, nullptr, Mix::ordinary, spec_.seed, workers);
+  }
   for (std::size_t k = 0; k < blocks.size(); ++k) {
     add_buffer(runner, types[k], k, {}).fill_repeating(std::move(blocks[k]));
     original_inputs_.push_back(buffers_[k].original_view());
   }
-  // It gives the expected output a chunk at a time.
-  model_ = spec_.model;
+  goldens_ = {nullptr};
   // No result on ordinary data is a NaN, so one marker serves every element. A bool gets false.
-  const ElementType type(type_.dtype);
+  const ElementType type(types_[0].dtype);
   const Bits marker = prefill_for(type, type.one());
-  add_buffer(runner, type_, CaseSpec::output, {})
-      .fill_repeating(vector_of(type_.dtype, huge_block_elements, marker));
-  marker_ = vector_of(type_.dtype, 1, marker);
-}
-
-const GuardedBuffer& Trial::input_buffer(std::size_t k) const {
-  return buffers_[spec_.layout == Layout::aliased ? 0 : k];
-}
-
-const GuardedBuffer& Trial::output_buffer() const {
-  return spec_.layout == Layout::in_place ? buffers_[spec_.target.value_or(0)] : buffers_.back();
+  add_buffer(runner, types_[0], spec_.signature->first_output(), {})
+      .fill_repeating(vector_of(type.dtype, huge_block_elements, marker));
+  marker_ = vector_of(type.dtype, 1, marker);
 }
 
 bool Trial::has_blind_fence() const {
@@ -154,60 +186,73 @@ bool Trial::has_blind_fence() const {
 }
 
 // In place, an input that is a stack of planes gives its first plane.
-View Trial::output_in(const ConstView& tensor) const {
-  return {const_cast<void*>(tensor.data()), type_.dtype, type_.shape,
-          std::span(tensor.strides()).last(type_.shape.size())};
+View Trial::output_in(const ConstView& tensor, std::size_t k) const {
+  const TensorType& type = types_[k];
+  return {const_cast<void*>(tensor.data()), type.dtype, type.shape,
+          std::span(tensor.strides()).last(type.shape.size())};
 }
 
-Comparison Trial::comparison() const {
-  const GuardedBuffer& written = output_buffer();
-  const ConstView prefill =
-      marker_ ? repeated(marker_->data(), type_) : output_in(written.original_view());
-  Comparison comparison = make_comparison(model_, original_inputs_, output(),
-                                          {.options = options_, .prefill = prefill});
-  if (golden_) comparison.computed = *golden_;
-  comparison.buffers.emplace_back(written.bytes());
-  for (const GuardedBuffer& buffer : buffers_) {
-    comparison.buffers.emplace_back(buffer.original_bytes());
-  }
-  return comparison;
-}
-
-std::vector<Finding> Trial::find_damage() const {
-  const View written = output();
-  std::vector<Finding> damage;
-  for (std::size_t k = 0; k < buffers_.size(); ++k) {
-    const bool is_written = &buffers_[k] == &output_buffer();
-    const bool is_output = is_written && buffers_[k].view().shape() == type_.shape;
-    buffers_[k].find_damage(is_output ? "the output" : model_->input_names[k],
-                            is_written ? &written : nullptr, damage);
-  }
-  return damage;
-}
-
-Result Trial::run(KernelRunner& runner, const CheckOptions& options) {
-  const GuardedBuffer& written = output_buffer();
-  KernelCall given{{spec_.id(), spec_.model->operation, {}, output(), {}, written.bytes()}, {}};
+Ending Trial::call(KernelRunner& runner) const {
+  KernelCall given{
+      {spec_.id(), spec_.signature->operation, {}, output(), {}, output_buffer().bytes()}, {}};
   for (std::size_t k = 0; k < original_inputs_.size(); ++k) {
     given.inputs.push_back(input_buffer(k).view());
     given.input_buffers.push_back(input_buffer(k).bytes());
     given.storages.push_back(input_buffer(k).storage());
   }
-  given.storages.push_back(written.storage());
-  ending_ = runner.call(given);
-  if (ending_.kind != Ending::Kind::returned) {
-    return no_output(*spec_.model, type_, options.accept, ending_.message);
+  for (std::size_t k = 0; k < types_.size(); ++k) {
+    given.outputs.push_back(output(k));
+    given.output_buffers.push_back(output_buffer(k).bytes());
+    given.storages.push_back(output_buffer(k).storage());
   }
-  // This comes first, because it restores a huge input.
-  std::vector<Finding> damage = find_damage();
-  // A reference can replay a cause only on a whole case.
-  if (is_huge_ && (!options.allow.empty() || !model_->is_elementwise))
-    model_ = model_->for_inputs(original_inputs_, options_);
-  const Comparison compared = comparison();
-  const Workers workers(options.options.threads, {});
-  return Examination(compared, options.accept, parse_allowed(options.allow), workers,
-                     std::move(damage))
-      .result;
+  given.scalars = scalars_;
+  return runner.call(given);
+}
+
+std::vector<Comparison> Trial::comparisons() const {
+  std::vector<Comparison> all;
+  for (std::size_t k = 0; k < types_.size(); ++k) {
+    const GuardedBuffer& written = output_buffer(k);
+    Comparison& comparison =
+        all.emplace_back(spec_.signature, original_inputs_, output(k), options_, goldens_[k]);
+    comparison.prefill =
+        marker_ ? repeated(marker_->data(), types_[k]) : output_in(written.original_view(), k);
+    if (spec_.signature->keeps_output()) comparison = comparison.with_inputs({*comparison.prefill});
+    if (computed_) comparison.computed = *computed_;
+    comparison.buffers.emplace_back(written.bytes());
+    for (const GuardedBuffer& buffer : buffers_) {
+      comparison.buffers.emplace_back(buffer.original_bytes());
+    }
+  }
+  return all;
+}
+
+std::vector<Finding> Trial::find_damage() const {
+  const Signature& signature = *spec_.signature;
+  const auto user_of = [](const std::vector<std::size_t>& users, std::size_t buffer) {
+    return static_cast<std::size_t>(std::find(users.begin(), users.end(), buffer) - users.begin());
+  };
+  std::vector<Finding> damage;
+  for (std::size_t buffer = 0; buffer < buffers_.size(); ++buffer) {
+    const std::size_t k = user_of(output_buffers_, buffer);
+    const std::optional<View> written = k < types_.size() ? std::optional(output(k)) : std::nullopt;
+    const bool is_output = written && buffers_[buffer].view().shape() == written->shape();
+    const std::string name = !is_output ? signature.inputs[user_of(input_buffers_, buffer)].name
+                             : signature.has_dimensions ? signature.outputs[k].name
+                                                        : "the output";
+    buffers_[buffer].find_damage(name, written ? &*written : nullptr, damage);
+  }
+  return damage;
+}
+
+std::vector<Recording> Trial::record() const {
+  std::vector<Recording> recordings;
+  for (const std::size_t buffer : output_buffers_) recordings.push_back(buffers_[buffer].record());
+  return recordings;
+}
+
+void Trial::replay(const std::vector<Recording>& recordings) const {
+  for (std::size_t k = 0; k < recordings.size(); ++k) output_buffer(k).replay(recordings[k]);
 }
 
 }  // namespace exactops::verify

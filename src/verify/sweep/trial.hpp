@@ -2,26 +2,32 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <optional>
 #include <vector>
 
-#include <exactops/verify/check.hpp>
-
-#include "verify/diagnose/result.hpp"
+#include "verify/compare/comparison.hpp"
 #include "verify/operators/answers.hpp"
 #include "verify/sweep/case_spec.hpp"
 #include "verify/sweep/guarded_buffer.hpp"
 
 namespace exactops::verify {
 
+// From this size on, a case on ordinary data is made in place and never copied.
+inline constexpr std::int64_t huge_elements = std::int64_t{1} << 27;
+
 // What an experiment changes about a case. By default, nothing.
 struct Variation {
   bool has_other_prefill = false;
   bool has_other_input_guards = false;
   // An input with a value here has it in every element, and in its guards.
-  std::array<std::optional<Bits>, max_inputs> constants{};
+  std::array<std::optional<Bits>, most_arguments> constants{};
   // The tensors that are misaligned are so by much more.
   bool has_large_offset = false;
+  // Changes the values of the case's contiguous inputs, once they are otherwise ready.
+  std::function<void(std::vector<Tensor>&)> change_inputs{};
+  // In place of the case's own, for the kernel and the reference. They do not change the inputs.
+  std::optional<std::vector<Scalar>> scalars{};
 };
 
 // How one of a case's tensors lies in its buffer.
@@ -30,20 +36,37 @@ Placement placement_of(const CaseSpec& spec, std::size_t tensor, const TensorTyp
 
 class Trial {
  public:
+  // A user's reference is called here. Throws Error if it misbehaves.
   Trial(CaseSpec spec, const Options& options, KernelRunner& runner,
         const Variation& variation = {});
 
-  // Calls the kernel, and gives the verdict with no diagnosis.
-  Result run(KernelRunner& runner, const CheckOptions& options);
-  [[nodiscard]] const Ending& ending() const { return ending_; }
+  // True if the case must be dropped without a call, because an expected output has a NaN.
+  [[nodiscard]] bool is_outside_domain() const { return is_outside_domain_; }
 
-  // The output as it is now, beside what it should be. It is valid as long as this trial.
-  [[nodiscard]] Comparison comparison() const;
+  [[nodiscard]] Ending call(KernelRunner& runner) const;
 
-  [[nodiscard]] View output() const { return output_in(output_buffer().view()); }
+  // What the kernel changed outside the outputs' elements. For a huge case, call this once, and
+  // before comparisons(), because it restores the inputs.
+  [[nodiscard]] std::vector<Finding> find_damage() const;
+  // Each output as it is now, beside what it should be. They are valid as long as this trial. Those
+  // of a huge case have no golden, so a reference's faults can be modelled only after with_inputs.
+  [[nodiscard]] std::vector<Comparison> comparisons() const;
+
+  // What the kernel wrote, one for each output. Another trial of the same case can replay it.
+  [[nodiscard]] std::vector<Recording> record() const;
+  void replay(const std::vector<Recording>& recordings) const;
+
   [[nodiscard]] const CaseSpec& spec() const { return spec_; }
-  [[nodiscard]] const GuardedBuffer& input_buffer(std::size_t k) const;
-  [[nodiscard]] const GuardedBuffer& output_buffer() const;
+  [[nodiscard]] View output(std::size_t k = 0) const {
+    return output_in(output_buffer(k).view(), k);
+  }
+  [[nodiscard]] const GuardedBuffer& input_buffer(std::size_t k) const {
+    return buffers_[input_buffers_[k]];
+  }
+  [[nodiscard]] const GuardedBuffer& output_buffer(std::size_t k = 0) const {
+    return buffers_[output_buffers_[k]];
+  }
+  // A huge case's tensors are too large to copy, so it cannot be recorded.
   [[nodiscard]] bool is_huge() const { return is_huge_; }
   [[nodiscard]] bool has_blind_fence() const;
 
@@ -51,24 +74,30 @@ class Trial {
   GuardedBuffer& add_buffer(KernelRunner& runner, const TensorType& type, std::size_t tensor,
                             const Variation& variation);
   void add_inputs(std::vector<Tensor>& inputs, KernelRunner& runner, const Variation& variation);
+  void add_output(std::size_t k, const std::vector<Tensor>& inputs, KernelRunner& runner,
+                  const Variation& variation);
   void add_huge_tensors(KernelRunner& runner);
-  [[nodiscard]] View output_in(const ConstView& tensor) const;
-  [[nodiscard]] std::vector<Finding> find_damage() const;
+  [[nodiscard]] View output_in(const ConstView& tensor, std::size_t k) const;
 
   CaseSpec spec_;
   Options options_;
-  TensorType type_;
+  std::vector<Scalar> scalars_;
+  std::vector<TensorType> types_;
   bool is_huge_;
-  // The inputs', and then the output's if it has its own. Aliased inputs have one between them.
+  bool is_outside_domain_ = false;
+  // Aliased inputs have one between them, and an output that is in place has its input's.
   std::vector<GuardedBuffer> buffers_;
+  // Indices into `buffers_`.
+  std::vector<std::size_t> input_buffers_;
+  std::vector<std::size_t> output_buffers_;
   std::vector<ConstView> original_inputs_;
-  // The case's model, for these inputs.
-  ModelPtr model_;
-  // The expected output, if the prefill needed it. Hard data is slow to compute a second time.
-  WipedTensor golden_;
+  // One for each output. It is null if the output is computed a chunk at a time.
+  std::vector<GoldenPtr> goldens_;
+  // The output of one of the library's operators, if the prefill needed it. Hard data is slow to
+  // compute a second time.
+  WipedTensor computed_;
   // What every element of a huge output held before.
   std::optional<Tensor> marker_;
-  Ending ending_;
 };
 
 }  // namespace exactops::verify

@@ -1,0 +1,199 @@
+#include "verify/operators/reference_signature.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <exception>
+#include <set>
+#include <utility>
+
+#include <exactops/operators.hpp>
+
+#include "core/validate.hpp"
+#include "verify/operators/reference_call.hpp"
+
+namespace exactops::verify {
+namespace {
+
+// A name goes into case ids, whose pieces end at dots, and into the names of files.
+std::string plain_name(std::string name, std::string_view fallback) {
+  constexpr std::size_t longest_name = 48;
+  constexpr std::string_view plain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_";
+  std::replace_if(
+      name.begin(), name.end(), [&](char c) { return plain.find(c) == plain.npos; }, '_');
+  name.erase(name.find_last_not_of("-_") + 1);
+  name.erase(0, name.find_first_not_of("-_"));
+  return name.empty() ? std::string(fallback) : name.substr(0, longest_name);
+}
+
+Signature describe_reference(const ReferenceOptions& options) {
+  Signature signature;
+  signature.name = plain_name(options.name, "reference");
+  const std::size_t count = options.inputs.size();
+  if (count < 1 || count > most_arguments) {
+    signature.blame(fmt::format("has {} inputs; accepted are 1 to {}", count, most_arguments));
+  }
+  std::set<std::string> taken;
+  for (std::size_t k = 0; k < count; ++k) {
+    std::string name = plain_name(options.inputs[k], "x");
+    while (!taken.insert(name).second) name += std::to_string(k);
+    signature.inputs.push_back({name});
+  }
+  const int* const index = std::get_if<int>(&options.result_dtype);
+  if (index != nullptr && (*index < 0 || *index >= std::ssize(options.inputs))) {
+    signature.blame(
+        fmt::format("has result_dtype {}; an input's index is 0 to {}", *index, count - 1));
+  }
+  if (options.elementwise && options.result_shape) {
+    signature.blame("has a result_shape, which is only for one that is not elementwise");
+  }
+  signature.is_reference = true;
+  signature.kernel_inputs = count;
+  signature.is_elementwise = options.elementwise;
+  signature.broadcasts = options.elementwise && options.broadcast && count > 1;
+  signature.widens = options.widen;
+  signature.result_dtype = options.result_dtype;
+  signature.result_shape = options.result_shape;
+  return signature;
+}
+
+// Inputs that most functions can take: integers are 0, which is a valid index, and floats are
+// various and lie between 1 and 2.
+Tensor harmless_input(const TensorType& of) {
+  Tensor input(of.dtype, of.shape);
+  const ElementType type(of.dtype);
+  for (std::int64_t i = 0, count = count_of(of); type.is_float() && i < count; ++i) {
+    const Bits fraction =
+        magnitude(i) * magnitude(i) * 0x9E3779B97F4A7C15 >> (64 - type.format.fraction_bits);
+    type.store(input.data(), i, type.one() | fraction);
+  }
+  return input;
+}
+
+// For a case that is too large for a golden that is held whole.
+const std::byte* reference_chunk(const Signature& signature, const std::vector<ConstView>& operands,
+                                 const Chunk& chunk, const View& scratch, const Options& options) {
+  std::vector<ConstView> parts;
+  for (const ConstView& operand : operands) parts.push_back(slice(operand, chunk));
+  signature.apply(parts, scratch, options);
+  return start_of(scratch);
+}
+
+Shape elementwise_shape(const Signature& signature, const std::vector<Shape>& shapes) {
+  std::optional<Shape> result = shapes[0];
+  for (const Shape& shape : shapes) {
+    if (shape == *result) continue;
+    result = signature.broadcasts ? broadcast_shape(*result, shape) : std::nullopt;
+    if (result) continue;
+    refuse(ErrorCode::shape, "{}: the inputs have shapes {}, {}", signature.name,
+           join(shapes, [](const Shape& each) { return bracketed(each); }),
+           signature.broadcasts ? "which do not broadcast"
+                                : "and may differ only if the reference sets broadcast");
+  }
+  return *result;
+}
+
+// Runs part of a C++ reference, and blames it for any exception.
+template <class Run>
+auto blaming(const Signature& reference, Run run) {
+  try {
+    return run();
+  } catch (const std::exception& error) {
+    reference.blame(fmt::format("threw: {}", error.what()));
+  } catch (...) {
+    reference.blame("threw something other than a std::exception");
+  }
+}
+
+// The function fills an output that holds `filler` in every byte.
+WipedTensor fill_output(const Reference::Function& function, const std::vector<View>& inputs,
+                        const TensorType& type, int filler) {
+  WipedTensor out = make_wiped(type);
+  std::memset(out->data(), filler, static_cast<std::size_t>(out->byte_count()));
+  function({inputs.begin(), inputs.end()}, *out);
+  return out;
+}
+
+// An element that holds the filler in two calls, with two fillers, was not written.
+WipedTensor call_filling(const Signature& reference, const Reference::Function& function,
+                         const std::vector<View>& inputs, const TensorType& result) {
+  const auto fill = [&](int filler) {
+    return blaming(reference, [&] { return fill_output(function, inputs, result, filler); });
+  };
+  const ElementType type(result.dtype);
+  const Bits ones = 0x0101010101010101 >> (64 - 8 * info(result.dtype).size);
+  WipedTensor out = fill(0xA5);
+  WipedTensor again;
+  const void* const data = out->data();
+  for (std::int64_t i = 0, count = count_of(result); i < count; ++i) {
+    if (type.load(data, i) != 0xA5 * ones) continue;
+    if (!again) again = fill(0x5A);
+    if (type.load(again->data(), i) != 0x5A * ones) continue;
+    reference.blame(fmt::format("left element {} of {} unwritten", i, bracketed(result.shape)));
+  }
+  return out;
+}
+
+}  // namespace
+
+SignaturePtr signature_of_reference(ReferenceFunction function, const ReferenceOptions& options) {
+  const auto made = std::make_shared<Signature>(describe_reference(options));
+  made->function = std::move(function);
+  if (made->is_elementwise) made->compute_chunk = reference_chunk;
+  return made;
+}
+
+SignaturePtr signature_of(const Reference& reference) {
+  const Signature named = describe_reference(reference.options);
+  if (!reference.function) named.blame("has no function");
+  ReferenceOptions options = reference.options;
+  if (!options.elementwise) {
+    options.result_shape = [named](const std::vector<Shape>& shapes) {
+      if (!named.result_shape) return shapes[0];
+      return blaming(named, [&] { return named.result_shape(shapes); });
+    };
+  }
+  const auto call = [named, &function = reference.function](const ReferenceArguments& given) {
+    return std::vector{call_filling(named, function, given.inputs, given.outputs[0])};
+  };
+  return signature_of_reference(call, options);
+}
+
+DType result_dtype_of_reference(const Signature& signature, const std::vector<TensorType>& inputs) {
+  signature.require_input_count(inputs.size());
+  for (std::size_t k = 0; k < inputs.size(); ++k) {
+    validate_shape({signature.name.c_str(), signature.inputs[k].name.c_str()}, inputs[k].dtype,
+                   inputs[k].shape);
+  }
+  const int* const index = std::get_if<int>(&signature.result_dtype);
+  return index != nullptr ? inputs[static_cast<std::size_t>(*index)].dtype
+                          : std::get<DType>(signature.result_dtype);
+}
+
+std::optional<Shape> known_result_shape(const Signature& signature,
+                                        const std::vector<TensorType>& inputs) {
+  std::vector<Shape> shapes;
+  for (const TensorType& input : inputs) shapes.push_back(input.shape);
+  if (signature.is_elementwise) return elementwise_shape(signature, shapes);
+  if (signature.result_shape) return signature.result_shape(shapes);
+  for (const auto& [types, shape] : signature.returned_shapes) {
+    if (types == inputs) return shape;
+  }
+  return std::nullopt;
+}
+
+TensorType result_type_of_reference(const Signature& signature,
+                                    const std::vector<TensorType>& inputs) {
+  const DType dtype = result_dtype_of_reference(signature, inputs);
+  if (const std::optional<Shape> shape = known_result_shape(signature, inputs))
+    return {dtype, *shape};
+  std::vector<Tensor> harmless;
+  for (const TensorType& input : inputs) harmless.push_back(harmless_input(input));
+  const ReferenceCall call(signature.shared_from_this(), {harmless.begin(), harmless.end()}, {},
+                           {{dtype, {}}}, false);
+  return {
+      dtype,
+      signature.returned_shapes.emplace_back(inputs, call.checked_answers()[0]->shape()).second};
+}
+
+}  // namespace exactops::verify
