@@ -1,4 +1,4 @@
-"""The NumPy dtypes that hold our twelve, of which ml_dtypes brings bfloat16 and complex32."""
+"""The NumPy dtypes that hold ours, of which ml_dtypes brings bfloat16, complex32 and fp8."""
 
 from typing import Any
 
@@ -6,6 +6,8 @@ import ml_dtypes
 import numpy as np
 
 from ._errors import Error
+
+FP8 = ("float8_e4m3fn", "float8_e5m2", "float8_e4m3fnuz", "float8_e5m2fnuz")
 
 HAS_COMPLEX32 = hasattr(ml_dtypes, "complex32")
 

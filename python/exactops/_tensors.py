@@ -62,12 +62,13 @@ def _from_torch(tensor: Tensor, name: str) -> Array:
         raise Error(f"{name} is a meta, quantized, nested or sparse tensor; it must be a dense one")
     # Each of these returns the same memory where it has nothing to do.
     host = tensor.detach().cpu().resolve_conj().resolve_neg()
-    # The DLPack of PyTorch 2.1 has no bool.
-    is_bool = host.dtype == torch.bool
+    # The DLPack of PyTorch 2.1 has no bool, and only recent versions have fp8.
+    dtype = dtype_name(host.dtype)
+    as_bytes = dtype in ("bool", *_dtypes.FP8)
     # Tensor.numpy() lacks bfloat16, and would forbid resizing the caller's tensor ever after.
-    capsule = torch.utils.dlpack.to_dlpack(host.view(torch.uint8) if is_bool else host)
+    capsule = torch.utils.dlpack.to_dlpack(host.view(torch.uint8) if as_bytes else host)
     array = _viewable(_core.from_dlpack(capsule, name))
-    return array.view(np.bool_) if is_bool else array
+    return array.view(np.dtype(dtype)) if as_bytes else array
 
 
 def _from_dlpack(tensor: Tensor, name: str, writing: bool) -> Array:

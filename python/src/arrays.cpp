@@ -104,6 +104,14 @@ nb::capsule own(std::unique_ptr<T> object) {
 }
 
 DType dlpack_dtype(const nb::dlpack::dtype& type, std::string_view name) {
+  // From DLPack 1.1's kDLFloat8_e4m3fn on.
+  constexpr std::size_t first_fp8_code = 10;
+  constexpr std::array fp8_by_code{DType::float8_e4m3fn, DType::float8_e4m3fnuz, DType::float8_e5m2,
+                                   DType::float8_e5m2fnuz};
+  const std::size_t fp8_index = type.code - first_fp8_code;
+  if (fp8_index < fp8_by_code.size() && type.bits == 8 && type.lanes == 1) {
+    return fp8_by_code[fp8_index];
+  }
   constexpr std::array<std::string_view, 7> kinds{"int",    "uint",    "float", "handle",
                                                   "bfloat", "complex", "bool"};
   const std::string spelt =
@@ -133,7 +141,7 @@ void require_known_capsule(nb::handle capsule, std::string_view name) {
   }
 }
 
-// NumPy's own from_dlpack refuses bfloat16 and complex32.
+// NumPy's own from_dlpack refuses bfloat16, complex32 and fp8.
 nb::any from_dlpack(nb::handle capsule, std::string_view name) {
   require_known_capsule(capsule, name);
   // A tensor with the read-only flag cannot be cast to a writable one.

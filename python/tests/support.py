@@ -12,6 +12,7 @@ DTYPES = [
     *("bool", "int8", "uint8", "int16", "int32", "int64"),
     *("float16", "bfloat16", "float32", "float64", "complex32", "complex64"),
 ]
+FP8 = ["float8_e4m3fn", "float8_e5m2", "float8_e4m3fnuz", "float8_e5m2fnuz"]
 NUMPY_DTYPES = [name for name in DTYPES if name != "complex32" or hasattr(ml_dtypes, name)]
 
 # A program that starts with this has no complex32 in NumPy, as with ml_dtypes before 0.6.

@@ -48,6 +48,7 @@ class Producer:
     device = CPU
     version = (1, 0)
     flags = 0
+    code = 2
 
     def __init__(self):
         self.array = np.full(3, 2, np.float32)
@@ -55,7 +56,7 @@ class Producer:
         self.exports = []
 
     def export(self, array, device, versioned=True):
-        tensor = DLTensor(array.ctypes.data, (device, 0), 1, code=2, bits=32, lanes=1)
+        tensor = DLTensor(array.ctypes.data, (device, 0), 1, self.code, 8 * array.itemsize, 1)
         shape = ctypes.c_int64(array.size)
         tensor.shape = ctypes.addressof(shape)
         managed = Versioned(self.version, flags=self.flags) if versioned else Managed()
@@ -166,3 +167,13 @@ def test_what_is_no_capsule_is_refused():
     x.export = lambda *_: "twos"
     with pytest.raises(eo.Error, match=r"x.__dlpack__\(\) gave 'twos'"):
         eo.inv(x)
+
+
+@pytest.mark.parametrize(
+    ("code", "name"),
+    [(10, "float8_e4m3fn"), (11, "float8_e4m3fnuz"), (12, "float8_e5m2"), (13, "float8_e5m2fnuz")],
+)
+def test_fp8(code, name):
+    producer = Producer()
+    producer.array, producer.code = np.float32([1, -2, 3]).astype(name), code
+    assert eo.compare(producer.array, producer)

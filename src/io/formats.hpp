@@ -20,6 +20,13 @@ inline constexpr std::string_view npy_magic = "\x93NUMPY";
 
 std::optional<Format> format_of(const std::filesystem::path& path);
 
+// A file's dtype is one of these, all of one size, only if the caller expects it.
+struct Ambiguity {
+  std::vector<DType> dtypes;
+  // The error message otherwise.
+  std::string refusal;
+};
+
 // Where and how a tensor's elements are stored. The file has been checked to hold them all.
 struct Stored {
   TensorType type;
@@ -32,8 +39,8 @@ struct Stored {
   std::uint64_t trailing_bytes = 0;
   // What the user should know of how the file was read, or empty.
   std::string warning = {};
-  // True for '<V4' with no suffix, which is complex32 only if the caller expects that dtype.
-  bool may_be_bcomplex32 = false;
+  // Set if the header does not settle the dtype, and no suffix does.
+  std::optional<Ambiguity> ambiguity = std::nullopt;
 };
 
 // Devices copy memory in blocks of this many bytes.
@@ -43,7 +50,7 @@ inline constexpr std::uint64_t padding_unit = 32;
 struct OpenOptions {
   static constexpr std::int64_t any_guard = -1;
 
-  // The type of a raw file that has no suffix. It also settles the dtype of a '<V4' array.
+  // The type of a raw file that has no suffix. It also settles an Ambiguity.
   std::optional<TensorType> expected = std::nullopt;
   // An `@` in the path starts no suffix.
   bool literal_path = false;

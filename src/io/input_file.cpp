@@ -107,11 +107,11 @@ void InputFile::read_header(const Source& source, const OpenOptions& options) {
            "under any name with @DTYPE:SHAPE after it",
            path_.extension().string());
   }
-  if (stored_.may_be_bcomplex32 &&
-      (!options.expected || options.expected->dtype != DType::complex32)) {
-    refuse(ErrorCode::dtype,
-           "the dtype '<V4' is ambiguous: ml_dtypes saves pairs of bfloat16 that way, which we do "
-           "not read. If it holds pairs of float16, add @complex32 to the file's name");
+  if (const std::optional<Ambiguity>& ambiguity = stored_.ambiguity) {
+    if (!options.expected || std::ranges::count(ambiguity->dtypes, options.expected->dtype) == 0) {
+      refuse(ErrorCode::dtype, "{}", ambiguity->refusal);
+    }
+    stored_.type.dtype = options.expected->dtype;
   }
 }
 

@@ -112,9 +112,8 @@ Header read_header(const Source& source) {
 std::string describe_npy(const Source& source) {
   const Header header = read_header(source);
   const std::optional<DType> dtype = dtype_of_descr(header.descr);
-  return dtype && header.descr != bcomplex32_descr
-             ? describe({*dtype, header.shape})
-             : fmt::format("{} {}", printable(header.descr), bracketed(header.shape));
+  return dtype ? describe({*dtype, header.shape})
+               : fmt::format("{} {}", printable(header.descr), bracketed(header.shape));
 }
 
 Stored read_npy_header(const Source& source) {

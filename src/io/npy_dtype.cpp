@@ -10,9 +10,11 @@
 namespace exactops::io {
 namespace {
 
-// In DType's order. NumPy has no bfloat16 or complex32, so they are opaque bytes to it.
-constexpr std::array<std::string_view, dtype_count> descrs{
-    "|b1", "|i1", "|u1", "<i2", "<i4", "<i8", "<f2", "<V2", "<f4", "<f8", "|V4", "<c8"};
+// In DType's order. NumPy has no bfloat16, complex32 or fp8, so they are opaque bytes to it.
+// ml_dtypes saves float8_e5m2 as <f1, which we read but do not write, since NumPy cannot load it.
+constexpr std::array<std::string_view, dtype_count> descrs{"|b1", "|i1", "|u1", "<i2", "<i4", "<i8",
+                                                           "<f2", "<V2", "<f4", "<f8", "|V4", "<c8",
+                                                           "|V1", "|V1", "|V1", "|V1"};
 
 // A kind and a size, then the other spellings that NumPy takes for it on 64-bit Linux.
 constexpr std::array<std::string_view, 16> spellings{"b1 ? bool bool_",
@@ -62,13 +64,33 @@ bool is_plain_bytes(std::string_view text, const Descr& descr) {
          (text.find('>') == std::string_view::npos && text.find("|O") == std::string_view::npos);
 }
 
+std::optional<Ambiguity> ambiguity_of(std::string_view text) {
+  // NumPy itself writes opaque bytes with |, and ml_dtypes' types with <.
+  if (text == "<V4") {
+    return Ambiguity{{DType::complex32},
+                     "the dtype '<V4' is ambiguous: ml_dtypes saves pairs of bfloat16 that way, "
+                     "which we do not read. If it holds pairs of float16, add @complex32 to the "
+                     "file's name"};
+  }
+  const Descr descr = parse_descr(text);
+  if (descr.kind != 'V' || descr.size != 1) return std::nullopt;
+  std::vector<DType> dtypes(fp8_dtypes.begin(), fp8_dtypes.end());
+  if (text.starts_with('<')) std::erase(dtypes, DType::float8_e5m2);
+  return Ambiguity{dtypes,
+                   fmt::format("the dtype '{}' does not say which 8-bit type it is; add one "
+                               "of @{} to the file's name",
+                               printable(text), join(dtypes, name_of, ", @"))};
+}
+
 }  // namespace
 
 std::string_view descr_of(DType dtype) { return descrs[index_of(dtype)]; }
 
 std::optional<DType> dtype_of_descr(std::string_view text) {
+  if (ambiguity_of(text)) return std::nullopt;
   const Descr descr = parse_descr(text);
   if (is_complex32(descr)) return DType::complex32;
+  if (descr.kind == 'f' && descr.size == 1) return DType::float8_e5m2;
   for (const DType dtype : all_dtypes) {
     if (descr_of(dtype)[1] == descr.kind && descr.size == size_of(dtype)) return dtype;
   }
@@ -79,6 +101,9 @@ void apply_descr(Stored& stored, std::string_view text, std::optional<std::strin
   const Descr descr = parse_descr(text);
   if (suffix && is_plain_bytes(text, descr)) {
     apply_type_suffix(stored, *suffix, text, descr.size);
+  } else if (const std::optional<Ambiguity> ambiguity = ambiguity_of(text)) {
+    stored.type.dtype = ambiguity->dtypes.front();
+    stored.ambiguity = ambiguity;
   } else if (const std::optional<DType> dtype = dtype_of_descr(text)) {
     stored.type.dtype = *dtype;
   } else {
@@ -88,7 +113,6 @@ void apply_descr(Stored& stored, std::string_view text, std::optional<std::strin
                : "",
            dtype_names());
   }
-  stored.may_be_bcomplex32 = text == bcomplex32_descr && !suffix;
   if (descr.big_endian) {
     const DType dtype = stored.type.dtype;
     const bool is_number = std::string_view("biuf").find(descr.kind) != std::string_view::npos;

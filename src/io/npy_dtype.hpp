@@ -8,12 +8,9 @@
 
 namespace exactops::io {
 
-// ml_dtypes saves a pair of bfloat16 this way. NumPy itself writes opaque bytes as |V4.
-inline constexpr std::string_view bcomplex32_descr = "<V4";
-
 std::string_view descr_of(DType dtype);
 
-// Nothing for a dtype that we lack.
+// Nothing for a dtype that we lack, or a descr that may stand for several.
 std::optional<DType> dtype_of_descr(std::string_view text);
 
 // Sets the dtype and byte order, and applies the suffix, to a tensor whose shape is set.

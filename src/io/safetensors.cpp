@@ -26,7 +26,8 @@ constexpr std::string_view metadata_key = "__metadata__";
 
 // In DType's order. The format has no complex32.
 constexpr std::array<std::string_view, dtype_count> codes{
-    "BOOL", "I8", "U8", "I16", "I32", "I64", "F16", "BF16", "F32", "F64", "", "C64"};
+    "BOOL", "I8",  "U8", "I16", "I32",     "I64",     "F16",         "BF16",
+    "F32",  "F64", "",   "C64", "F8_E4M3", "F8_E5M2", "F8_E4M3FNUZ", "F8_E5M2FNUZ"};
 
 struct Entry {
   std::string dtype;
@@ -160,7 +161,7 @@ Stored read_safetensors_header(const Source& source) {
     refuse(
         ErrorCode::dtype,
         "tensor '{}' has the unsupported dtype '{}'{}; accepted are BOOL, I8, U8, I16, I32, I64, "
-        "F16, BF16, F32, F64 and C64",
+        "F16, BF16, F32, F64, C64, F8_E4M3, F8_E5M2, F8_E4M3FNUZ and F8_E5M2FNUZ",
         printable(names[choice.index]), printable(entry.dtype),
         entry.dtype == "U16" ? " (if it holds bfloat16, add @bfloat16 to its name)" : "");
   }

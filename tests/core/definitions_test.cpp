@@ -31,6 +31,11 @@ static_assert(bit_cast<u32>(mul(complex64(1, 2), complex64(3, 4)).imag()) == 0x4
 static_assert(bit_cast<u64>(mul(0x1.0000000000003p0, 1.5)) == 0x3FF8000000000004);
 static_assert(bit_cast<u64>(mul(0x1.0000000000003p0, 1.5, Float64Rule::kernel)) ==
               0x3FF8000000000005);
+static_assert(float8_e4m3fn(1.0625F).bits() == 0x38 && float8_e4m3fn(1.1875F).bits() == 0x3A);
+static_assert(float8_e4m3fn(-1e9F).bits() == 0xFE && float8_e5m2(1e9F).bits() == 0x7B);
+static_assert(float8_e4m3fnuz(-0.0F).bits() == 0 && float8_e5m2fnuz(-1.0F).bits() == 0xC0);
+static_assert(float(float8_e4m3fnuz::from_bits(0x7F)) == 240);
+static_assert(bit_cast<u32>(float(float8_e5m2::from_bits(0xFC))) == 0xFF800000);
 static_assert(mrope_plane(58, {24, 20, 20}) == 1 && mrope_plane(61, {24, 20, 20}) == 0);
 static_assert(mrope_plane(5, {0, 0, INT64_MAX}) == 2);
 static_assert(on_diagonal(2, 1, -1) && !on_diagonal(1, 0, INT64_MAX) &&

@@ -65,6 +65,15 @@ TEST_F(DLPack, MapsDtypes) {
   }
 }
 
+TEST_F(DLPack, MapsFp8) {
+  for (const auto& [code, dtype] :
+       {std::pair{10, DType::float8_e4m3fn}, std::pair{11, DType::float8_e4m3fnuz},
+        std::pair{12, DType::float8_e5m2}, std::pair{13, DType::float8_e5m2fnuz}}) {
+    tensor.dtype = {static_cast<std::uint8_t>(code), 8, 1};
+    EXPECT_EQ(view(tensor).dtype(), dtype);
+  }
+}
+
 TEST_F(DLPack, TakesPinnedHostMemory) {
   for (const DLDeviceType device : {kDLCUDAHost, kDLROCMHost}) {
     tensor.device.device_type = device;

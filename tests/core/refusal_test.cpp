@@ -41,6 +41,21 @@ class Refusal : public testing::Test {
   std::array<std::int64_t, 128> memory_{};
 };
 
+TEST_F(Refusal, T3_NoOperatorTakesFp8) {
+  const ErrorCode code = ErrorCode::dtype;
+  for (const DType fp8 : fp8_dtypes) {
+    const char* const why = "no operator takes fp8";
+    expect(code, {"mul: b has dtype float8_", why}, [&] { mul(in({2}), in({2}, fp8), out({2})); });
+    expect(code, {"inv: x", why}, [&] { inv(in({2}, fp8), out({2}, fp8)); });
+    expect(code, {"atan_grad: y", why}, [&] { atan_grad(in({2}, fp8), in({2}, fp8)); });
+    expect(code, {"eye: out", why}, [&] { eye(out({2, 2}, fp8)); });
+    expect(code, {"eye_diagonal: out", why}, [&] { eye_diagonal(out({2, 2}, fp8)); });
+    expect(code, {"interleaved_mrope: x", why}, [&] {
+      interleaved_mrope(in({3, 1, 2}, fp8), {1, 1, 0}, out({1, 2}, fp8));
+    });
+  }
+}
+
 TEST_F(Refusal, T3_InputDtype) {
   const ErrorCode code = ErrorCode::dtype;
   expect(code, {"mul: a has dtype int8", "b has dtype float32", "accepted"},

@@ -80,8 +80,7 @@ TEST_F(Files, WritesTheBytesThatTheLibrariesWrite) {
 TEST_F(Files, RoundTripsEveryDtype) {
   const std::vector<std::pair<Shape, std::string>> shapes{
       {{}, "scalar"}, {{5}, "5"}, {{2, 0}, "2,0"}, {{2, 1, 3}, "2x1x3"}};
-  for (const DType dtype : all_dtypes) {
-    const DTypeInfo& each = info(dtype);
+  for (const DTypeInfo& each : detail::dtype_table) {
     for (const auto& [shape, text] : shapes) {
       Parts parts = counting(part_count(each.dtype, shape));
       for (std::uint64_t& part : parts)
@@ -89,7 +88,8 @@ TEST_F(Files, RoundTripsEveryDtype) {
       for (const std::string name : {"x.npy", "x.bin", "x.safetensors"}) {
         if (each.dtype == DType::complex32 && name == "x.safetensors") continue;
         io::save(folder / name, make(each.dtype, shape, parts));
-        const std::string suffix = name == "x.bin" ? "@"s.append(each.name) + ":" + text : "";
+        const bool needs_type = name == "x.bin" || (name == "x.npy" && is_fp8(each.dtype));
+        const std::string suffix = needs_type ? "@"s.append(each.name) + ":" + text : "";
         expect_file(folder / (name + suffix), each.dtype, shape, parts);
       }
     }

@@ -26,6 +26,7 @@ exactops_verify_program(exactops_verify_tests
   library_causes_test.cpp
   reference_test.cpp
   report_test.cpp
+  round_once_test.cpp
   statements_test.cpp
   structural_test.cpp
   sweep_test.cpp

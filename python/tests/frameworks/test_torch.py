@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import torch
-from support import DTYPES, WITHOUT_COMPLEX32, bits, output_of
+from support import DTYPES, FP8, WITHOUT_COMPLEX32, bits, output_of
 
 import exactops as eo
 from exactops import _placement
@@ -21,6 +21,24 @@ def test_torch_dtypes(name):
     result = eo.mul(x, eo.eye((1, 1), dtype))
     assert isinstance(result, torch.Tensor)
     assert (result.dtype, result.tolist()) == (dtype, x.tolist())
+
+
+@pytest.mark.parametrize("name", FP8)
+def test_fp8(name):
+    dtype = getattr(torch, name)
+    largest = torch.finfo(dtype).max
+
+    def quantise(x, out):
+        out.copy_(x.float().clamp(-largest, largest).to(dtype))
+
+    x = torch.arange(256, dtype=torch.uint8).view(dtype).reshape(16, 16).T
+    assert eo.check(eo.Reference(lambda x: x, result_dtype="float32"), [x], x.float())
+    cast = eo.Reference(lambda x: x, result_dtype=dtype)
+    options = {"dtypes": [torch.bfloat16, dtype], "layouts": "all", "max_elements": 5000}
+    eo.assert_conforms(cast, quantise, framework="torch", **options)
+    assert not eo.sweep(
+        cast, lambda x, out: (x.float() / 2).to(dtype), framework="torch", **options
+    )
 
 
 def test_complex32_needs_no_dtype_of_numpy():

@@ -14,20 +14,53 @@ namespace exactops::verify {
 // An element's bits, zero-extended. A complex number's real part is the lower one.
 using Bits = std::uint64_t;
 
-// The layout of a floating-point part. All zero for integers and bool.
+// The layout of a floating-point part. Its numbers are all zero for integers and bool.
 struct FloatFormat {
   int fraction_bits = 0;
   int bias = 0;
   Bits sign_bit = 0;
+  // The magnitude after the largest finite one. It is a NaN if the format has no infinity.
   Bits infinity = 0;
+  bool has_infinity = true;
+  // If not, the sign bit alone is the format's one NaN.
+  bool has_negative_zero = true;
 
   template <class F>
   static constexpr FloatFormat of() {
     return {F::fraction_bits, F::bias, F::sign_bit, F::infinity};
   }
+  static constexpr FloatFormat of(const detail::Float8Format& format) {
+    constexpr Bits sign = detail::Float8Format::sign_bit;
+    return {format.fraction_bits,     format.bias,         sign,
+            Bits{format.largest} + 1, format.has_infinity, format.nan != sign};
+  }
+
   [[nodiscard]] constexpr Bits hidden_bit() const { return Bits{1} << fraction_bits; }
-  [[nodiscard]] constexpr Bits magnitude(Bits part) const { return part & ~sign_bit; }
-  [[nodiscard]] constexpr bool is_nan(Bits part) const { return magnitude(part) > infinity; }
+  [[nodiscard]] constexpr Bits largest() const { return infinity - 1; }
+  [[nodiscard]] constexpr int max_exponent() const {
+    return static_cast<int>(largest() >> fraction_bits) - bias;
+  }
+  // A format without an infinity has one NaN of each sign at most, and `payload` is ignored.
+  [[nodiscard]] constexpr Bits nan(Bits payload) const {
+    return has_infinity ? infinity | payload : infinity;
+  }
+  [[nodiscard]] constexpr Bits quiet_nan() const { return nan(hidden_bit() / 2); }
+
+  // Magnitudes are ordered as the values are, and a NaN's is greater than any number's.
+  [[nodiscard]] constexpr Bits magnitude(Bits part) const {
+    return has_negative_zero || part != sign_bit ? part & ~sign_bit : part;
+  }
+  // A magnitude with the sign bit of `source`. Zero stays zero in a format without -0.
+  [[nodiscard]] constexpr Bits with_sign_of(Bits size, Bits source) const {
+    return has_negative_zero || size != 0 ? size | (source & sign_bit) : 0;
+  }
+
+  [[nodiscard]] constexpr bool is_nan(Bits part) const {
+    return magnitude(part) >= infinity + (has_infinity ? 1 : 0);
+  }
+  [[nodiscard]] constexpr bool is_infinite(Bits part) const {
+    return has_infinity && magnitude(part) == infinity;
+  }
   [[nodiscard]] constexpr bool is_finite(Bits part) const { return magnitude(part) < infinity; }
   [[nodiscard]] constexpr bool is_subnormal(Bits part) const {
     return magnitude(part) - 1 < hidden_bit() - 1;
@@ -60,7 +93,21 @@ double value_of(Bits part) {
   }
 }
 
+// For one of fp8_dtypes.
+constexpr detail::Float8Format fp8_format(DType dtype) {
+  switch (dtype) {
+    case DType::float8_e4m3fn: return detail::e4m3fn;
+    case DType::float8_e5m2: return detail::e5m2;
+    case DType::float8_e4m3fnuz: return detail::e4m3fnuz;
+    default: return detail::e5m2fnuz;
+  }
+}
+
+// The exact value of an element of one of fp8_dtypes.
+double fp8_value(DType dtype, Bits element);
+
 constexpr FloatFormat float_format(DType dtype) {
+  if (is_fp8(dtype)) return FloatFormat::of(fp8_format(dtype));
   switch (dtype) {
     case DType::float16:
     case DType::complex32: return FloatFormat::of<detail::Binary16>();
@@ -81,7 +128,7 @@ class ElementType {
         part_bits(static_cast<int>(8 * info(type).part_size)),
         part_mask(~Bits{0} >> (64 - part_bits)) {}
 
-  [[nodiscard]] constexpr bool is_float() const { return format.infinity != 0; }
+  [[nodiscard]] constexpr bool is_float() const { return format.sign_bit != 0; }
   [[nodiscard]] constexpr Bits part(Bits element, int index) const {
     // NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): a second part has at most 32 bits
     return element >> (index * part_bits) & part_mask;
@@ -131,6 +178,7 @@ class ElementType {
   [[nodiscard]] double to_double(Bits value) const {
     if (part_bits == 64) return value_of<detail::Binary64>(value);
     if (part_bits == 32) return value_of<detail::Binary32>(value);
+    if (part_bits == 8) return fp8_value(dtype, value);
     return dtype == DType::bfloat16 ? value_of<detail::Brain16>(value)
                                     : value_of<detail::Binary16>(value);
   }
@@ -187,9 +235,15 @@ class ElementType {
 };
 
 // Calls loop(type) with a type that the compiler knows, which makes a loop over elements several
-// times as fast.
+// times as fast. The four fp8 dtypes share one loop, which saves compile time.
 template <class Loop>
 [[gnu::flatten]] void with_constant_type(const ElementType& type, Loop loop) {
+  if (is_fp8(type.dtype)) {
+    // A local copy, which the loop's stores cannot alias.
+    const ElementType fp8 = type;
+    loop(fp8);
+    return;
+  }
   visit_element_type(type.dtype, [&]<class T>(T) {
     static constexpr ElementType constant(detail::dtype_of<T>());
     loop(constant);

@@ -27,8 +27,8 @@ ValueClass class_of(const ElementType& type, Bits part) {
   if (size == 0) return ValueClass::zero;
   if (!type.is_float()) return ValueClass::nonzero_integer;
   if (size < type.format.hidden_bit()) return ValueClass::subnormal;
-  if (size < type.format.infinity) return ValueClass::normal;
-  return size == type.format.infinity ? ValueClass::infinite : ValueClass::nan;
+  if (type.format.is_finite(part)) return ValueClass::normal;
+  return type.format.is_nan(part) ? ValueClass::nan : ValueClass::infinite;
 }
 
 double number_in(const ElementType& type, Bits part) {

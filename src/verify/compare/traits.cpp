@@ -14,7 +14,7 @@ using PartTest = bool (*)(const ElementType&, Bits);
 
 bool is_nan(const ElementType& type, Bits x) { return type.is_float() && type.format.is_nan(x); }
 bool is_infinite(const ElementType& type, Bits x) {
-  return type.is_float() && type.format.magnitude(x) == type.format.infinity;
+  return type.is_float() && type.format.is_infinite(x);
 }
 bool is_subnormal(const ElementType& type, Bits x) {
   return type.is_float() && type.format.is_subnormal(x);
@@ -52,9 +52,14 @@ bool keeps_part(const Comparison& comparison, const Sample& sample) {
 }
 
 bool differs_in_sign(const Comparison& comparison, const Sample& sample) {
-  return !comparison.type.any_part(sample.expected ^ sample.actual, [&](Bits x) {
-    return comparison.type.format.magnitude(x) != 0;
-  });
+  const ElementType& type = comparison.type;
+  for (int i = 0; i < type.parts; ++i) {
+    if (type.format.magnitude(type.part(sample.expected, i)) !=
+        type.format.magnitude(type.part(sample.actual, i))) {
+      return false;
+    }
+  }
+  return true;
 }
 
 // For results that are 1 ULP apart, the last bit of the one nearer to zero. That is the last bit

@@ -20,8 +20,8 @@ int part_worth(const ElementType& type, Bits part) {
   }
   const FloatFormat& format = type.format;
   const Bits size = format.magnitude(part);
-  const Bits quiet_nan = format.infinity | format.hidden_bit() / 2;
-  if (size == 0 || size == format.infinity - 1 || size == format.infinity || size >= quiet_nan) {
+  if (size == 0 || size == format.largest() || format.is_infinite(part) ||
+      size >= format.quiet_nan()) {
     return threshold::bits_of_a_special_value;
   }
   const int unused = std::countr_zero(size | format.hidden_bit());

@@ -121,8 +121,10 @@ class RowMaker {
   void set_scaled(std::size_t k, int lowest, int highest) {
     if (!is_real_float(types_[k].dtype)) return draw_alone(k, Data::hard);
     const FloatFormat& format = types_[k].format;
-    const int exponent = random_.between(std::max(lowest, 1 - format.bias), highest);
-    row_.values[k] = (row_.values[k] & ~format.infinity) | format.power_of_two(exponent);
+    const int exponent = random_.between(std::max(lowest, 1 - format.bias),
+                                         std::min(highest, format.max_exponent()));
+    const Bits kept = format.sign_bit | (format.hidden_bit() - 1);
+    row_.values[k] = (row_.values[k] & kept) | format.power_of_two(exponent);
   }
 
   // The ties of rounding to an integer, and the exact cases of a power or a remainder.

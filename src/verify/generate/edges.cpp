@@ -10,18 +10,18 @@ std::vector<Bits> float_edges(const FloatFormat& format) {
   const Bits one = format.power_of_two(0);
   const Bits half_bit = format.hidden_bit() / 2;
   // Its square is the first to overflow.
-  const Bits root = format.power_of_two(format.bias / 2 + 1);
+  const Bits root = format.power_of_two(format.max_exponent() / 2 + 1);
   // Its reciprocal is the smallest normal.
   const Bits last_invertible = format.power_of_two(format.bias - 1);
   std::vector<Bits> edges;
   for (const Bits size :
-       {Bits{0}, format.infinity | half_bit, format.infinity, Bits{1}, format.infinity - 1,
+       {Bits{0}, format.quiet_nan(), format.infinity, Bits{1}, format.largest(),
         format.hidden_bit(), last_invertible, format.hidden_bit() - 1, one, last_invertible + 1,
         // The reciprocals of these are the largest power of two, the first overflow, and finite.
-        half_bit, half_bit / 2, half_bit / 2 + 1, format.power_of_two(format.bias), root, root - 1,
-        one - 1, one + 1, one | half_bit, format.power_of_two(-1), format.power_of_two(1),
-        format.infinity | 1}) {
-    edges.insert(edges.end(), {size, size | format.sign_bit});
+        half_bit, half_bit / 2, half_bit / 2 + 1, format.power_of_two(format.max_exponent()), root,
+        root - 1, one - 1, one + 1, one | half_bit, format.power_of_two(-1), format.power_of_two(1),
+        format.nan(1)}) {
+    edges.insert(edges.end(), {size, format.with_sign_of(size, format.sign_bit)});
   }
   return edges;
 }
@@ -57,7 +57,9 @@ std::vector<Bits> make_edges(const ElementType& type) {
 const std::vector<Bits>& edges_of(DType dtype) {
   static const auto table = [] {
     std::array<std::vector<Bits>, dtype_count> lists;
-    for (const DType each : all_dtypes) lists[index_of(each)] = make_edges(ElementType(each));
+    for (const DTypeInfo& each : detail::dtype_table) {
+      lists[index_of(each.dtype)] = make_edges(ElementType(each.dtype));
+    }
     return lists;
   }();
   return table[index_of(dtype)];

@@ -10,11 +10,12 @@
 namespace exactops::verify {
 
 // A5 in every byte. In a float, the exponent's bits make it a signalling NaN: no tolerance accepts
-// that for a number, and arithmetic on it never gives it back.
+// that for a number, and arithmetic on it never gives it back. An fp8 format without an infinity
+// has no signalling NaN, so there it is a NaN that arithmetic can give too.
 constexpr Bits unwritten_marker(const ElementType& type) {
   Bits part = 0xA5A5A5A5A5A5A5A5 & type.part_mask;
   if (type.is_float()) {
-    part = type.format.infinity | (part & (type.format.hidden_bit() / 2 - 1));
+    part = type.format.nan(part & (type.format.hidden_bit() / 2 - 1));
   }
   return type.parts == 1 ? part : part | part << type.part_bits;
 }

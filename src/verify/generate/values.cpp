@@ -10,15 +10,17 @@ class FloatMaker {
  public:
   FloatMaker(const FloatFormat& format, Random& random) : format_(format), random_(random) {}
 
-  [[nodiscard]] int max_exponent() const { return format_.bias; }
+  [[nodiscard]] int max_exponent() const { return format_.max_exponent(); }
   [[nodiscard]] int min_exponent() const { return 1 - format_.bias; }
   [[nodiscard]] int fraction_bits() const { return format_.fraction_bits; }
   [[nodiscard]] Bits all_ones() const { return format_.hidden_bit() - 1; }
 
   // With a random sign. An exponent below the normal range gives a subnormal.
   Bits make(int exponent, Bits fraction) {
-    const auto field = static_cast<Bits>(std::clamp(exponent + format_.bias, 0, 2 * format_.bias));
-    return with_sign(field << fraction_bits() | fraction);
+    const auto field =
+        static_cast<Bits>(std::clamp(exponent, -format_.bias, max_exponent()) + format_.bias);
+    // In float8_e4m3fn, the last fraction of the highest exponent is the NaN.
+    return with_sign(std::min(field << fraction_bits() | fraction, format_.largest()));
   }
 
   Bits any_fraction() { return random_.next() & all_ones(); }
@@ -51,7 +53,7 @@ class FloatMaker {
   Bits special() {
     const Bits one = static_cast<Bits>(format_.bias) << fraction_bits();
     // Its square is the first to overflow.
-    const Bits root = one + (static_cast<Bits>(format_.bias / 2 + 1) << fraction_bits());
+    const Bits root = one + (static_cast<Bits>(max_exponent() / 2 + 1) << fraction_bits());
     const Bits infinity = format_.infinity;
     const Bits quiet = format_.hidden_bit() / 2;
     const std::array values{Bits{0},
@@ -64,17 +66,17 @@ class FloatMaker {
                             one + 1,
                             root - 1,
                             root,
-                            infinity - 1,
+                            format_.largest(),
                             infinity,
                             infinity,
-                            infinity | 1,
-                            infinity | quiet,
-                            infinity | quiet | any_fraction()};
+                            format_.nan(1),
+                            format_.quiet_nan(),
+                            format_.nan(quiet | any_fraction())};
     return with_sign(values[random_.below(values.size())]);
   }
 
  private:
-  Bits with_sign(Bits magnitude) { return (random_.next() & format_.sign_bit) | magnitude; }
+  Bits with_sign(Bits magnitude) { return format_.with_sign_of(magnitude, random_.next()); }
 
   const FloatFormat& format_;
   Random& random_;

@@ -1,5 +1,7 @@
 #include "verify/operators/answers.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <type_traits>
 
@@ -32,6 +34,23 @@ template <class From, class To>
   }
 }
 
+Bits rounded_to_integer(double value, const ElementType& type) {
+  if (std::isnan(value)) return 0;
+  // Unlike std::nearbyint, these steps do not depend on the rounding mode.
+  const bool is_tie = std::abs(value - std::trunc(value)) == 0.5;
+  const double whole = is_tie ? 2 * std::round(value / 2) : std::round(value);
+  if (type.dtype == DType::boolean) return whole > 0 ? 1 : 0;
+  const bool is_signed = type.dtype != DType::uint8;
+  const Bits highest = is_signed ? type.part_mask / 2 : type.part_mask;
+  // A power of two, which a double holds exactly, as it does not hold the highest int64.
+  const auto beyond = static_cast<double>(highest + 1);
+  if (whole >= beyond) return highest;
+  const double lowest = is_signed ? -beyond : 0;
+  return static_cast<Bits>(static_cast<std::int64_t>(std::max(whole, lowest))) & type.part_mask;
+}
+
+bool is_ieee_float(DType dtype) { return is_real_float(dtype) && !is_fp8(dtype); }
+
 }  // namespace
 
 WipedTensor make_wiped(const TensorType& type) {
@@ -54,13 +73,27 @@ WipedTensor wiped_copy(const ConstView& tensor, const Shape& shape) {
 }
 
 Bits round_once(double value, DType dtype) {
+  if (is_fp8(dtype)) {
+    return detail::round_and_saturate(fp8_format(dtype),
+                                      detail::unpack<detail::Binary64>(std::bit_cast<Bits>(value)));
+  }
+  if (!is_real_float(dtype)) return rounded_to_integer(value, ElementType(dtype));
   return with_float_format(dtype,
                            [&]<class To>(To) -> Bits { return rounded_to_format<To>(value); });
 }
 
 WipedTensor converted(const ConstView& tensor, DType dtype) {
+  if (tensor.dtype() == dtype) return wiped_copy(tensor, tensor.shape());
   const DefaultFloatState float_state;
   WipedTensor result = make_wiped({dtype, tensor.shape()});
+  if (!is_ieee_float(tensor.dtype()) || !is_ieee_float(dtype)) {
+    const ElementType from(tensor.dtype());
+    const ElementType to(dtype);
+    for (std::int64_t i = 0, count = result->element_count(); i < count; ++i) {
+      to.store(result->data(), i, round_once(from.to_double(from.load(tensor.data(), i)), dtype));
+    }
+    return result;
+  }
   with_float_format(tensor.dtype(), [&]<class From>(From) {
     with_float_format(dtype, [&]<class To>(To) {
       convert_elements<From, To>(tensor.data(), result->data(), result->element_count());

@@ -23,7 +23,7 @@ inline bool is_real_float(DType dtype) {
   return type.is_float() && type.parts == 1;
 }
 
-// Returns use(F{}) for the format of a real float dtype.
+// Returns use(F{}) for the format of a real float dtype other than fp8.
 template <class Use>
 auto with_float_format(DType dtype, Use use) {
   switch (dtype) {
@@ -34,10 +34,13 @@ auto with_float_format(DType dtype, Use use) {
   }
 }
 
-// To nearest even, in one rounding. `dtype` is a real float.
+// Rounds once, to nearest even, into any dtype that is not complex. fp8 and the integers saturate:
+// an overflow or an infinity gives the nearer end of the finite range. To an integer, a NaN is 0.
+// bool counts as the integers 0 and 1.
 Bits round_once(double value, DType dtype);
 
-// The same for each element of a row-major tensor of real floats. Widening is exact.
+// The same for each element of a row-major tensor of real floats. Widening is exact, and a
+// tensor that already has `dtype` is copied.
 WipedTensor converted(const ConstView& tensor, DType dtype);
 
 }  // namespace exactops::verify

@@ -61,7 +61,7 @@ inline double in_half_width(double x, FaultSwitches& switches) {
 // zero that comes from an underflow.
 inline Bits with_zero_sign(const FloatFormat& format, Bits part, bool is_exact,
                            FaultSwitches& switches) {
-  if (part != format.sign_bit) return part;
+  if (part != format.sign_bit || !format.has_negative_zero) return part;
   const bool is_lost = switches.makes(Fault::lose_zero_sign) ||
                        (is_exact && switches.makes(Fault::lose_exact_zero_sign));
   return is_lost ? 0 : part;

@@ -89,7 +89,9 @@ struct InputChange {
     }
     const bool narrows =
         narrowed_to && is_real_float(*narrowed_to) && only.value_or(input) == input;
-    return round_once(narrows ? through(*narrowed_to, value) : value, type.dtype);
+    if (narrows) value = through(*narrowed_to, value);
+    // Rounding would saturate an infinity of float8_e5m2.
+    return type.format.is_infinite(element) ? element : round_once(value, type.dtype);
   }
 };
 
@@ -120,6 +122,9 @@ class GoldenFaults {
     double wide = ElementType(dtype).to_double(bits);
     if (const auto narrower = half_width ? half_width : choose_narrowed_result(change, switches)) {
       wide = through(*narrower, through(DType::float32, wide));
+    }
+    if (is_fp8(result_.dtype)) {
+      return flushed(dtype == result_.dtype ? bits : round_once(wide, result_.dtype), switches);
     }
     return with_float_format(result_.dtype,
                              [&]<class Out>(Out) { return stored<Out>(wide, switches); });
@@ -215,14 +220,19 @@ class GoldenFaults {
     return {answer->dtype(), element_at(*answer, position - first)};
   }
 
+  // The faults of a result whose cast has no model: it is flushed, or its zero loses its sign.
+  Bits flushed(Bits right, FaultSwitches& switches) const {
+    const FloatFormat& format = result_.format;
+    const bool flushes =
+        switches.makes(Fault::flush_stored_result, [&] { return format.is_subnormal(right); });
+    return with_zero_sign(format, flushes ? format.with_sign_of(0, right) : right, true, switches);
+  }
+
   template <class Out>
   Bits stored(double wide, FaultSwitches& switches) const {
     const Bits right = round_once(wide, result_.dtype);
     if constexpr (std::is_same_v<Out, detail::Binary64>) {
-      const auto is_subnormal = [&] { return result_.format.is_subnormal(right); };
-      const bool flushes = switches.makes(Fault::flush_stored_result, is_subnormal);
-      return with_zero_sign(result_.format, flushes ? right & Out::sign_bit : right, true,
-                            switches);
+      return flushed(right, switches);
     } else {
       // A kernel's faulty cast starts from float32. Where no fault shows, the result is rounded
       // once.

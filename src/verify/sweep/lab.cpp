@@ -15,13 +15,13 @@ namespace {
 std::size_t hash_values(const ConstView& output) {
   const WipedTensor dense = wiped_copy(output, output.shape());
   const ElementType type(output.dtype());
-  const Bits quiet_nan = type.format.infinity | type.format.hidden_bit() / 2;
+  const Bits quiet_nan = type.format.quiet_nan();
   std::uint64_t hash = 0;
   for (std::int64_t i = 0, count = dense->element_count(); i < count; ++i) {
     const Bits element = type.load(dense->data(), i);
     for (int index = 0; index < type.parts; ++index) {
       const Bits part = type.part(element, index);
-      const bool is_quiet_nan = type.is_float() && (part & quiet_nan) == quiet_nan;
+      const bool is_quiet_nan = type.is_float() && type.format.magnitude(part) >= quiet_nan;
       hash = add_to_digest(hash, is_quiet_nan ? quiet_nan : part);
     }
   }
