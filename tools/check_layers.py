@@ -12,7 +12,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 # Each folder of src/verify may include only those before it. "" is src/verify itself.
-FOLDERS = ["base", "operators", "generate", "compare", "diagnose", "sweep", "report", "files", ""]
+FOLDERS = [
+    "base",
+    "operators",
+    "generate",
+    "rounding",
+    "compare",
+    "diagnose",
+    "sweep",
+    "report",
+    "files",
+    "",
+]
 COMMAND_INTERFACE = "verify/command.hpp"
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')

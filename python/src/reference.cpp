@@ -33,7 +33,14 @@ class SharedCaller {
                              [](void* held) noexcept { delete static_cast<Owner*>(held); });
     nb::list arrays;
     for (const View& input : given.inputs) arrays.append(borrow_array(input, keeper));
-    const nb::object result = call_python(caller.attr("call"), arrays);
+    nb::object result;
+    try {
+      result = call_python(caller.attr("call"), arrays);
+    } catch (const nb::python_error& error) {
+      // Anything else, such as KeyboardInterrupt, must end the sweep.
+      if (!given.is_probe || !error.matches(PyExc_Exception)) throw;
+      throw Error(ErrorCode::argument, "the reference rejected a probe");
+    }
     const Operand returned(result, result_name_);
     return {verify::wiped_copy(returned.view(), returned.view().shape())};
   }
@@ -53,7 +60,8 @@ verify::ReferenceOptions reference_options(nb::handle caller) {
       .inputs = to_names(call_python(caller.attr("input_names")), "inputs"),
       .broadcast = flag("broadcast"),
       .elementwise = flag("elementwise"),
-      .widen = flag("widen")};
+      .widen = flag("widen"),
+      .takes_float32 = true};
   const nb::object dtype = reference.attr("result_dtype");
   int index = 0;
   if (dtype.is_none() || nb::try_cast(dtype, index, false)) {

@@ -39,6 +39,7 @@ void Score::merge(const Score& later) {
   beyond_own_limit += later.beyond_own_limit;
   error_sum += later.error_sum;
   note_error(later.largest_error, later.limit_at_largest);
+  bound.merge(later.bound);
 }
 
 Comparator::Comparator(const Comparison& comparison, Tolerance tolerance, const CauseSet& allowed)
@@ -49,8 +50,12 @@ Comparator::Comparator(const Comparison& comparison, Tolerance tolerance, const 
       allowed_(comparison.faults ? all_faults(allowed) : Faults()) {
   const bool needs_divide =
       tolerance_.kind == Kind::divide_ulp || tolerance_.kind == Kind::ascend950;
-  if (!type_.is_float() || (needs_divide && !comparison.signature->divides))
+  if (tolerance_.kind == Kind::rounding) {
+    if (OutputBound::applies_to(comparison)) bound_.emplace(comparison, tolerance_.steps);
+    if (!bound_) tolerance_.kind = Kind::exact;
+  } else if (!type_.is_float() || (needs_divide && !comparison.signature->divides)) {
     tolerance_.kind = Kind::exact;
+  }
 }
 
 bool Comparator::is_allowed(const Sample& sample, Score& score) const {
@@ -102,6 +107,15 @@ bool Comparator::add(const Sample& sample, const Distance& apart, Score& score) 
     case Kind::bits: break;
     case Kind::ulp:
     case Kind::close: passes = accepts_at_once(type_, sample.expected, sample.actual, apart); break;
+    case Kind::rounding: {
+      const double share = bound_->share(sample);
+      passes = share <= 1;
+      // What an allowed cause explains is no error of rounding.
+      if (!passes && is_allowed(sample, score)) return true;
+      score.bound.add_error(share);
+      if (!passes) ++score.rejected;
+      return passes;
+    }
     case Kind::divide_ulp:
     case Kind::ascend950:
       passes = comparison_.faults->follows_from_inexact_divide(sample, tolerance_.ulps,

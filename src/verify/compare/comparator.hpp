@@ -4,10 +4,12 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "verify/compare/comparison.hpp"
 #include "verify/compare/distance.hpp"
+#include "verify/compare/output_bound.hpp"
 #include "verify/compare/tolerance.hpp"
 #include "verify/operators/causes.hpp"
 
@@ -27,6 +29,8 @@ struct Score {
   double limit_at_largest = 0;
   // The allowed faults that gave the last result are the likeliest to give the next.
   Faults recent_faults{};
+  // For the rule `rounding`.
+  BoundFigures bound;
 
   void note_error(double error, double limit);
   void merge(const Score& later);
@@ -34,12 +38,15 @@ struct Score {
 
 class Comparator {
  public:
+  // Under the rule `rounding` this calls a user's reference, so it is for the calling thread.
   Comparator(const Comparison& comparison, Tolerance tolerance, const CauseSet& allowed);
 
   // Whether two results count as the same, and so as no mismatch.
   [[nodiscard]] bool matches(Bits a, Bits b) const {
     return a == b || (!keeps_nan_bits_ && type_.same_value(a, b));
   }
+  // Nothing, unless the rule is `rounding`.
+  [[nodiscard]] const std::optional<OutputBound>& bound() const { return bound_; }
   [[nodiscard]] bool keeps_nan_bits() const { return keeps_nan_bits_; }
   [[nodiscard]] bool rejects_every_mismatch() const {
     return tolerance_.kind <= Tolerance::Kind::bits && allowed_.empty();
@@ -100,6 +107,7 @@ class Comparator {
   Tolerance tolerance_;
   bool keeps_nan_bits_;
   Faults allowed_;
+  std::optional<OutputBound> bound_;
 };
 
 }  // namespace exactops::verify

@@ -121,6 +121,7 @@ Statistics gather_statistics(const Comparison& comparison, const Comparator& com
     Statistics part;
     part.mismatches = tally_chunk(comparison, reader, places);
     part.score = keep_rejected(comparator, reader, reader.actual(), places);
+    if (comparator.bound()) comparator.bound()->add_elements(reader, part.score.bound);
     part.rejected = std::ssize(places) == part.mismatches.count
                         ? part.mismatches
                         : tally_chunk(comparison, reader, places);

@@ -18,9 +18,10 @@ struct Spelling {
   std::string_view arguments;
 };
 
-constexpr std::array<Spelling, 8> spellings{{
+constexpr std::array<Spelling, 9> spellings{{
     {Kind::exact, "exact", ""},
     {Kind::bits, "bits", ""},
+    {Kind::rounding, "rounding", "[:STEPS]"},
     {Kind::ulp, "ulp", ":N"},
     {Kind::divide_ulp, "divide-ulp", ":N"},
     {Kind::ascend950, "ascend950", ""},
@@ -28,6 +29,14 @@ constexpr std::array<Spelling, 8> spellings{{
     {Kind::cann_relative, "cann-relative", ""},
     {Kind::cann_mixed, "cann-mixed", ""},
 }};
+
+const Spelling* find_spelling(std::string_view text) {
+  const std::string key = name_key(text.substr(0, text.find(':')));
+  for (const Spelling& each : spellings) {
+    if (name_key(each.name) == key) return &each;
+  }
+  return nullptr;
+}
 
 bool read_arguments(Tolerance& rule, std::string_view arguments) {
   if (rule.kind != Kind::close) {
@@ -40,6 +49,18 @@ bool read_arguments(Tolerance& rule, std::string_view arguments) {
   rule.absolute = parse_number<double>(pieces.back()).value_or(-1);
   const auto is_tolerance = [](double value) { return std::isfinite(value) && value >= 0; };
   return pieces.size() == 2 && is_tolerance(rule.relative) && is_tolerance(rule.absolute);
+}
+
+Steps parse_steps(std::string_view text) {
+  const std::size_t colon = text.find(':');
+  if (colon == std::string_view::npos) return Steps::float32;
+  const auto* const name =
+      std::find(step_names.begin(), step_names.end(), name_key(text.substr(colon + 1)));
+  if (name != step_names.end()) return static_cast<Steps>(name - step_names.begin());
+  refuse(ErrorCode::argument,
+         "the rule '{}' is malformed; write rounding, or for a kernel whose steps round to a "
+         "narrower type than float32, rounding:float16, rounding:bfloat16 or rounding:tf32",
+         text);
 }
 
 double cann_threshold(const Tolerance& rule, DType dtype) {
@@ -55,19 +76,30 @@ double cann_threshold(const Tolerance& rule, DType dtype) {
 
 }  // namespace
 
+std::optional<Kind> find_rule_kind(std::string_view text) {
+  const Spelling* const spelling = find_spelling(text);
+  return spelling != nullptr ? std::optional(spelling->kind) : std::nullopt;
+}
+
 Tolerance parse_tolerance(std::string_view text, DType dtype, bool has_inputs) {
   const std::size_t colon = text.find(':');
-  const std::string key = name_key(text.substr(0, colon));
-  const auto* const spelling =
-      std::find_if(spellings.begin(), spellings.end(),
-                   [&](const Spelling& each) { return name_key(each.name) == key; });
-  if (spelling == spellings.end()) {
+  const Spelling* const spelling = find_spelling(text);
+  if (spelling == nullptr) {
     refuse(ErrorCode::argument, "unknown rule '{}'; accepted are {}", text,
            join(spellings, [](const Spelling& each) {
              return fmt::format("{}{}", each.name, each.arguments);
            }));
   }
   Tolerance rule{spelling->kind, lower_case(trim(text))};
+  if (rule.kind == Kind::rounding) {
+    rule.steps = parse_steps(text);
+    if (has_inputs) return rule;
+    refuse(
+        ErrorCode::argument,
+        "the rule '{}' finds each element's bound from the inputs and the reference, and compare "
+        "has only the expected result; use check, or ulp:N or close:RTOL,ATOL",
+        text);
+  }
   const bool takes_arguments = !spelling->arguments.empty();
   if (takes_arguments != (colon != std::string_view::npos) ||
       (takes_arguments && !read_arguments(rule, text.substr(colon + 1)))) {

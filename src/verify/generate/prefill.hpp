@@ -25,7 +25,11 @@ constexpr Bits prefill_for(const ElementType& type, Bits expected) {
   const Bits marker = unwritten_marker(type);
   // Any other byte is true too, and a framework may store it as 1.
   if (type.dtype == DType::boolean) return expected != 0 ? 0 : marker;
-  if (!type.is_float()) return expected == marker ? ~marker & type.part_mask : marker;
+  if (!type.is_float()) {
+    // The rule `rounding` may accept an integer that is a little off.
+    constexpr Bits reach = 16;
+    return expected - (marker - reach) <= 2 * reach ? ~marker & type.part_mask : marker;
+  }
   const bool has_nan = type.any_part(expected, [&](Bits part) { return type.format.is_nan(part); });
   return has_nan ? 0xA5A5A5A5A5A5A5A5 >> (64 - type.parts * type.part_bits) : marker;
 }

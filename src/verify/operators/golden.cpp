@@ -9,12 +9,14 @@
 namespace exactops::verify {
 namespace {
 
-GoldenPtr golden_of_answer(const WipedTensor& answer, std::shared_ptr<const ReferenceCall> call,
-                           std::size_t output) {
+GoldenPtr golden_of_answer(const std::shared_ptr<Answers>& answers,
+                           std::shared_ptr<const ReferenceCall> call, std::size_t output) {
+  const WipedTensor& answer = answers->outputs[output];
   const auto golden = std::make_shared<Golden>(*answer, call->outputs()[output].dtype);
   golden->owned.push_back(answer);
   golden->call = std::move(call);
   golden->output = output;
+  golden->answers = answers;
   return golden;
 }
 
@@ -47,14 +49,15 @@ std::vector<GoldenPtr> goldens_of(const Signature& signature, const std::vector<
   const auto call = std::make_shared<ReferenceCall>(signature.shared_from_this(), inputs, scalars,
                                                     std::move(outputs), knows_shapes);
   std::vector<GoldenPtr> goldens;
-  for (const WipedTensor& answer : call->checked_answers())
-    goldens.push_back(golden_of_answer(answer, call, goldens.size()));
+  const auto answers = std::make_shared<Answers>(Answers{call->checked_answers()});
+  for (std::size_t k = 0; k < answers->outputs.size(); ++k)
+    goldens.push_back(golden_of_answer(answers, call, k));
   return goldens;
 }
 
 GoldenPtr unchecked_golden(std::shared_ptr<const ReferenceCall> call, std::size_t output) {
-  const WipedTensor answer = call->answers_for(call->inputs())[output];
-  return golden_of_answer(answer, std::move(call), output);
+  const auto answers = std::make_shared<Answers>(Answers{call->answers_for(call->inputs())});
+  return golden_of_answer(answers, std::move(call), output);
 }
 
 SignaturePtr signature_of_golden(const ConstView& golden, std::optional<DType> rounded_to,

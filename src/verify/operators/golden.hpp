@@ -3,12 +3,23 @@
 
 #include <cstddef>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "verify/operators/reference_call.hpp"
 #include "verify/operators/signature.hpp"
 
 namespace exactops::verify {
+
+class Prober;
+
+// All outputs of one call of a user's reference.
+struct Answers {
+  // Before any rounding.
+  std::vector<WipedTensor> outputs;
+  // What the rule `rounding` has found out about them, for each type of a kernel's steps.
+  std::vector<std::shared_ptr<Prober>> probers{};
+};
 
 struct Golden {
   // Rounds `answer` to `result`, if that is another dtype.
@@ -24,6 +35,10 @@ struct Golden {
   // The call that gave it, if it can be repeated on other inputs, and which of its outputs this is.
   std::shared_ptr<const ReferenceCall> call;
   std::size_t output = 0;
+  std::shared_ptr<Answers> answers;
+  // The tensor of a Bound that was stored with it, and the rule for which that was made.
+  WipedTensor bound;
+  std::string bound_rule = "rounding";
 };
 
 // One for each output. A user's reference is called here, and is refused if it misbehaves. The

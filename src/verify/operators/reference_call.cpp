@@ -57,13 +57,14 @@ std::shared_ptr<const ReferenceCall> ReferenceCall::with_inputs(
 }
 
 ReferenceCall::Tensors ReferenceCall::call(const Tensors& inputs, std::optional<Part> part) const {
-  ReferenceArguments arguments{{}, std::make_shared<Tensors>(inputs), scalars_, outputs_};
+  ReferenceArguments arguments{
+      {}, std::make_shared<Tensors>(inputs), scalars_, outputs_, is_probe_};
   for (const WipedTensor& input : inputs) {
     auto* const data = const_cast<std::byte*>(address_of(*input, part ? part->first : 0));
     arguments.inputs.emplace_back(data, input->dtype(), part ? Shape{part->count} : input->shape());
   }
   for (TensorType& output : arguments.outputs) {
-    if (signature_->widens && is_real_float(output.dtype)) output.dtype = DType::float64;
+    if (signature_->widens && is_real_float(output.dtype)) output.dtype = floats_;
     if (signature_->is_elementwise) output.shape = arguments.inputs[0].shape();
   }
   const DefaultFloatState float_state;
@@ -197,6 +198,23 @@ ReferenceCall::Tensors ReferenceCall::answers_for(const Tensors& inputs) const {
   // NumPy turns rank 0 into scalars, on which much array code fails.
   const WipedTensor answer = call(inputs, Part{0, 1})[0];
   return {wiped_copy(ConstView(answer->data(), answer->dtype(), {}), {})};
+}
+
+ReferenceCall::Tensors ReferenceCall::probe(const Tensors& inputs, double scalar_factor) const {
+  ReferenceCall other = *this;
+  other.is_probe_ = true;
+  for (const WipedTensor& input : inputs) {
+    if (input->dtype() == DType::float32) other.floats_ = DType::float32;
+  }
+  if (other.floats_ == DType::float32 && !signature_->takes_float32) return {};
+  for (Scalar& scalar : other.scalars_) {
+    if (auto* const value = std::get_if<double>(&scalar)) *value *= scalar_factor;
+  }
+  try {
+    return other.answers_for(inputs);
+  } catch (const Error&) {
+    return {};
+  }
 }
 
 ReferenceCall::Tensors ReferenceCall::checked_answers() const {

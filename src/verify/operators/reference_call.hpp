@@ -28,6 +28,10 @@ class ReferenceCall {
   // The results of one call on other row-major inputs, which have the shapes of inputs().
   [[nodiscard]] Tensors answers_for(const Tensors& inputs) const;
 
+  // The same for inputs whose real floats may be float32, with each scalar that is a float
+  // multiplied by a factor. There are no results if the function cannot take them.
+  [[nodiscard]] Tensors probe(const Tensors& inputs, double scalar_factor) const;
+
   // Gives an input's element as a faulty kernel would see it. `type` is what the function gets.
   using Change = std::function<Bits(std::size_t input, const ElementType& type, Bits element)>;
   // The `count` results of an output from `first` on, for changed inputs. Unless the function is
@@ -39,6 +43,8 @@ class ReferenceCall {
   [[nodiscard]] std::shared_ptr<const ReferenceCall> with_inputs(
       const std::vector<ConstView>& inputs) const;
 
+  [[nodiscard]] const Signature& signature() const { return *signature_; }
+  [[nodiscard]] const std::vector<Scalar>& scalars() const { return scalars_; }
   // As the function gets them: row-major, and widened if the signature asks for that.
   [[nodiscard]] const Tensors& inputs() const { return inputs_; }
   // The types after rounding.
@@ -70,6 +76,9 @@ class ReferenceCall {
   std::vector<Scalar> scalars_;
   std::vector<TensorType> outputs_;
   bool knows_shapes_;
+  bool is_probe_ = false;
+  // What the function's real floats are, if the signature widens them.
+  DType floats_ = DType::float64;
 };
 
 }  // namespace exactops::verify

@@ -52,6 +52,7 @@ Signature describe_reference(const ReferenceOptions& options) {
   signature.is_elementwise = options.elementwise;
   signature.broadcasts = options.elementwise && options.broadcast && count > 1;
   signature.widens = options.widen;
+  signature.takes_float32 = options.takes_float32;
   signature.result_dtype = options.result_dtype;
   signature.result_shape = options.result_shape;
   return signature;

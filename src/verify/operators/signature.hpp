@@ -53,6 +53,8 @@ struct ReferenceArguments {
   // What each result should be, for a function that fills tensors of ours. A function that returns
   // its own may give any real float in place of another.
   std::vector<TensorType> outputs;
+  // The inputs are not a case's own, so the function may reject them. It then throws Error.
+  bool is_probe = false;
 };
 
 // A reference in any language. It returns one tensor for each output.
@@ -134,6 +136,8 @@ struct Signature : std::enable_shared_from_this<Signature> {
   ReferenceFunction function;
   // Whether real floats reach the function as float64.
   bool widens = false;
+  // Whether they may also reach it as float32, to find how much its formula loses there.
+  bool takes_float32 = true;
   // The reference's result has this dtype, or that of the input with this index.
   std::variant<int, DType> result_dtype = 0;
   // For a reference that is not elementwise. Without it, the function is called to find the shape.

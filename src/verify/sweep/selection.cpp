@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/parse.hpp"
+#include "verify/compare/accept_option.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -46,7 +47,9 @@ std::string contradiction_of(const CaseSpec& spec, const Signature& signature,
 Selection::Selection(const Signature& signature, const SweepOptions& options)
     : domain(signature, options),
       effort(parse_effort(options.effort)),
-      takes_2_to_31_elements(!signature.is_reference || options.allow.empty()),
+      takes_2_to_31_elements(
+          !signature.is_reference ||
+          (options.allow.empty() && !may_use_rounding(options.accept, signature))),
       dtypes(options.dtypes.begin(), options.dtypes.end()) {
   if (dtypes.empty()) dtypes = signature.dtype_combinations();
   if (options.layouts.empty()) {

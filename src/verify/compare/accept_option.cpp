@@ -1,0 +1,126 @@
+#include "verify/compare/accept_option.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "core/parse.hpp"
+#include "core/text.hpp"
+#include "verify/operators/golden.hpp"
+
+namespace exactops::verify {
+namespace {
+
+struct AcceptEntry {
+  std::string_view key;
+  std::string rule;
+};
+
+std::vector<AcceptEntry> entries_of(std::string_view accept) {
+  std::vector<AcceptEntry> entries;
+  if (trim(accept).empty()) return entries;
+  for (const std::string_view piece : split(accept, ",")) {
+    const std::size_t equals = piece.find('=');
+    if (equals != std::string_view::npos) {
+      entries.push_back({trim(piece.substr(0, equals)), std::string(piece.substr(equals + 1))});
+    } else if (entries.empty() || find_rule_kind(piece)) {
+      entries.push_back({"", std::string(piece)});
+    } else {
+      // The second number of close:RTOL,ATOL.
+      entries.back().rule += fmt::format(",{}", piece);
+    }
+  }
+  return entries;
+}
+
+// An output's name, or else a dtype's in its usual spelling. Empty for the entry with no key.
+std::string canonical_key(std::string_view key, const Signature& signature) {
+  const auto is_named = [&](const Parameter& output) { return output.name == key; };
+  if (key.empty() || std::any_of(signature.outputs.begin(), signature.outputs.end(), is_named))
+    return std::string(key);
+  if (const std::optional<DType> dtype = find_dtype(key)) return std::string(name_of(*dtype));
+  refuse(ErrorCode::argument,
+         "accept gives a rule for '{}', which is neither a dtype nor an output; the outputs are {}",
+         key, join(signature.outputs, [](const Parameter& output) { return output.name; }));
+}
+
+std::string rule_for(std::string_view accept, const Signature& signature,
+                     const std::vector<std::string>& keys, std::string_view fallback) {
+  std::string rule(fallback);
+  auto best = keys.end();
+  std::vector<std::string> seen;
+  for (const AcceptEntry& entry : entries_of(accept)) {
+    const std::string key = canonical_key(entry.key, signature);
+    if (std::count(seen.begin(), seen.end(), key) != 0) {
+      refuse(ErrorCode::argument, "accept is '{}', which gives {} two rules", accept,
+             key.empty() ? "the same outputs" : key);
+    }
+    seen.push_back(key);
+    // Every rule has figures for float32, so this refuses only what is wrong for any output.
+    parse_tolerance(entry.rule, DType::float32, signature.has_operator);
+    const auto rank = std::find(keys.begin(), best, key);
+    if (rank == best) continue;
+    best = rank;
+    rule = entry.rule;
+  }
+  return rule;
+}
+
+Tolerance tolerance_with_default(std::string_view accept, const Signature& signature,
+                                 std::size_t output, DType dtype, const std::vector<DType>& inputs,
+                                 std::string_view fallback) {
+  std::vector<std::string> keys{signature.outputs[output].name, std::string(name_of(dtype))};
+  const auto first_float = std::find_if(inputs.begin(), inputs.end(),
+                                        [](DType each) { return ElementType(each).is_float(); });
+  if (first_float != inputs.end()) keys.emplace_back(name_of(*first_float));
+  keys.emplace_back();
+  Tolerance rule =
+      parse_tolerance(rule_for(accept, signature, keys, fallback), dtype, signature.has_operator);
+  if (signature.is_reference &&
+      (rule.kind == Tolerance::Kind::divide_ulp || rule.kind == Tolerance::Kind::ascend950)) {
+    refuse(
+        ErrorCode::argument,
+        "the rule '{}' needs the operator's steps, which the reference {} does not show; use ulp:N",
+        rule.text, signature.name);
+  }
+  if (rule.kind == Tolerance::Kind::rounding && signature.function && !signature.widens) {
+    refuse(ErrorCode::argument,
+           "the rule '{}' calls the reference {} in float64, and it is declared not to widen its "
+           "inputs; let it widen them, or use another rule",
+           rule.text, signature.name);
+  }
+  return rule;
+}
+
+}  // namespace
+
+std::string_view default_rule(const Signature& signature) {
+  return signature.has_dimensions && signature.widens ? "rounding" : "exact";
+}
+
+Tolerance tolerance_for(std::string_view accept, const Signature& signature, std::size_t output,
+                        DType dtype, const std::vector<DType>& inputs) {
+  return tolerance_with_default(accept, signature, output, dtype, inputs, default_rule(signature));
+}
+
+Tolerance tolerance_for(std::string_view accept, const Comparison& comparison) {
+  std::vector<DType> inputs;
+  for (const ConstView& input : comparison.inputs) inputs.push_back(input.dtype());
+  const bool has_bound = comparison.golden && comparison.golden->bound;
+  return tolerance_with_default(accept, *comparison.signature, comparison.output_index,
+                                comparison.type.dtype, inputs,
+                                has_bound ? std::string_view(comparison.golden->bound_rule)
+                                          : default_rule(*comparison.signature));
+}
+
+bool may_use_rounding(std::string_view accept, const Signature& signature) {
+  const std::vector<AcceptEntry> entries = entries_of(accept);
+  const auto is_rounding = [](const AcceptEntry& entry) {
+    return find_rule_kind(entry.rule) == Tolerance::Kind::rounding;
+  };
+  const auto has_key = [](const AcceptEntry& entry) { return !entry.key.empty(); };
+  return std::any_of(entries.begin(), entries.end(), is_rounding) ||
+         (default_rule(signature) == "rounding" &&
+          std::all_of(entries.begin(), entries.end(), has_key));
+}
+
+}  // namespace exactops::verify

@@ -1,0 +1,31 @@
+// The option `accept`, which gives each of an operator's outputs its rule.
+//
+// It is a list with commas, as in "rounding,scales=ulp:1,bfloat16=rounding:bfloat16". An output
+// takes the entry with its name, else the one with its dtype, else the one with the dtype of the
+// first float input, else the one with no key. With none of them, it has the operator's default
+// rule.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "verify/compare/comparison.hpp"
+#include "verify/compare/tolerance.hpp"
+
+namespace exactops::verify {
+
+// `rounding` for a reference with named dimensions, and `exact` for every other operator.
+std::string_view default_rule(const Signature& signature);
+
+// The rule of one output. Refuses a key that names nothing, a malformed rule in any entry, and a
+// rule that cannot be applied to this output.
+Tolerance tolerance_for(std::string_view accept, const Signature& signature, std::size_t output,
+                        DType dtype, const std::vector<DType>& inputs);
+Tolerance tolerance_for(std::string_view accept, const Comparison& comparison);
+
+// Whether the option may give some output the rule `rounding`.
+bool may_use_rounding(std::string_view accept, const Signature& signature);
+
+}  // namespace exactops::verify

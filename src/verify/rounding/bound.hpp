@@ -1,0 +1,38 @@
+// What the rule `rounding` accepts for each element of one output.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "verify/operators/answers.hpp"
+#include "verify/rounding/interval.hpp"
+
+namespace exactops::verify {
+
+// It is a plain tensor, so that a case's directory can store it. The tensor is float64, with two
+// rows: the centres, and the radii. A row has an entry for each part of each element, in order.
+class Bound {
+ public:
+  static TensorType type_for(const TensorType& output);
+
+  // `tensor` is row-major, and has type_for(output).
+  explicit Bound(WipedTensor tensor);
+
+  [[nodiscard]] const Tensor& tensor() const { return *tensor_; }
+  [[nodiscard]] Interval at(std::int64_t part) const {
+    const auto i = static_cast<std::size_t>(part);
+    return {values_[i], values_[values_.size() / 2 + i]};
+  }
+  // The mean magnitude of the finite results.
+  [[nodiscard]] double typical_size() const { return typical_size_; }
+
+ private:
+  WipedTensor tensor_;
+  std::span<const double> values_;
+  double typical_size_;
+};
+
+// The mean magnitude of the finite values, or 0 if there is none.
+double mean_magnitude(std::span<const double> values);
+
+}  // namespace exactops::verify

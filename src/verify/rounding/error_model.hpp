@@ -1,0 +1,68 @@
+// How far an honest kernel may be from each result, given what the probes have found so far. Each
+// finding can only widen a radius, so the order and the number of probes never reverse a pass.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "verify/rounding/bound.hpp"
+#include "verify/rounding/formula.hpp"
+#include "verify/rounding/steps.hpp"
+
+namespace exactops::verify {
+
+// A sum of up to so many terms counts as short. A probe tells which results have a longer one.
+inline constexpr double short_sum = 256;
+
+// What the probes have found for one result. Sizes are absolute.
+struct Response {
+  // The largest change in the result, for each unit of relative change in the inputs.
+  double sensitivity = 0;
+  // The largest error of the reference itself in float32.
+  double formula_error = 0;
+  // The largest magnitude of the result when the inputs' signs are flipped.
+  double flipped_size = 0;
+  bool has_long_sum = false;
+  // The least move makes the result jump, as at a threshold or among equal maxima.
+  bool is_at_tie = false;
+  // In an output that is written in place, the reference does not touch this element.
+  bool is_left_alone = false;
+};
+
+class ErrorModel {
+ public:
+  ErrorModel(const Formula& formula, std::size_t output, const Precision& precision);
+
+  [[nodiscard]] double radius(std::size_t i) const;
+  [[nodiscard]] Bound bound() const;
+
+  // The results, a part at a time.
+  [[nodiscard]] std::span<const double> centres() const { return centres_->elements<double>(); }
+  // An upper estimate of the terms in any one sum, from the shapes.
+  [[nodiscard]] double longest_sum() const { return longest_sum_; }
+
+  std::vector<Response> responses;
+  // The output only selects and moves input elements.
+  bool is_copy = false;
+
+ private:
+  [[nodiscard]] double largest_input(std::size_t i) const;
+  [[nodiscard]] double underflow(double largest) const;
+
+  Precision precision_;
+  WipedTensor centres_;
+  bool is_elementwise_;
+  // The output holds integers, and the reference has rounded them itself.
+  bool is_whole_;
+  double longest_sum_;
+  // The largest finite magnitude in the inputs: at each position if the formula is elementwise.
+  std::vector<double> largest_inputs_;
+  // The mean magnitude of each row of results. A vector has none, since its elements often come
+  // from unrelated rows of an input.
+  std::vector<double> row_sizes_;
+  std::size_t row_length_ = 1;
+};
+
+}  // namespace exactops::verify

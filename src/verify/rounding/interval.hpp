@@ -1,0 +1,27 @@
+// The values that the rule `rounding` accepts for one result, or one part of a complex result.
+#pragma once
+
+#include "verify/base/element.hpp"
+
+namespace exactops::verify {
+
+struct Interval {
+  // A radius that no error is within, so that even the sign of a zero must be kept.
+  static constexpr double same_bits = -1;
+
+  // The result before it is rounded into the output.
+  double centre = 0;
+  double radius = 0;
+};
+
+// A part's value, whatever its type.
+double number_of(const ElementType& type, Bits part);
+
+// The distance from a finite part to the next value of its type, away from zero.
+double ulp_at(const ElementType& type, Bits part);
+
+// The least error before the last rounding that turns `centre` into `actual`, where the correct
+// rounding gives another value. It is infinite if no rounding error could, as for a NaN.
+double error_before_rounding(const ElementType& type, double centre, Bits actual);
+
+}  // namespace exactops::verify

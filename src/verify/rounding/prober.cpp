@@ -1,0 +1,296 @@
+#include "verify/rounding/prober.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <utility>
+
+namespace exactops::verify {
+namespace {
+
+// A move that is too small to cross a threshold unless it starts there, and large enough for
+// float64 to measure the response to a thousandth.
+constexpr double tiny_move = 0x1p-42;
+// A relative response to a tiny move that is above this may be a jump, and not a slope. It
+// is that of a condition number of 2^14. Steeper slopes are left to larger moves.
+constexpr double largest_slope = 0x1p-28;
+// A move that makes every rounding in float32 fall anew, and leaves the magnitudes as they are.
+constexpr double nearby_move = 0x1p-6;
+// With one input in 16 changed, a sum of more than short_sum terms stays the same once in 10^7.
+constexpr std::uint64_t sparse_period = 16;
+// Each move tips a computed tie with a chance of a half, and one sweep may hold thousands.
+constexpr std::uint64_t moves_at_ties = 24;
+constexpr std::uint64_t moves_when_stretched = 4;
+
+// What is not finite says nothing about the size of a rounding error.
+double gap(double a, double b) {
+  const double difference = std::abs(a - b);
+  return std::isfinite(difference) ? difference : 0;
+}
+
+void raise_to(double& largest, double value) { largest = std::max(largest, value); }
+
+bool same_bits(double a, double b) { return std::bit_cast<Bits>(a) == std::bit_cast<Bits>(b); }
+
+// A slope responds to a tiny move far less than to a real one, and a jump responds alike to both.
+bool is_jump(double tiny_change, double change) { return tiny_change > change / 16; }
+
+const double* values_of(const WipedTensor& tensor) {
+  return static_cast<const double*>(tensor->data());
+}
+
+Formula::Tensors as_float64(Formula::Tensors tensors) {
+  for (WipedTensor& tensor : tensors) tensor = parts_as_float64(tensor);
+  return tensors;
+}
+
+// Whether the fraction fits in float32, as that of an input or a constant does.
+bool is_coarse(double value) { return (std::bit_cast<Bits>(value) & ((Bits{1} << 29) - 1)) == 0; }
+
+bool may_be_copy(const Formula& formula, std::span<const double> results) {
+  return formula.is_float64 || std::all_of(results.begin(), results.end(), is_coarse);
+}
+
+// A sum, a softmax or an attention over a single element is a copy by chance, and not by design.
+bool has_axis_of_one(const Formula& formula) {
+  return !formula.is_elementwise &&
+         std::any_of(formula.inputs.begin(), formula.inputs.end(), [](const Formula::Input& input) {
+           const Shape& shape = input.values->shape();
+           return std::find(shape.begin(), shape.end(), 1) != shape.end();
+         });
+}
+
+}  // namespace
+
+Prober::Prober(Formula formula, Steps steps)
+    : formula_(std::move(formula)),
+      precision_(steps, formula_.is_float64),
+      // Float64 cannot measure a move of its own rounding errors, so a larger one is scaled down.
+      move_size_(std::max(precision_.step_error, Precision(Steps::float32, false).step_error)) {
+  for (std::size_t k = 0; k < formula_.outputs.size(); ++k) {
+    models_.emplace_back(formula_, k, precision_);
+  }
+  find_copies();
+  // A kernel with narrow steps may round what it copies.
+  for (ErrorModel& model : models_) model.is_copy &= steps == Steps::float32;
+  if (!std::all_of(models_.begin(), models_.end(), std::mem_fn(&ErrorModel::is_copy))) {
+    probe_further();
+  }
+}
+
+bool Prober::probe_further() {
+  // Those that most often settle an honest kernel's case come first. Random ones recur, since one
+  // draw may happen to leave a result where it was.
+  using P = Prober;
+  static constexpr std::array schedule{&P::try_tiny_move,
+                                       &P::try_tiny_move,
+                                       &P::try_all_signs_flipped,
+                                       &P::find_long_sums,
+                                       &P::try_float32,
+                                       &P::try_tiny_move,
+                                       &P::try_move_and_its_opposite,
+                                       &P::try_random_signs,
+                                       &P::try_float32_nearby,
+                                       &P::try_tiny_move,
+                                       &P::try_move_and_its_opposite,
+                                       &P::try_moved_scalars,
+                                       &P::try_stretched_case,
+                                       &P::try_random_signs,
+                                       &P::try_float32_nearby,
+                                       &P::try_move_and_its_opposite,
+                                       &P::try_tiny_move,
+                                       &P::try_move_and_its_opposite,
+                                       &P::try_random_signs,
+                                       &P::try_float32_nearby,
+                                       &P::try_move_and_its_opposite,
+                                       &P::try_move_and_its_opposite,
+                                       &P::try_moves_that_keep_ties};
+  if (probes_made_ == schedule.size()) return false;
+  (this->*schedule[probes_made_])(Moves(formula_, probes_made_));
+  ++probes_made_;
+  return true;
+}
+
+Prober::Results Prober::call(const Formula::Tensors& inputs, double scalar_factor) const {
+  return as_float64(formula_.call(inputs, scalar_factor));
+}
+
+template <class Visit, class... Each>
+void Prober::for_each_result(Visit visit, const Each&... results) {
+  if ((results.empty() || ...)) return;
+  for (std::size_t k = 0; k < models_.size(); ++k) {
+    const std::span<const double> centres = models_[k].centres();
+    Response* const responses = models_[k].responses.data();
+    [&](const auto*... values) {
+      for (std::size_t i = 0; i < centres.size(); ++i)
+        visit(responses[i], centres[i], values[i]...);
+    }(values_of(results[k])...);
+  }
+}
+
+// The case's own data cannot tell: a large x is its own softplus, and a zero is its own double.
+void Prober::find_copies() {
+  bool is_worth_a_call = false;
+  for (std::size_t k = 0; k < models_.size(); ++k) {
+    ErrorModel& model = models_[k];
+    model.is_copy = may_be_copy(formula_, model.centres()) && !has_axis_of_one(formula_);
+    is_worth_a_call |= model.is_copy;
+    if (!formula_.outputs[k].overwrites) continue;
+    const WipedTensor before =
+        parts_as_float64(formula_.inputs[*formula_.outputs[k].overwrites].values);
+    for (std::size_t i = 0; i < model.responses.size(); ++i) {
+      model.responses[i].is_left_alone = same_bits(model.centres()[i], values_of(before)[i]);
+      is_worth_a_call |= model.responses[i].is_left_alone;
+    }
+  }
+  if (!is_worth_a_call) return;
+
+  const Formula::Tensors marked = Moves(formula_, 0).watermarked();
+  const Results results = call(marked);
+  for (std::size_t k = 0; k < models_.size(); ++k) {
+    ErrorModel& model = models_[k];
+    const std::optional<std::size_t> input = formula_.outputs[k].overwrites;
+    const WipedTensor before = input ? parts_as_float64(marked[*input]) : nullptr;
+    bool copies_any = false;
+    for (std::size_t i = 0; i < model.responses.size(); ++i) {
+      const double value = results.empty() ? std::nan("") : values_of(results[k])[i];
+      model.responses[i].is_left_alone &= before && same_bits(value, values_of(before)[i]);
+      // A copy may be padded or clamped with a constant.
+      const bool is_marked = model.is_copy && has_watermark(value);
+      model.is_copy &= is_marked || is_coarse(value);
+      copies_any |= is_marked;
+    }
+    model.is_copy &= copies_any;
+  }
+}
+
+void Prober::note_slopes(const Results& moved) {
+  const auto note = [](Response& response, double centre, double value) {
+    const double change = gap(value, centre);
+    if (change <= largest_slope * std::abs(centre))
+      raise_to(response.sensitivity, change / tiny_move);
+  };
+  for_each_result(note, moved);
+}
+
+void Prober::try_tiny_move(const Moves& moves) { note_slopes(call(moves.scattered(tiny_move))); }
+
+// A kernel gets its scalars in float32. They move by themselves, since one may be a switch.
+void Prober::try_moved_scalars(const Moves& moves) {
+  if (formula_.has_float_scalars) note_slopes(call(moves.unchanged(), 1 + tiny_move));
+}
+
+void Prober::find_ties(const Moves& moves, const Results& forth, const Results& back) {
+  const auto note = [&](Response& response, double centre, double a, double b, double tiny_a,
+                        double tiny_b) {
+    const double tiny_change = std::max(gap(tiny_a, centre), gap(tiny_b, centre));
+    response.is_at_tie = tiny_change > largest_slope * std::abs(centre) &&
+                         is_jump(tiny_change, std::max(gap(a, centre), gap(b, centre)));
+    has_ties_ |= response.is_at_tie;
+    knows_ties_ = true;
+  };
+  const Results tiny_forth = call(moves.scattered(tiny_move));
+  for_each_result(note, forth, back, tiny_forth, call(moves.scattered(-tiny_move)));
+}
+
+// A move of a kernel's own size crosses the thresholds that its errors could cross. It is no excuse
+// at an exact tie, where >= for > would hide in the jump.
+void Prober::try_move_and_its_opposite(const Moves& moves) {
+  const Results forth = call(moves.scattered(move_size_, precision_.narrow_underflow));
+  const Results back = call(moves.scattered(-move_size_, precision_.narrow_underflow));
+  if (!knows_ties_) find_ties(moves, forth, back);
+  if (!knows_ties_) return;
+  const auto note = [&](Response& response, double centre, double a, double b) {
+    if (response.is_at_tie) return;
+    raise_to(response.sensitivity, std::max(gap(a, centre), gap(b, centre)) / move_size_);
+  };
+  for_each_result(note, forth, back);
+}
+
+// A kernel sees a tie between inputs, or with a constant, exactly, and these moves all fall on one
+// side of it. They fall on both sides of a computed tie, such as 127 * x / max at 63.5.
+void Prober::try_moves_that_keep_ties(const Moves& moves) {
+  if (!has_ties_) return;
+  const auto note = [&](Response& response, double, double a, double b) {
+    if (response.is_at_tie) raise_to(response.sensitivity, gap(a, b) / move_size_);
+  };
+  const Results first = call(moves.shrunk_alike(move_size_));
+  for (std::uint64_t draw = 1; draw < moves_at_ties; ++draw) {
+    for_each_result(note, first,
+                    call(Moves(formula_, probes_made_ + draw).shrunk_alike(move_size_)));
+  }
+}
+
+// In a row of one or two elements, terms such as x - mean(x) cancel however the inputs move, and a
+// kernel's rounded terms do not. With each element repeated, a move separates them.
+void Prober::try_stretched_case(const Moves& /*moves*/) {
+  const std::optional<Formula> longer = formula_.stretched ? formula_.stretched() : std::nullopt;
+  if (!longer) return;
+  const auto shrunk_back = [&](Formula::Tensors results) {
+    for (std::size_t k = 0; k < results.size(); ++k) {
+      results[k] = resampled(*results[k], formula_.outputs[k].values->shape());
+    }
+    return as_float64(std::move(results));
+  };
+  const auto note = [&](Response& response, double, double unmoved, double moved, double nudged) {
+    const double change = gap(moved, unmoved);
+    if (is_jump(gap(nudged, unmoved), change) || response.is_at_tie) return;
+    // The lesser of the two, since the repeated case may lie near a threshold that this one does
+    // not.
+    raise_to(response.sensitivity, std::min(change / move_size_, gap(nudged, unmoved) / tiny_move));
+  };
+  const Results unmoved = shrunk_back(longer->call(Moves(*longer, 0).unchanged(), 1));
+  for (std::uint64_t draw = 0; draw < moves_when_stretched && !unmoved.empty(); ++draw) {
+    const Moves moves(*longer, draw);
+    const Results moved = shrunk_back(longer->call(moves.scattered(move_size_), 1));
+    for_each_result(note, unmoved, moved, shrunk_back(longer->call(moves.scattered(tiny_move), 1)));
+  }
+}
+
+void Prober::note_formula_errors(const Results& narrow, const Results& wide) {
+  const auto note = [](Response& response, double, double a, double b) {
+    raise_to(response.formula_error, gap(a, b));
+  };
+  for_each_result(note, narrow, wide);
+}
+
+void Prober::try_float32(const Moves& moves) {
+  // Float32 does not hold such inputs.
+  if (formula_.is_float64) return;
+  Results wide;
+  for (const Formula::Output& output : formula_.outputs) wide.push_back(output.values);
+  note_formula_errors(call(with_floats_as(DType::float32, moves.unchanged())), as_float64(wide));
+}
+
+// One run in float32 may round luckily, so the formula is tried on neighbouring inputs too.
+void Prober::try_float32_nearby(const Moves& moves) {
+  const Formula::Tensors inputs = with_floats_as(DType::float32, moves.scattered(nearby_move));
+  const Results narrow = call(inputs);
+  if (!narrow.empty()) note_formula_errors(narrow, call(with_floats_as(DType::float64, inputs)));
+}
+
+void Prober::note_flipped(const Results& flipped) {
+  const auto note = [](Response& response, double, double value) {
+    raise_to(response.flipped_size, gap(value, 0));
+  };
+  for_each_result(note, flipped);
+}
+
+void Prober::try_all_signs_flipped(const Moves& moves) { note_flipped(call(moves.flipped(false))); }
+
+void Prober::try_random_signs(const Moves& moves) { note_flipped(call(moves.flipped(true))); }
+
+// A long axis need not be summed over, and a result that is not should keep a tight bound.
+void Prober::find_long_sums(const Moves& moves) {
+  const auto is_short = [](const ErrorModel& model) { return model.longest_sum() <= short_sum; };
+  if (std::all_of(models_.begin(), models_.end(), is_short)) return;
+  const Results results = call(moves.sparse(sparse_period));
+  if (results.empty()) for_each_result([](Response& each, double) { each.has_long_sum = true; });
+  const auto note = [](Response& response, double centre, double value) {
+    response.has_long_sum = value != centre;
+  };
+  for_each_result(note, results);
+}
+
+}  // namespace exactops::verify
