@@ -96,7 +96,7 @@ OutputBound::OutputBound(const Comparison& comparison, Steps steps)
   }
 }
 
-Interval OutputBound::interval(const Sample& sample, int part) const {
+ElementBound OutputBound::at(const Sample& sample, int part) const {
   if (bound_) return bound_->at(sample.index * comparison_.type.parts + part);
   const RealResult result =
       real_result(comparison_.signature->operation.op, comparison_.operand_types, sample, part);
@@ -108,9 +108,9 @@ Interval OutputBound::interval(const Sample& sample, int part) const {
 double OutputBound::share(const Sample& sample) const {
   double largest = 0;
   for_each_error(
-      comparison_.type, sample, [&](int part) { return interval(sample, part).centre; },
+      comparison_.type, sample, [&](int part) { return at(sample, part).centre; },
       [&](int part, double error) {
-        const double radius = interval(sample, part).radius;
+        const double radius = at(sample, part).radius;
         if (error == 0 && radius >= 0) return;
         largest =
             radius > 0 && error < inexcusable ? std::max(largest, error / radius) : inexcusable;
@@ -130,7 +130,7 @@ void OutputBound::add_elements(const ChunkReader& reader, BoundFigures& figures)
     for (int part = 0; part < type.parts; ++part) {
       const Bits expected = type.part(sample.expected, part);
       if (type.is_float() && !type.format.is_finite(expected)) continue;
-      const auto [centre, radius] = interval(sample, part);
+      const auto [centre, radius] = at(sample, part);
       const double own = radius / ulp_at(type, expected);
       ulps = std::max(ulps, own);
       is_untested |= own > 1 && radius > std::max(std::abs(centre), typical) / 2;

@@ -20,7 +20,7 @@ class OutputBound {
   // that of the complete bound, and a passing output may be given a tighter one.
   OutputBound(const Comparison& comparison, Steps steps);
 
-  [[nodiscard]] Interval interval(const Sample& sample, int part) const;
+  [[nodiscard]] ElementBound at(const Sample& sample, int part) const;
   // The error of a mismatch as a share of its bound. It passes if that is at most 1.
   [[nodiscard]] double share(const Sample& sample) const;
   // Adds each of the chunk's elements, with no regard to its error.

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "verify/operators/answers.hpp"
-#include "verify/rounding/interval.hpp"
+#include "verify/rounding/element_bound.hpp"
 
 namespace exactops::verify {
 
@@ -19,7 +19,7 @@ class Bound {
   explicit Bound(WipedTensor tensor);
 
   [[nodiscard]] const Tensor& tensor() const { return *tensor_; }
-  [[nodiscard]] Interval at(std::int64_t part) const {
+  [[nodiscard]] ElementBound at(std::int64_t part) const {
     const auto i = static_cast<std::size_t>(part);
     return {values_[i], values_[values_.size() / 2 + i]};
   }

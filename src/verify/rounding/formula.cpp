@@ -1,6 +1,6 @@
 #include "verify/rounding/formula.hpp"
 
-#include "verify/rounding/interval.hpp"
+#include "verify/rounding/element_bound.hpp"
 
 namespace exactops::verify {
 

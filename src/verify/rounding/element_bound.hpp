@@ -5,7 +5,7 @@
 
 namespace exactops::verify {
 
-struct Interval {
+struct ElementBound {
   // A radius that no error is within, so that even the sign of a zero must be kept.
   static constexpr double same_bits = -1;
 

@@ -1,4 +1,4 @@
-#include "verify/rounding/interval.hpp"
+#include "verify/rounding/element_bound.hpp"
 
 #include <algorithm>
 #include <cmath>
