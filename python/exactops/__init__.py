@@ -15,13 +15,16 @@ from ._files import write_suite
 from ._operators import atan_grad, backends, eye, eye_diagonal, interleaved_mrope, inv, mul
 from ._reference import Reference
 from ._reports import Report
+from ._signature import Arg, Index
 from ._sweep import SweepCase, SweepReport, assert_conforms, cases, sweep
 
 __version__: str = _core.version
 
 __all__ = [
+    "Arg",
     "Error",
     "GeneratedCase",
+    "Index",
     "Reference",
     "Report",
     "SweepCase",

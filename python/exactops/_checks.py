@@ -1,23 +1,29 @@
 """One case at a time: making its data, and holding an output to it."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from . import _core, _tensors
-from ._reference import Operator
+from ._reference import Operator, arguments_of_check
 from ._reports import Report, Verdict, as_assertion
+from ._signature import Scalar
 from ._types import DType, Float64Rule, Framework, Names, Sections, Shape, Tensor
 
 
 @dataclass(frozen=True, eq=False)
 class GeneratedCase:
-    """The result of `generate`. `warnings` says what faults the case cannot show."""
+    """The result of `generate`. `warnings` says what faults the case cannot show.
+
+    `goldens` has every output, of which `golden` is the first.
+    """
 
     inputs: tuple[Tensor, ...]
     golden: Tensor
     warnings: list[str]
+    goldens: tuple[Tensor, ...]
+    scalars: dict[str, Scalar]
 
 
 def generate(
@@ -48,15 +54,17 @@ def generate(
     if id is None and (dtypes is None or shapes is None):
         raise TypeError("generate needs dtypes and shapes, or an id")
     convert = _tensors.converter(framework, device)
-    inputs, golden, warnings = _core.generate(locals())
-    return GeneratedCase(tuple(map(convert, inputs)), convert(golden), warnings)
+    inputs, arrays, scalars, warnings = _core.generate(locals())
+    goldens = tuple(map(convert, arrays))
+    return GeneratedCase(tuple(map(convert, inputs)), goldens[0], warnings, goldens, scalars)
 
 
 def check(
     op: Operator,
-    inputs: Sequence[Tensor] | Tensor,
-    actual: Tensor,
+    inputs: Sequence[Tensor] | Mapping[str, Tensor] | Tensor,
+    actual: Tensor | Sequence[Tensor] | Mapping[str, Tensor],
     *,
+    scalars: Mapping[str, Scalar] | None = None,
     accept: str = "exact",
     allow: Names = (),
     prefill: Tensor | None = None,
@@ -72,15 +80,15 @@ def check(
     the output held before the kernel ran. A wrong value gives a failing report. A wrong dtype or
     shape raises `Error`.
 
+    For a reference with a signature, `inputs` and `actual` are sequences or dicts, and `scalars` are
+    the values that the kernel got. The input of an in-place output is a copy from before the call.
+
     >>> x = np.array([1e38, 2], np.float32)
     >>> report = eo.check("inv", [x], np.array([0, 0.5], np.float32))
     >>> report.passed, report.mismatches
     (False, 1)
     """
-    # Iterating over a lone tensor would take its rows for the inputs.
-    is_one = _tensors.is_tensor(inputs) or not isinstance(inputs, Iterable)
-    inputs = (inputs,) if is_one else tuple(inputs)
-    return Report(*_core.check(locals()))
+    return Report(*_core.check(locals() | arguments_of_check(op, inputs, actual, scalars)))
 
 
 def compare(

@@ -20,9 +20,11 @@ from ._types import Kernel, Tensor
 # How a reason starts if the kernel declined the case with pytest.skip or unittest's SkipTest.
 SKIPPED = "skipped: "
 
-# "returned" with any tensor that stands for the output; or "declined", "threw" or "cannot call" with
+# "returned" with the tensor that stands for each output; or "declined", "threw" or "cannot call" with
 # a message. The last is no fault of the kernel, and ends the sweep.
 _Ending = tuple[str, Any]
+# An output's name, whether it is in place, and the sizes of the blocks to poison for it.
+_Output = tuple[str, bool, list[int]]
 
 
 def _launch(kernel: Kernel, inputs: list[Tensor], keywords: dict[str, Any]) -> object:
@@ -56,6 +58,22 @@ def _output_of(result: object, out: Tensor, address: int | None) -> Tensor | Non
         result = out
     is_in_place = address is not None and _address(result) == address
     return None if is_in_place and (result is out or not fits(result)) else result
+
+
+def _outputs_of(
+    result: object, outputs: list[Tensor], addresses: list[int | None]
+) -> list[Tensor | None]:
+    """`_output_of` for each output. It has another length if the kernel returned only some."""
+    if len(outputs) == 1:
+        return [_output_of(result, outputs[0], addresses[0])]
+    parts = list(result) if isinstance(result, tuple | list) else [result]
+    if len(parts) == len(outputs):
+        return list(map(_output_of, parts, outputs, addresses))
+    # A launcher may hand back one of the tensors that it has written.
+    tensors = [part for part in parts if _tensors.is_tensor(part)]
+    if all(_address(each) in addresses for each in tensors):
+        return list(map(_output_of, outputs, outputs, addresses))
+    return parts
 
 
 def describe_exception(error: BaseException) -> str:
@@ -115,21 +133,26 @@ class KernelCaller:
         self,
         case_id: str,
         placed: list[Placed],
+        described: list[_Output],
         attributes: dict[str, Any],
-        poison_sizes: list[int],
         poison_byte: int,
     ) -> _Ending:
-        """Calls the kernel on a case's tensors, the output last. Its writes stay in the buffers."""
+        """Calls the kernel on a case's tensors, the outputs last. Its writes stay in the buffers."""
         launch, is_child = _launcher(case_id), self._forker.is_child
         try:
             # The data overflows on purpose, and a filter may turn NumPy's warnings into errors.
-            with self._place(placed) as (*inputs, out), np.errstate(all="ignore"):
-                address = _address(out)
+            with self._place(placed) as tensors, np.errstate(all="ignore"):
+                inputs, outputs = tensors[: -len(described)], tensors[-len(described) :]
+                addresses = list(map(_address, outputs))
+                keywords = dict(attributes)
                 with always_compiling():
-                    with placing():
-                        _poison(out, poison_sizes, poison_byte)
-                    result = launch(self._kernel, inputs, {"out": out, **attributes})
-            return "returned", _output_of(result, out, address)
+                    for out, (name, is_in_place, poison_sizes) in zip(outputs, described):
+                        if not is_in_place:
+                            keywords[name] = out
+                        with placing():
+                            _poison(out, poison_sizes, poison_byte)
+                    result = launch(self._kernel, inputs, keywords)
+            return "returned", _outputs_of(result, outputs, addresses)
         except CannotPlace as error:
             return "cannot call", _encodable(f"sweep: the case {case_id} cannot run: {error}")
         except Unsupported as reason:

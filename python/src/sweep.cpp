@@ -32,9 +32,9 @@ namespace {
 // exactops._placement.Placed. Each keeps that memory alive, since a kernel may hold on to it.
 nb::list place_tensors(const verify::KernelCall& given) {
   std::vector<ConstView> views = given.inputs;
-  views.push_back(given.output);
+  views.insert(views.end(), given.outputs.begin(), given.outputs.end());
   std::vector<std::span<std::byte>> buffers = given.input_buffers;
-  buffers.push_back(given.output_buffer);
+  buffers.insert(buffers.end(), given.output_buffers.begin(), given.output_buffers.end());
   nb::list placed;
   for (std::size_t k = 0; k < views.size(); ++k) {
     const ConstView& view = views[k];
@@ -63,11 +63,27 @@ nb::list place_tensors(const verify::KernelCall& given) {
   return placed;
 }
 
-void take_as_output(nb::handle tensor, const View& output) {
+// `tensors` has None for an output that the kernel wrote where it was given.
+void take_as_outputs(nb::handle tensors, const verify::Signature& signature,
+                     const std::vector<View>& outputs) {
   try {
-    const Operand returned(tensor, "the tensor that it returned");
-    verify::require_type("the tensor that it returned", type_of(returned.view()), type_of(output));
-    exactops::copy(returned.view(), output);
+    if (nb::len(tensors) != outputs.size()) {
+      const auto name = [](const verify::Parameter& output) { return output.name; };
+      refuse(ErrorCode::argument, "it must return none or all of {}, and it returned {}",
+             join(signature.outputs, name), nb::len(tensors));
+    }
+    std::vector<std::pair<verify::WipedTensor, View>> pending;
+    for (std::size_t k = 0; k < outputs.size(); ++k) {
+      if (tensors[k].is_none()) continue;
+      const std::string what = "the tensor that it returned" +
+                               (outputs.size() == 1 ? "" : " for " + signature.outputs[k].name);
+      const Operand returned(tensors[k], what);
+      verify::require_type(what, type_of(returned.view()), type_of(outputs[k]));
+      if (outputs.size() == 1) return exactops::copy(returned.view(), outputs[k]);
+      // One result may lie in the memory of another output, so all are read before any is stored.
+      pending.emplace_back(verify::wiped_copy(returned.view(), outputs[k].shape()), outputs[k]);
+    }
+    for (const auto& [values, output] : pending) exactops::copy(*values, output);
   } catch (const std::exception& error) {
     throw verify::UnusableOutput(fmt::format("The kernel gave no usable output: {}", error.what()));
   }
@@ -75,18 +91,23 @@ void take_as_output(nb::handle tensor, const View& output) {
 
 void call_kernel(nb::handle caller, const verify::Signature& signature,
                  const verify::KernelCall& given) {
-  nb::dict attributes;
+  nb::list outputs;
+  for (std::size_t k = 0; k < given.outputs.size(); ++k) {
+    const verify::Parameter& output = signature.outputs[k];
+    outputs.append(nb::make_tuple(output.name, output.overwrites.has_value(),
+                                  verify::sizes_to_poison(given.outputs[k])));
+  }
+  nb::dict attributes = named_scalars(signature, given.scalars);
   if (signature.attribute == verify::Attribute::sections) {
     attributes["sections"] = nb::tuple(nb::cast(given.operation.sections));
   }
-  const nb::object ending =
-      call_python(caller.attr("call"), given.id, place_tensors(given), attributes,
-                  verify::sizes_to_poison(given.output), int{verify::poison_byte});
+  const nb::object ending = call_python(caller.attr("call"), given.id, place_tensors(given),
+                                        outputs, attributes, int{verify::poison_byte});
   const auto kind = nb::cast<std::string>(ending[0]);
   if (kind == "cannot call") throw verify::CannotCall(nb::cast<std::string>(ending[1]));
   if (kind == "declined") throw verify::Unsupported(nb::cast<std::string>(ending[1]));
   if (kind == "threw") throw std::runtime_error(nb::cast<std::string>(ending[1]));
-  if (!ending[1].is_none()) take_as_output(ending[1], given.output);
+  take_as_outputs(ending[1], signature, given.outputs);
 }
 
 // Text and JSON, and the id, text and JSON of each failure.
@@ -145,7 +166,7 @@ std::vector<ListedCase> sweep_cases(const Keywords& keywords) {
   const verify::SignaturePtr signature = signature_of(keywords, true);
   std::vector<ListedCase> cases;
   for (const verify::CaseSpec& spec :
-       verify::list_cases(signature, sweep_options_of(*signature, keywords))) {
+       verify::list_cases_inside_domain(signature, sweep_options_of(*signature, keywords))) {
     auto& [id, layout, dtypes, shapes] = cases.emplace_back();
     id = spec.id();
     layout = verify::name_of(spec.layout);

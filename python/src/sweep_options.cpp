@@ -24,8 +24,8 @@ std::vector<detail::InputDTypes> dtype_entries(const verify::Signature& signatur
                                                nb::handle value) {
   std::vector<detail::InputDTypes> entries;
   if (value.is_none()) return entries;
-  const bool may_mix =
-      signature.kernel_inputs > 1 && (signature.is_reference || signature.broadcasts);
+  const bool may_mix = signature.kernel_inputs > 1 && !signature.has_dimensions &&
+                       (signature.is_reference || signature.broadcasts);
   if (may_mix && nb::isinstance<nb::tuple>(value) && nb::len(value) == signature.kernel_inputs &&
       !is_collection(value[0]) && !is_collection(value[1])) {
     refuse_value("dtypes", value, "write [a, b] for two dtypes, or [(a, b)] for one mixed pair");

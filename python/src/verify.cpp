@@ -25,18 +25,23 @@ namespace {
 
 using TextAndJson = std::pair<std::string, std::string>;
 
-// The inputs, the golden output, and what the case cannot show.
-using CaseParts = std::tuple<std::vector<nb::any>, nb::any, std::vector<std::string>>;
+// The inputs, the golden outputs, the scalars, and what the case cannot show.
+using CaseParts =
+    std::tuple<std::vector<nb::any>, std::vector<nb::any>, nb::any, std::vector<std::string>>;
 
 std::optional<Operand> prefill_of(const Keywords& keywords) {
   if (keywords["prefill"].is_none()) return std::nullopt;
   return Operand(keywords["prefill"], "prefill");
 }
 
-CaseParts parts_of(verify::Case made) {
+CaseParts parts_of(verify::Case made, const verify::Signature& signature) {
   std::vector<nb::any> inputs;
   for (Tensor& input : made.inputs) inputs.push_back(to_array(std::move(input)));
-  return {std::move(inputs), to_array(std::move(made.golden)), std::move(made.warnings)};
+  if (made.goldens.empty()) made.goldens.push_back(std::move(made.golden));
+  std::vector<nb::any> goldens;
+  for (Tensor& golden : made.goldens) goldens.push_back(to_array(std::move(golden)));
+  return {std::move(inputs), std::move(goldens),
+          nb::borrow<nb::any>(named_scalars(signature, made.scalars)), std::move(made.warnings)};
 }
 
 verify::Case generate_of_id(const Keywords& keywords) {
@@ -54,7 +59,8 @@ verify::Case generate_of_id(const Keywords& keywords) {
 }
 
 CaseParts generate(const Keywords& keywords) {
-  if (!keywords["id"].is_none()) return parts_of(generate_of_id(keywords));
+  if (!keywords["id"].is_none())
+    return parts_of(generate_of_id(keywords), *signature_of(keywords, true));
   const verify::SignaturePtr signature = signature_of(keywords);
   const std::vector<DType> dtypes = to_dtypes(keywords["dtypes"]);
   const std::vector<Shape> shapes = to_shapes(keywords["shapes"]);
@@ -67,7 +73,7 @@ CaseParts generate(const Keywords& keywords) {
     options.progress = work.progress();
     return verify::generate_signature(signature, dtypes, shapes, options);
   }();
-  return parts_of(std::move(made));
+  return parts_of(std::move(made), *signature);
 }
 
 TextAndJson check(const Keywords& keywords) {
@@ -79,7 +85,15 @@ TextAndJson check(const Keywords& keywords) {
   for (std::size_t i = 0; i < tensors.size(); ++i) {
     inputs.push_back(operands.emplace_back(tensors[i], signature->inputs[i].name).view());
   }
-  const Operand actual(keywords["actual"], "actual");
+  std::vector<ConstView> outputs;
+  for (const nb::handle output : keywords["actual"]) {
+    // A tensor on a device is copied, which would hide that it is also an input.
+    std::size_t k = 0;
+    while (k < inputs.size() && !output.is(tensors[k])) ++k;
+    outputs.push_back(k < inputs.size() ? inputs[k]
+                                        : operands.emplace_back(output, "actual").view());
+  }
+  const std::vector<verify::Scalar> scalars = to_scalars(keywords["scalars"]);
   verify::CheckOptions options{.accept = to_text(keywords["accept"], "accept"),
                                .allow = to_names(keywords["allow"], "allow"),
                                .options = options_of(keywords)};
@@ -88,7 +102,10 @@ TextAndJson check(const Keywords& keywords) {
   LongWork work;
   options.progress = work.progress();
   verify::Report report =
-      verify::check_signature(signature, inputs, actual.view(), options, verify::Caller::python);
+      signature->has_dimensions
+          ? verify::check_outputs(signature, inputs, outputs, scalars, options,
+                                  verify::Caller::python)
+          : verify::check_signature(signature, inputs, outputs[0], options, verify::Caller::python);
   return {std::move(report.text), std::move(report.json)};
 }
 
@@ -120,6 +137,7 @@ std::pair<std::string, bool> selftest() {
 void bind_verify(nb::module_& module) {
   module.def("generate", generate);
   module.def("check", check);
+  module.def("validate_reference", validate_reference);
   module.def("compare", compare);
   module.def("selftest", selftest);
 }

@@ -1,7 +1,10 @@
 #include "core/validate.hpp"
+#include "verify/compare/given_outputs.hpp"
 #include "verify/diagnose/examination.hpp"
 #include "verify/entry_points.hpp"
+#include "verify/operators/golden_faults.hpp"
 #include "verify/report/report.hpp"
+#include "verify/sweep/trial.hpp"
 
 namespace exactops::verify {
 
@@ -9,6 +12,22 @@ Report check_signature(const SignaturePtr& signature, const std::vector<ConstVie
                        const ConstView& actual, const CheckOptions& options, Caller caller) {
   const DefaultFloatState float_state;
   const Result result = examine(make_comparison(signature, inputs, actual, options), options);
+  return options.verdict_only ? summarize(result) : render(result, caller);
+}
+
+Report check_outputs(const SignaturePtr& signature, const std::vector<ConstView>& inputs,
+                     const std::vector<ConstView>& outputs, const std::vector<Scalar>& scalars,
+                     const CheckOptions& options, Caller caller) {
+  const DefaultFloatState float_state;
+  require_modelled(*signature, options);
+  Result result;
+  for (const Comparison& comparison :
+       compare_given_outputs(signature, inputs, outputs, scalars, options)) {
+    std::vector<Finding> damage;
+    if (const auto finding = find_damage_in_place(comparison)) damage.push_back(*finding);
+    result = examine(comparison, options, std::move(damage));
+    if (!result.passed) break;
+  }
   return options.verdict_only ? summarize(result) : render(result, caller);
 }
 

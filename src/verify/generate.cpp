@@ -1,16 +1,44 @@
 #include "verify/entry_points.hpp"
 #include "verify/generate/fill.hpp"
 #include "verify/operators/blind_spots.hpp"
+#include "verify/sweep/case_tensors.hpp"
+#include "verify/sweep/row_cases.hpp"
 
 namespace exactops::verify {
 
+namespace {
+
+constexpr const char* empty_output_warning = "The output is empty, so no fault can show in it.";
+
+// The first kind of row on which the reference is defined.
+Case generate_rows(CaseSpec spec, const GenerateOptions& options) {
+  spec.seed = options.seed;
+  for (const RowKind kind : {RowKind::mixed, RowKind::normal, RowKind::positive}) {
+    spec.rows = kind;
+    // Only positive rows must reach every input.
+    spec.variant = kind == RowKind::positive ? 1 : 0;
+    const bool is_wanted = kind != RowKind::mixed || options.data == Data::hard;
+    if (!is_wanted || is_dropped(spec, options.options)) continue;
+    Case made = make_case_tensors(spec, options.options);
+    if (made.golden.element_count() == 0) made.warnings = {empty_output_warning};
+    return made;
+  }
+  spec.signature->blame(
+      "gives a NaN on normal and on positive values. With a signature, give its inputs a range, or "
+      "prepare them");
+}
+
+}  // namespace
+
 Case generate_signature(const SignaturePtr& signature, const std::vector<DType>& dtypes,
                         const std::vector<Shape>& shapes, const GenerateOptions& options) {
+  if (signature->has_dimensions || (signature->takes_row_data() && options.data == Data::hard))
+    return generate_rows(row_case_of_shapes(signature, dtypes, shapes), options);
   const std::vector<TensorType> types = signature->input_types(dtypes, shapes);
   const TensorType result = signature->result_type(types, {dtypes[0], shapes[0]});
   Case made{{}, Tensor(result.dtype, result.shape)};
   if (count_of(result) == 0) {
-    made.warnings = {"The output is empty, so no fault can show in it."};
+    made.warnings = {empty_output_warning};
   } else {
     made.warnings = blind_spots(*signature, types, result, options.data);
   }

@@ -15,6 +15,7 @@
 #include "verify/sweep/findings.hpp"
 #include "verify/sweep/fork_hazards.hpp"
 #include "verify/sweep/option_notes.hpp"
+#include "verify/sweep/row_cases.hpp"
 #include "verify/sweep/shrink.hpp"
 
 namespace exactops::verify {
@@ -59,6 +60,11 @@ class Sweep {
       done_ = static_cast<std::int64_t>(done);
       poll();
     });
+    if (const std::string phrase = describe_dropped_rows(cases_, outcomes_.dropped);
+        !phrase.empty())
+      outcomes_.left_out.push_back(phrase);
+    if (outcomes_.dropped.size() == cases_.size())
+      signature_->blame("gives a NaN in every case. Give its inputs a range, or prepare them");
     if (!is_complete && lab_.calls_left() > 0) lab_.set_budget_for(done_);
     // A kernel may take no other shapes than those that the caller gave.
     if (is_complete && options_.shapes.empty() && options_.ids.empty()) shrink_smallest();
@@ -182,7 +188,8 @@ SweepReport sweep(const Operation& operation, const std::function<void(const Swe
 std::vector<std::string> sweep_signature_ids(const SignaturePtr& signature,
                                              const SweepOptions& options) {
   std::vector<std::string> ids;
-  for (const CaseSpec& spec : list_cases(signature, options)) ids.push_back(spec.id());
+  for (const CaseSpec& spec : list_cases_inside_domain(signature, options))
+    ids.push_back(spec.id());
   return ids;
 }
 

@@ -12,6 +12,8 @@
 #include "io/input_file.hpp"
 #include "verify/compare/tolerance.hpp"
 #include "verify/files/case_json.hpp"
+#include "verify/operators/dimensions.hpp"
+#include "verify/operators/reference_signature.hpp"
 #include "verify/sweep/case_spec.hpp"
 
 namespace exactops {
@@ -70,7 +72,29 @@ void read_json(std::string_view text) {
   may_refuse([&] { verify::parse_manifest(text); });
 }
 
+// The text is tried as a shape, as the limit of indices, and as the id of a signature's case.
+void read_signature(std::string_view text) {
+  const std::string axes(text);
+  may_refuse([&] {
+    const verify::SignaturePtr signature = verify::signature_of_reference(
+        {}, {.inputs = {{"x", axes}, verify::Index("i", "M", axes)}, .outputs = {{"out", axes}}});
+    verify::shortfall_of(*signature, verify::Binding(signature->dimensions.size(), 65537));
+    verify::binding_of_shapes(*signature, {{6, 35}, {6}});
+  });
+  static const verify::SignaturePtr loss = verify::signature_of_reference(
+      {}, {.name = "loss",
+           .inputs = {{"x", "M 2*N"}, verify::Index("i", "M", "N", {-100})},
+           .outputs = {{"out", "M"}},
+           .scalars = {{"eps", {0.5}}}});
+  std::optional<verify::CaseSpec> spec;
+  may_refuse([&] { spec = verify::parse_case_id(text, loss); });
+  if (spec && verify::parse_case_id(spec->id(), loss).id() != spec->id()) std::abort();
+}
+
 void read_text(std::string_view text) {
+  read_signature(text);
+  std::vector<std::string> names;
+  may_refuse([&] { verify::parse_axes(text, names); });
   may_refuse([&] { parse_shape(text); });
   may_refuse([&] { parse_dtype(text); });
   may_refuse([&] { verify::parse_case_id(text); });

@@ -59,9 +59,10 @@ verify::SignaturePtr log_of_sum(std::size_t inputs) {
     }
     return std::vector{out};
   };
-  return verify::signature_of_reference(
-      function,
-      {.name = "log_of_sum", .inputs = Names(inputs, "x"), .broadcast = true, .widen = false});
+  return verify::signature_of_reference(function, {.name = "log_of_sum",
+                                                   .inputs = std::vector<verify::Arg>(inputs, "x"),
+                                                   .broadcast = true,
+                                                   .widen = false});
 }
 
 TEST(Cases, AddingAShapeChangesNoOtherCase) {

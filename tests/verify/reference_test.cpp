@@ -83,7 +83,8 @@ TEST(Reference, IsBlamedForItsOwnFaults) {
     *static_cast<double*>(const_cast<void*>(inputs[1].data())) = 1234;
   };
   EXPECT_EQ(refusal(Reference(scribbles, two_inputs)), "the reference minus changed its input b");
-  EXPECT_EQ(refusal(Reference(nullptr, two_inputs)), "the reference minus has no function");
+  EXPECT_EQ(refusal(Reference(Reference::Function(), two_inputs)),
+            "the reference minus has no function");
   EXPECT_EQ(refusal(Reference(subtract<double>, {.name = "none", .inputs = {}})),
             "the reference none has 0 inputs; accepted are 1 to 16");
 }
@@ -107,6 +108,73 @@ TEST(Compare, RoundsAWiderExpectedTensorWhenAsked) {
             std::vector<std::string>{"truncating-cast"});
   EXPECT_TRUE(
       compare(expected, actual, {.allow = {"truncating-cast"}, .round_expected = true}).passed);
+}
+
+// Adds `step` to x in place, and gives each row's element at `column`, or 0 where that is -1.
+template <class Float>
+void step_and_pick(const std::vector<ConstView>& inputs, const std::vector<View>& outputs,
+                   const std::vector<verify::Scalar>& scalars) {
+  const auto* const x = static_cast<const Float*>(inputs[0].data());
+  const auto* const column = static_cast<const std::int64_t*>(inputs[1].data());
+  const std::int64_t length = inputs[0].shape()[1];
+  for (std::int64_t row = 0; row < inputs[0].shape()[0]; ++row) {
+    static_cast<Float*>(outputs[0].data())[row] =
+        column[row] < 0 ? 0 : x[row * length + column[row]];
+  }
+  for (std::int64_t i = 0; i < inputs[0].element_count(); ++i)
+    static_cast<Float*>(outputs[1].data())[i] =
+        x[i] + static_cast<Float>(std::get<double>(scalars[0]));
+}
+
+const ReferenceOptions picking{.name = "pick",
+                               .inputs = {{"x", "M N"}, verify::Index("column", "M", "N", {-1})},
+                               .outputs = {{"picked", "M"}, {"x", "M N"}},
+                               .scalars = {{"step", {0.5, 2.0}}},
+                               .dims = {{"N", verify::Sizes::range(2, 100, 2)}}};
+
+TEST(Signature, AKernelGetsEveryOutputAndScalar) {
+  const Reference pick(step_and_pick<double>, picking);
+  const auto passes_with = [&](const std::function<void(SweepCase&)>& change) {
+    const auto kernel = [&](SweepCase given) {
+      change(given);
+      step_and_pick<float>(given.inputs, given.outputs, given.scalars);
+    };
+    return sweep(pick, kernel, {.dtypes = {DType::float32}, .accept = "exact", .effort = "smoke"})
+        .passed;
+  };
+  EXPECT_TRUE(passes_with([](SweepCase& given) {
+    EXPECT_EQ(given.output.data(), given.outputs[0].data());
+    EXPECT_EQ(given.outputs[1].data(), given.inputs[0].data());
+    EXPECT_EQ(given.inputs[0].shape()[1] % 2, 0);
+  }));
+  EXPECT_FALSE(passes_with([](SweepCase& given) { given.scalars[0] = 0.5; }));
+}
+
+TEST(Signature, CheckComparesEveryOutput) {
+  const Reference pick(step_and_pick<double>, picking);
+  const verify::Case made = generate(pick, {DType::float32}, {{5, 8}, {5}});
+  const std::vector<ConstView> inputs(made.inputs.begin(), made.inputs.end());
+  Tensor picked(DType::float32, {5});
+  Tensor stepped(DType::float32, {5, 8});
+  step_and_pick<float>(inputs, {picked, stepped}, made.scalars);
+  EXPECT_TRUE(check(pick, inputs, {picked, stepped}, made.scalars).passed);
+  EXPECT_TRUE(check(pick, inputs, {made.goldens[0], made.goldens[1]}, made.scalars).passed);
+  EXPECT_FALSE(check(pick, inputs, {picked, stepped}, {2.0}).passed);
+}
+
+TEST(Signature, AReferenceMayLeaveItsIntegersUnrounded) {
+  const Reference halve(
+      [](const std::vector<ConstView>& inputs, const View& out) {
+        *static_cast<double*>(out.data()) = *static_cast<const double*>(inputs[0].data()) / 2;
+      },
+      {.inputs = {{"x", ""}}, .outputs = {{"out", "", DType::int8}}, .unrounded_integers = true});
+  const auto gives = [&](float x, std::int8_t out) {
+    return check(halve, {ConstView(&x, DType::float32, {})}, ConstView(&out, DType::int8, {}),
+                 {.accept = "exact"})
+        .passed;
+  };
+  EXPECT_TRUE(gives(5, 2) && gives(7, 4) && gives(1000, 127));
+  EXPECT_FALSE(gives(7, 3));
 }
 
 }  // namespace

@@ -27,6 +27,10 @@ struct Case {
   Tensor golden;
   // What this case cannot show.
   std::vector<std::string> warnings{};
+  // For a reference with a signature: every output, of which `golden` is the first, and the
+  // scalars.
+  std::vector<Tensor> goldens{};
+  std::vector<Scalar> scalars{};
 };
 
 // One dtype and one shape for each input, or one for both. For eye they are the output's.

@@ -19,7 +19,9 @@ namespace fs = std::filesystem;
 
 std::vector<CaseSpec> list_contiguous_cases(const SignaturePtr& signature,
                                             const SweepOptions& options) {
-  std::vector<CaseSpec> cases = list_cases(signature, options);
+  if (signature->has_dimensions)
+    signature->blame("has a signature, and a suite's files cannot hold its cases");
+  std::vector<CaseSpec> cases = list_cases_inside_domain(signature, options);
   std::erase_if(cases, [&](const CaseSpec& spec) {
     if (spec.layout == Layout::contiguous) return false;
     if (options.ids.empty()) return true;

@@ -51,7 +51,23 @@ Bits rounded_to_integer(double value, const ElementType& type) {
 
 bool is_ieee_float(DType dtype) { return is_real_float(dtype) && !is_fp8(dtype); }
 
+Bits converted_element(const ElementType& from, Bits element, const ElementType& to) {
+  if (from.is_float()) return round_once(from.to_double(element), to.dtype);
+  if (to.is_float()) return round_once(static_cast<double>(from.rank(element)), to.dtype);
+  // A double would lose the low bits of an int64.
+  const auto [lowest, highest] = integer_limits(to.dtype);
+  return static_cast<Bits>(std::clamp(from.rank(element), lowest, highest));
+}
+
 }  // namespace
+
+std::pair<std::int64_t, std::int64_t> integer_limits(DType dtype) {
+  if (dtype == DType::boolean) return {0, 1};
+  const Bits mask = ElementType(dtype).part_mask;
+  if (dtype == DType::uint8) return {0, static_cast<std::int64_t>(mask)};
+  const auto highest = static_cast<std::int64_t>(mask / 2);
+  return {-highest - 1, highest};
+}
 
 WipedTensor make_wiped(const TensorType& type) {
   return {new Tensor(type.dtype, type.shape), [](Tensor* tensor) {
@@ -90,7 +106,7 @@ WipedTensor converted(const ConstView& tensor, DType dtype) {
     const ElementType from(tensor.dtype());
     const ElementType to(dtype);
     for (std::int64_t i = 0, count = result->element_count(); i < count; ++i) {
-      to.store(result->data(), i, round_once(from.to_double(from.load(tensor.data(), i)), dtype));
+      to.store(result->data(), i, converted_element(from, from.load(tensor.data(), i), to));
     }
     return result;
   }

@@ -1,7 +1,9 @@
 // Tensors that hold an expected output, and their conversions to and from float64.
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <utility>
 
 #include <exactops/tensor.hpp>
 
@@ -39,7 +41,15 @@ auto with_float_format(DType dtype, Use use) {
 // bool counts as the integers 0 and 1.
 Bits round_once(double value, DType dtype);
 
-// The same for each element of a row-major tensor of real floats. Widening is exact, and a
+// The lowest and the highest value of an integer dtype, or of bool.
+std::pair<std::int64_t, std::int64_t> integer_limits(DType dtype);
+
+// Complex numbers are never converted.
+inline bool can_convert(DType from, DType to) {
+  return from == to || (ElementType(from).parts == 1 && ElementType(to).parts == 1);
+}
+
+// Each element of a row-major tensor, as round_once gives it. Widening is exact, and a
 // tensor that already has `dtype` is copied.
 WipedTensor converted(const ConstView& tensor, DType dtype);
 

@@ -4,6 +4,7 @@
 
 #include "core/inspection.hpp"
 #include "core/validate.hpp"
+#include "verify/operators/dimensions.hpp"
 #include "verify/operators/reference_signature.hpp"
 
 namespace exactops::verify {
@@ -40,6 +41,7 @@ std::vector<GoldenPtr> goldens_of(const Signature& signature, const std::vector<
     types.push_back(type_of(inputs[k]));
   }
   bool knows_shapes = true;
+  if (outputs.empty() && signature.has_dimensions) outputs = output_types_for(signature, types, {});
   if (outputs.empty()) {
     const DType dtype = result_dtype_of_reference(signature, types);
     const std::optional<Shape> shape = known_result_shape(signature, types);
@@ -56,7 +58,8 @@ std::vector<GoldenPtr> goldens_of(const Signature& signature, const std::vector<
 }
 
 GoldenPtr unchecked_golden(std::shared_ptr<const ReferenceCall> call, std::size_t output) {
-  const auto answers = std::make_shared<Answers>(Answers{call->answers_for(call->inputs())});
+  const auto answers =
+      std::make_shared<Answers>(Answers{call->answers_for_unusual(call->inputs())});
   return golden_of_answer(answers, std::move(call), output);
 }
 

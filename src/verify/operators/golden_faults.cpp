@@ -118,6 +118,8 @@ class GoldenFaults {
     const std::optional<DType> half_width = choose_half_width(change, switches);
     if (!change.narrowed_to) choose_narrowed_operands(change, switches);
     const auto [dtype, bits] = answer_at(sample.index, change);
+    if (!is_real_float(result_.dtype) && dtype != result_.dtype)
+      return round_once(ElementType(dtype).to_double(bits), result_.dtype);
     if (!is_real_float(result_.dtype)) return half_width ? through_int32(bits) : bits;
     double wide = ElementType(dtype).to_double(bits);
     if (const auto narrower = half_width ? half_width : choose_narrowed_result(change, switches)) {

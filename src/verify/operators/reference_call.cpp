@@ -57,9 +57,14 @@ std::shared_ptr<const ReferenceCall> ReferenceCall::with_inputs(
 }
 
 ReferenceCall::Tensors ReferenceCall::call(const Tensors& inputs, std::optional<Part> part) const {
-  ReferenceArguments arguments{
-      {}, std::make_shared<Tensors>(inputs), scalars_, outputs_, is_probe_};
-  for (const WipedTensor& input : inputs) {
+  const auto given = std::make_shared<Tensors>(inputs);
+  // The function may write an output that is in place just as the kernel does.
+  for (const Parameter& output : signature_->outputs) {
+    if (const auto k = output.overwrites)
+      (*given)[*k] = wiped_copy(*inputs[*k], inputs[*k]->shape());
+  }
+  ReferenceArguments arguments{{}, given, scalars_, outputs_, is_probe_};
+  for (const WipedTensor& input : *given) {
     auto* const data = const_cast<std::byte*>(address_of(*input, part ? part->first : 0));
     arguments.inputs.emplace_back(data, input->dtype(), part ? Shape{part->count} : input->shape());
   }
@@ -69,13 +74,25 @@ ReferenceCall::Tensors ReferenceCall::call(const Tensors& inputs, std::optional<
   }
   const DefaultFloatState float_state;
   Tensors answers = signature_->function(arguments);
-  for (std::size_t k = 0; k < outputs_.size(); ++k)
+  for (std::size_t k = 0; k < outputs_.size(); ++k) {
     require_type(k, *answers[k], arguments.outputs[k].shape);
+    // So that only real floats are ever unrounded.
+    if (answers[k]->dtype() != outputs_[k].dtype && !is_real_float(answers[k]->dtype()))
+      answers[k] = converted(*answers[k], arguments.outputs[k].dtype);
+  }
   return answers;
 }
 
 void ReferenceCall::require_type(std::size_t output, const Tensor& answer,
                                  const Shape& shape) const {
+  if (signature_->has_dimensions) {
+    if (answer.shape() == shape && can_convert(answer.dtype(), outputs_[output].dtype)) return;
+    const Parameter& declared = signature_->outputs[output];
+    signature_->blame(fmt::format(
+        "returned {} for {}, which is \"{}\" and so {} for inputs of {}", describe(type_of(answer)),
+        declared.name, declared.shape_text(), describe(TensorType{outputs_[output].dtype, shape}),
+        join(inputs_, [](const WipedTensor& input) { return bracketed(input->shape()); })));
+  }
   if (knows_shapes_ && answer.shape() != shape) {
     const std::string returned = bracketed(answer.shape());
     signature_->blame(
@@ -117,7 +134,7 @@ std::vector<std::int64_t> ReferenceCall::differences(DType result, const Tensor&
     const Bits a = type.load(answer.data(), first + i);
     const Bits b = type.load(other.data(), i);
     if (type.same_value(a, b)) continue;
-    if (!is_real_float(result) ||
+    if (!is_real_float(type.dtype) ||
         round_once(type.to_double(a), result) != round_once(type.to_double(b), result)) {
       found.push_back(i);
     }
@@ -198,6 +215,12 @@ ReferenceCall::Tensors ReferenceCall::answers_for(const Tensors& inputs) const {
   // NumPy turns rank 0 into scalars, on which much array code fails.
   const WipedTensor answer = call(inputs, Part{0, 1})[0];
   return {wiped_copy(ConstView(answer->data(), answer->dtype(), {}), {})};
+}
+
+ReferenceCall::Tensors ReferenceCall::answers_for_unusual(const Tensors& inputs) const {
+  ReferenceCall other = *this;
+  other.is_probe_ = true;
+  return other.answers_for(inputs);
 }
 
 ReferenceCall::Tensors ReferenceCall::probe(const Tensors& inputs, double scalar_factor) const {

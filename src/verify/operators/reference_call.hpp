@@ -28,6 +28,10 @@ class ReferenceCall {
   // The results of one call on other row-major inputs, which have the shapes of inputs().
   [[nodiscard]] Tensors answers_for(const Tensors& inputs) const;
 
+  // The same for inputs that no case has. Throws Error if the function rejects them, in any
+  // language.
+  [[nodiscard]] Tensors answers_for_unusual(const Tensors& inputs) const;
+
   // The same for inputs whose real floats may be float32, with each scalar that is a float
   // multiplied by a factor. There are no results if the function cannot take them.
   [[nodiscard]] Tensors probe(const Tensors& inputs, double scalar_factor) const;

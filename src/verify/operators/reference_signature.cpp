@@ -1,14 +1,13 @@
 #include "verify/operators/reference_signature.hpp"
 
 #include <algorithm>
-#include <cstring>
-#include <exception>
 #include <set>
 #include <utility>
 
 #include <exactops/operators.hpp>
 
 #include "core/validate.hpp"
+#include "verify/operators/declared_signature.hpp"
 #include "verify/operators/reference_call.hpp"
 
 namespace exactops::verify {
@@ -26,16 +25,15 @@ std::string plain_name(std::string name, std::string_view fallback) {
   return name.empty() ? std::string(fallback) : name.substr(0, longest_name);
 }
 
-Signature describe_reference(const ReferenceOptions& options) {
-  Signature signature;
-  signature.name = plain_name(options.name, "reference");
+// A reference whose inputs are only names.
+void describe_plain_reference(Signature& signature, const ReferenceOptions& options) {
+  if (!options.outputs.empty() || !options.scalars.empty() || !options.dims.empty() ||
+      options.prepare || options.unrounded_integers)
+    signature.blame("has outputs, scalars, dims or prepare, so its inputs need shapes");
   const std::size_t count = options.inputs.size();
-  if (count < 1 || count > most_arguments) {
-    signature.blame(fmt::format("has {} inputs; accepted are 1 to {}", count, most_arguments));
-  }
   std::set<std::string> taken;
   for (std::size_t k = 0; k < count; ++k) {
-    std::string name = plain_name(options.inputs[k], "x");
+    std::string name = plain_name(options.inputs[k].name, "x");
     while (!taken.insert(name).second) name += std::to_string(k);
     signature.inputs.push_back({name});
   }
@@ -47,15 +45,10 @@ Signature describe_reference(const ReferenceOptions& options) {
   if (options.elementwise && options.result_shape) {
     signature.blame("has a result_shape, which is only for one that is not elementwise");
   }
-  signature.is_reference = true;
-  signature.kernel_inputs = count;
   signature.is_elementwise = options.elementwise;
   signature.broadcasts = options.elementwise && options.broadcast && count > 1;
-  signature.widens = options.widen;
-  signature.takes_float32 = options.takes_float32;
   signature.result_dtype = options.result_dtype;
   signature.result_shape = options.result_shape;
-  return signature;
 }
 
 // Inputs that most functions can take: integers are 0, which is a valid index, and floats are
@@ -94,70 +87,34 @@ Shape elementwise_shape(const Signature& signature, const std::vector<Shape>& sh
   return *result;
 }
 
-// Runs part of a C++ reference, and blames it for any exception.
-template <class Run>
-auto blaming(const Signature& reference, Run run) {
-  try {
-    return run();
-  } catch (const std::exception& error) {
-    reference.blame(fmt::format("threw: {}", error.what()));
-  } catch (...) {
-    reference.blame("threw something other than a std::exception");
-  }
-}
-
-// The function fills an output that holds `filler` in every byte.
-WipedTensor fill_output(const Reference::Function& function, const std::vector<View>& inputs,
-                        const TensorType& type, int filler) {
-  WipedTensor out = make_wiped(type);
-  std::memset(out->data(), filler, static_cast<std::size_t>(out->byte_count()));
-  function({inputs.begin(), inputs.end()}, *out);
-  return out;
-}
-
-// An element that holds the filler in two calls, with two fillers, was not written.
-WipedTensor call_filling(const Signature& reference, const Reference::Function& function,
-                         const std::vector<View>& inputs, const TensorType& result) {
-  const auto fill = [&](int filler) {
-    return blaming(reference, [&] { return fill_output(function, inputs, result, filler); });
-  };
-  const ElementType type(result.dtype);
-  const Bits ones = 0x0101010101010101 >> (64 - 8 * info(result.dtype).size);
-  WipedTensor out = fill(0xA5);
-  WipedTensor again;
-  const void* const data = out->data();
-  for (std::int64_t i = 0, count = count_of(result); i < count; ++i) {
-    if (type.load(data, i) != 0xA5 * ones) continue;
-    if (!again) again = fill(0x5A);
-    if (type.load(again->data(), i) != 0x5A * ones) continue;
-    reference.blame(fmt::format("left element {} of {} unwritten", i, bracketed(result.shape)));
-  }
-  return out;
-}
-
 }  // namespace
 
-SignaturePtr signature_of_reference(ReferenceFunction function, const ReferenceOptions& options) {
-  const auto made = std::make_shared<Signature>(describe_reference(options));
+SignaturePtr signature_of_reference(ReferenceFunction function, const ReferenceOptions& options,
+                                    ReferenceFunction prepare) {
+  const auto made = std::make_shared<Signature>();
+  made->name = plain_name(options.name, "reference");
+  const std::size_t count = options.inputs.size();
+  if (count < 1 || count > most_arguments) {
+    made->blame(fmt::format("has {} inputs; accepted are 1 to {}", count, most_arguments));
+  }
+  made->is_reference = true;
+  made->kernel_inputs = count;
+  made->widens = options.widen;
+  made->takes_float32 = options.takes_float32;
+  made->has_dimensions = std::any_of(options.inputs.begin(), options.inputs.end(),
+                                     [](const Arg& input) { return input.shape.has_value(); });
+  if (!made->has_dimensions) {
+    describe_plain_reference(*made, options);
+  } else if (options.broadcast || options.result_shape ||
+             options.result_dtype != made->result_dtype) {
+    made->blame("gives its tensors shapes, so it takes no broadcast, result_dtype or result_shape");
+  } else {
+    declare_parameters(*made, options);
+  }
+  made->prepare = std::move(prepare);
   made->function = std::move(function);
   if (made->is_elementwise) made->compute_chunk = reference_chunk;
   return made;
-}
-
-SignaturePtr signature_of(const Reference& reference) {
-  const Signature named = describe_reference(reference.options);
-  if (!reference.function) named.blame("has no function");
-  ReferenceOptions options = reference.options;
-  if (!options.elementwise) {
-    options.result_shape = [named](const std::vector<Shape>& shapes) {
-      if (!named.result_shape) return shapes[0];
-      return blaming(named, [&] { return named.result_shape(shapes); });
-    };
-  }
-  const auto call = [named, &function = reference.function](const ReferenceArguments& given) {
-    return std::vector{call_filling(named, function, given.inputs, given.outputs[0])};
-  };
-  return signature_of_reference(call, options);
 }
 
 DType result_dtype_of_reference(const Signature& signature, const std::vector<TensorType>& inputs) {

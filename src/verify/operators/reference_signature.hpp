@@ -10,8 +10,9 @@
 
 namespace exactops::verify {
 
-// Refuses options that do not go together.
-SignaturePtr signature_of_reference(ReferenceFunction function, const ReferenceOptions& options);
+// Refuses options that do not go together. `prepare` stands for the one in the options.
+SignaturePtr signature_of_reference(ReferenceFunction function, const ReferenceOptions& options,
+                                    ReferenceFunction prepare = {});
 
 // The reference must outlive the signature.
 SignaturePtr signature_of(const Reference& reference);

@@ -4,6 +4,7 @@
 
 #include <exactops/operators.hpp>
 
+#include "verify/operators/dimensions.hpp"
 #include "verify/operators/golden.hpp"
 #include "verify/operators/reference_signature.hpp"
 
@@ -49,6 +50,7 @@ std::vector<TensorType> Signature::input_types(const std::vector<DType>& dtypes,
 TensorType Signature::result_type(const std::vector<TensorType>& types,
                                   const TensorType& requested) const {
   if (!stored.empty()) return type_of(stored[0]->rounded);
+  if (has_dimensions) return output_types_for(*this, types, {})[0];
   if (is_reference) return result_type_of_reference(*this, types);
   require_input_count(types.size());
   return infer_result(operator_info(operation.op).signature,
@@ -57,6 +59,11 @@ TensorType Signature::result_type(const std::vector<TensorType>& types,
 }
 
 std::vector<std::vector<DType>> Signature::dtype_combinations() const {
+  const auto has_dtype = [](const Parameter& each) { return each.dtype.has_value(); };
+  // The sweep's dtype then changes nothing, so one is enough.
+  if (has_dimensions && std::all_of(inputs.begin(), inputs.end(), has_dtype) &&
+      std::all_of(outputs.begin(), outputs.end(), has_dtype))
+    return {{DType::float32}};
   if (!is_library()) return {{DType::float32}, {DType::float16}, {DType::bfloat16}};
   const auto& rule = operator_info(operation.op).signature;
   std::vector<std::vector<DType>> combinations;

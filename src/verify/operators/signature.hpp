@@ -22,6 +22,7 @@
 #include "verify/operators/diagonal.hpp"
 #include "verify/operators/fault_model.hpp"
 #include "verify/operators/operations.hpp"
+#include "verify/operators/parameter.hpp"
 
 namespace exactops::verify {
 
@@ -30,19 +31,6 @@ using GoldenPtr = std::shared_ptr<const Golden>;
 
 struct Signature;
 using SignaturePtr = std::shared_ptr<const Signature>;
-
-// An input or an output.
-struct Parameter {
-  std::string name;
-  // For an output that is written in place: the input that it overwrites.
-  std::optional<std::size_t> overwrites{};
-};
-
-struct ScalarParameter {
-  std::string name;
-  // The values that a sweep tries.
-  std::vector<Scalar> values;
-};
 
 // What a user's reference is called with.
 struct ReferenceArguments {
@@ -69,6 +57,7 @@ struct Signature : std::enable_shared_from_this<Signature> {
   std::vector<Parameter> inputs;
   std::vector<Parameter> outputs{{"out"}};
   std::vector<ScalarParameter> scalars;
+  std::vector<NamedDimension> dimensions;
   // How many inputs a kernel is given. If that is one too few, the last input is what the output
   // held before, and a caller may leave it out.
   std::size_t kernel_inputs = 0;
@@ -103,7 +92,11 @@ struct Signature : std::enable_shared_from_this<Signature> {
   // The caller chooses the output's dtype and shape. They do not follow from the inputs.
   bool takes_output_type = false;
 
-  // ---- Types
+  // Any reference that is not elementwise may reduce, and one special value would spoil a whole
+  // row.
+  [[nodiscard]] bool takes_row_data() const { return is_reference && !is_elementwise; }
+
+  // ---- Types. Those of a signature with dimensions are in dimensions.hpp.
 
   void require_input_count(std::size_t count) const;
   // The types of all inputs, from one dtype and one shape for each input, or one for all.
@@ -134,6 +127,8 @@ struct Signature : std::enable_shared_from_this<Signature> {
 
   // The user's reference. Only the thread that called the library may call it.
   ReferenceFunction function;
+  // Gives all inputs of a case, some of them changed. It may be null.
+  ReferenceFunction prepare;
   // Whether real floats reach the function as float64.
   bool widens = false;
   // Whether they may also reach it as float32, to find how much its formula loses there.

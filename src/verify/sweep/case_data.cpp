@@ -13,6 +13,7 @@
 #include "verify/generate/prefill.hpp"
 #include "verify/generate/triggers.hpp"
 #include "verify/sweep/finite_data.hpp"
+#include "verify/sweep/row_data.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -121,6 +122,13 @@ void mark_diagonal(Tensor& before, const Diagonal& diagonal) {
   });
 }
 
+std::vector<Tensor> with_aliasing(std::vector<Tensor> inputs, const CaseSpec& spec) {
+  for (std::size_t k = 1; spec.layout == Layout::aliased && k < inputs.size(); ++k) {
+    exactops::copy(inputs[0], inputs[k]);
+  }
+  return inputs;
+}
+
 }  // namespace
 
 std::int64_t count_scalars(DType dtype) {
@@ -130,6 +138,7 @@ std::int64_t count_scalars(DType dtype) {
 
 std::vector<Tensor> make_inputs(const CaseSpec& spec, const Options& options) {
   const DefaultFloatState float_state;
+  if (spec.data == CaseData::rows) return with_aliasing(make_row_inputs(spec), spec);
   std::vector<Tensor> inputs;
   for (const TensorType& type : spec.input_types()) inputs.emplace_back(type.dtype, type.shape);
   const TensorType result = spec.result_type();
@@ -163,10 +172,7 @@ std::vector<Tensor> make_inputs(const CaseSpec& spec, const Options& options) {
   const std::optional<Diagonal> diagonal = spec.signature->diagonal(result.shape);
   if (diagonal && spec.signature->keeps_output()) mark_diagonal(inputs[0], *diagonal);
   if (spec.is_finite) make_finite(inputs, spec, options, random);
-  for (std::size_t k = 1; spec.layout == Layout::aliased && k < inputs.size(); ++k) {
-    exactops::copy(inputs[0], inputs[k]);
-  }
-  return inputs;
+  return with_aliasing(std::move(inputs), spec);
 }
 
 Tensor make_prefill(const Signature& signature, const std::vector<Tensor>& inputs,

@@ -5,7 +5,9 @@
 #include <unordered_set>
 
 #include "verify/base/wording.hpp"
+#include "verify/sweep/case_tensors.hpp"
 #include "verify/sweep/laid_out_cases.hpp"
+#include "verify/sweep/row_cases.hpp"
 #include "verify/sweep/selection.hpp"
 
 namespace exactops::verify {
@@ -181,6 +183,44 @@ CaseSpecs given_smoke_case(const CaseSpec& spec, const std::set<Layout>& layouts
   return cases;
 }
 
+// For a signature without dimensions. Adds to `possible` the layouts that the tensors can have.
+CaseSpecs cases_of_shapes(const SignaturePtr& signature, const SweepOptions& options,
+                          const Selection& selection, std::set<Layout>& possible) {
+  if (options.shapes.empty() && shapes_worth_trying(*signature).empty()) {
+    refuse(ErrorCode::argument,
+           "sweep: {} is not elementwise, so it needs shapes: a list whose entries have one shape "
+           "for each input",
+           signature->name);
+  }
+  // A shape that every operator takes, so that a refusal speaks of the dtypes alone.
+  for (const std::vector<DType>& dtypes : selection.dtypes) {
+    if (options.shapes.empty() || !signature->is_reference)
+      validate({.signature = signature, .dtypes = dtypes, .shapes = {{3, 1, 1}}});
+  }
+
+  CaseSpecs cases;
+  for (const std::vector<DType>& dtypes : selection.dtypes) {
+    const ContiguousCases maker(signature, merged_if_equal(dtypes), selection.domain, options.seed);
+    for (const std::vector<Shape>& shapes : options.shapes) {
+      const CaseSpecs contiguous = maker.given(shapes, selection.effort);
+      const CaseSpecs all = given_cases(contiguous, selection.layouts);
+      for (const CaseSpec& spec : all) possible.insert(spec.layout);
+      if (selection.effort != Effort::smoke) {
+        append(cases, all);
+        continue;
+      }
+      for (const CaseSpec& spec : contiguous)
+        append(cases, given_smoke_case(spec, selection.layouts));
+    }
+    if (!options.shapes.empty()) continue;
+    append(cases, selection.effort == Effort::smoke ? smoke_cases(maker, selection)
+                                                    : standard_cases(maker, selection));
+    if (selection.effort != Effort::deep) continue;
+    append(cases, very_large_cases(maker, selection, &dtypes == &selection.narrowest_dtypes()));
+  }
+  return cases;
+}
+
 // False if the output holds the expected result before the kernel runs.
 bool needs_a_store(const CaseSpec& spec) {
   const Signature& signature = *spec.signature;
@@ -222,37 +262,11 @@ void require_work(const CaseSpecs& cases, const Signature& signature) {
 std::vector<CaseSpec> list_cases(const SignaturePtr& signature, const SweepOptions& options) {
   const Selection selection(*signature, options);
   if (!options.ids.empty()) return cases_of_ids(signature, options, selection);
-  if (options.shapes.empty() && shapes_worth_trying(*signature).empty()) {
-    refuse(ErrorCode::argument,
-           "sweep: {} is not elementwise, so it needs shapes: a list whose entries have one shape "
-           "for each input",
-           signature->name);
-  }
-  // A shape that every operator takes, so that a refusal speaks of the dtypes alone.
-  for (const std::vector<DType>& dtypes : selection.dtypes) {
-    if (options.shapes.empty() || !signature->is_reference)
-      validate({.signature = signature, .dtypes = dtypes, .shapes = {{3, 1, 1}}});
-  }
-
-  CaseSpecs cases;
   // The layouts that the tensors can have. Under effort smoke, some of them may get no case.
   std::set<Layout> possible;
-  for (const std::vector<DType>& dtypes : selection.dtypes) {
-    const ContiguousCases maker(signature, merged_if_equal(dtypes), selection.domain, options.seed);
-    for (const std::vector<Shape>& shapes : options.shapes) {
-      const CaseSpecs contiguous = maker.given(shapes, selection.effort);
-      const CaseSpecs all = given_cases(contiguous, selection.layouts);
-      for (const CaseSpec& spec : all) possible.insert(spec.layout);
-      append(cases, selection.effort == Effort::smoke
-                        ? given_smoke_case(contiguous[0], selection.layouts)
-                        : all);
-    }
-    if (!options.shapes.empty()) continue;
-    append(cases, selection.effort == Effort::smoke ? smoke_cases(maker, selection)
-                                                    : standard_cases(maker, selection));
-    if (selection.effort != Effort::deep) continue;
-    append(cases, very_large_cases(maker, selection, &dtypes == &selection.narrowest_dtypes()));
-  }
+  CaseSpecs cases = signature->has_dimensions
+                        ? cases_of_dimensions(signature, options, selection)
+                        : cases_of_shapes(signature, options, selection, possible);
   drop_repeats(cases);
   for (const CaseSpec& spec : cases) possible.insert(spec.layout);
   for (const Layout layout : selection.named_layouts) {
@@ -268,6 +282,16 @@ std::vector<CaseSpec> list_cases(const SignaturePtr& signature, const SweepOptio
   // other case may come before those, and warm a shape up.
   std::stable_partition(cases.begin(), cases.end(),
                         [](const CaseSpec& spec) { return spec.layout == Layout::in_place; });
+  return cases;
+}
+
+std::vector<CaseSpec> list_cases_inside_domain(const SignaturePtr& signature,
+                                               const SweepOptions& options) {
+  std::vector<CaseSpec> cases = list_cases(signature, options);
+  std::erase_if(cases, [&](const CaseSpec& spec) { return is_dropped(spec, options.options); });
+  if (cases.empty()) {
+    signature->blame("gives a NaN in every case. Give its inputs a range, or prepare them");
+  }
   return cases;
 }
 

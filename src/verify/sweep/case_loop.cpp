@@ -41,7 +41,9 @@ class CaseLoop {
     const std::size_t index = next_++;
     Observation seen = lab_.run_case(cases_[index]);
     has_new_error_ = false;
-    if (seen.ending() == Ending::Kind::declined) {
+    if (seen.trial->is_outside_domain()) {
+      if (index >= furthest_) outcomes_.dropped.push_back(cases_[index]);
+    } else if (seen.ending() == Ending::Kind::declined) {
       if (index >= furthest_) outcomes_.add_declined(seen.result.error);
     } else if (!seen.failed()) {
       suspects_.clear();

@@ -1,10 +1,9 @@
 #include "verify/sweep/case_spec.hpp"
 
 #include <algorithm>
-#include <array>
 
-#include "core/parse.hpp"
 #include "verify/base/wording.hpp"
+#include "verify/operators/dimensions.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -12,93 +11,97 @@ namespace {
 // A space of inputs with up to so many bits is tried whole, in one case of modest size.
 constexpr std::int64_t most_exhaustive_bits = 16;
 
-constexpr std::array<std::string_view, 6> data_names{"ordinary", "hard", "edges",
-                                                     "cross",    "all",  "single"};
-constexpr std::string_view finite_prefix = "finite-";
-
-std::string target_name(const Signature& signature, std::size_t tensor) {
-  return signature.is_output(tensor) ? signature.tensor(tensor).name : std::to_string(tensor);
-}
-
-void read_layout(std::string_view piece, CaseSpec& spec) {
-  for (std::size_t tensor = 0; tensor < spec.signature->tensor_count(); ++tensor) {
-    const std::string suffix = "-" + target_name(*spec.signature, tensor);
-    if (!piece.ends_with(suffix)) continue;
-    piece.remove_suffix(suffix.size());
-    spec.target = tensor;
-    break;
-  }
-  spec.layout = parse_layout(piece);
-}
-
 bool is_small_enough(const Shape& shape) {
   return count_elements(DType::int8, shape).value_or(most_sweep_elements + 1) <=
          most_sweep_elements;
 }
 
-void read_data(std::string_view piece, CaseSpec& spec) {
-  spec.is_finite = piece.starts_with(finite_prefix);
-  if (spec.is_finite) piece.remove_prefix(finite_prefix.size());
-  const auto name = std::find_if(data_names.begin(), data_names.end(),
-                                 [&](std::string_view each) { return piece.starts_with(each); });
-  if (name == data_names.end()) {
-    refuse(ErrorCode::argument, "unknown data '{}'; accepted are {}", piece, join(data_names));
+// Why the signature does not take these sizes. Empty if it does.
+std::string objection_to_binding(const Signature& signature, const Binding& binding) {
+  for (std::size_t k = 0; k < binding.size(); ++k) {
+    if (!signature.dimensions[k].allows(binding[k]))
+      return fmt::format("{} may not be {}", signature.dimensions[k].name, binding[k]);
   }
-  spec.data = static_cast<CaseData>(name - data_names.begin());
-  spec.variant = number_after<std::uint32_t>(*name, piece);
+  return shortfall_of(signature, binding).reason;
 }
 
-CaseSpec read_id(std::string_view id, const SignaturePtr& own) {
-  const std::vector<std::string_view> pieces = split(id, ".");
-  auto next = pieces.begin();
-  const auto take = [&](std::string_view what) {
-    if (next == pieces.end()) refuse(ErrorCode::argument, "it ends before its {}", what);
-    return *next++;
-  };
-  CaseSpec spec;
-  const std::string_view op = take("operator");
-  spec.signature = own && own->name == op ? own : signature_of({parse_operator(op)});
-  for (const auto name : split(take("dtypes"), "+")) spec.dtypes.push_back(parse_dtype(name));
-  for (const auto shape : split(take("shapes"), "+")) spec.shapes.push_back(parse_shape(shape));
-  if (!spec.signature->attribute_name.empty()) {
-    spec.signature = spec.signature->with_attribute_id(take(spec.signature->attribute_name));
-  }
-  read_layout(take("layout"), spec);
-  read_data(take("data"), spec);
-  if (next != pieces.end()) spec.seed = number_after<std::uint64_t>("seed", take("seed"));
-  if (next != pieces.end()) refuse(ErrorCode::argument, "'{}' follows its end", *next);
+std::vector<TensorType> all_types(const CaseSpec& spec) {
+  std::vector<TensorType> types = spec.input_types();
+  for (const TensorType& output : spec.output_types()) types.push_back(output);
+  return types;
+}
 
-  validate(spec);
-  if (!spec.has_its_layout()) refuse(ErrorCode::layout, "these tensors cannot have that layout");
-  const bool lacks_data =
-      (spec.data == CaseData::all && count_all_inputs(*spec.signature, spec.dtypes) == 0) ||
-      (spec.data == CaseData::cross &&
-       (!spec.signature->is_elementwise || spec.signature->kernel_inputs != 2));
-  if (lacks_data) refuse(ErrorCode::argument, "these inputs cannot have that data");
-  return spec;
+// Two layouts are only for inputs. Repeating elements would also undo the structure of indices that
+// are unique, and of whatever `prepare` made.
+bool can_have_layout(const Signature& signature, std::size_t tensor, Layout layout) {
+  const bool is_for_inputs = layout == Layout::expanded || layout == Layout::fenced;
+  const Parameter& parameter = signature.tensor(tensor);
+  if (signature.is_output(tensor)) return !is_for_inputs && !parameter.overwrites;
+  if (tensor >= signature.kernel_inputs) return false;
+  if (!is_for_inputs) return true;
+  const bool is_written =
+      std::any_of(signature.outputs.begin(), signature.outputs.end(),
+                  [&](const Parameter& each) { return each.overwrites == tensor; });
+  const bool has_structure = signature.prepare || (parameter.index && parameter.index->is_unique);
+  return !is_written && (layout == Layout::fenced || !has_structure);
 }
 
 }  // namespace
 
+std::vector<SentinelUse> sentinels_of(const Signature& signature) {
+  std::vector<SentinelUse> all;
+  for (std::size_t k = 0; k < signature.inputs.size(); ++k) {
+    const std::optional<IndexValues>& index = signature.inputs[k].index;
+    if (!index) continue;
+    for (const std::int64_t value : index->sentinels) all.push_back({k, value});
+  }
+  return all;
+}
+
 std::vector<TensorType> CaseSpec::input_types() const {
+  if (signature->has_dimensions) return types_for(signature->inputs, binding, dtypes[0]);
   return signature->input_types(dtypes, shapes);
 }
 
+std::vector<TensorType> CaseSpec::output_types() const {
+  if (signature->has_dimensions) return types_for(signature->outputs, binding, dtypes[0]);
+  return {result_type()};
+}
+
 TensorType CaseSpec::result_type() const {
+  if (signature->has_dimensions) return types_for(signature->outputs, binding, dtypes[0])[0];
   const std::vector<TensorType> inputs = input_types();
   return signature->result_type(inputs, {dtypes[0], shapes[0]});
 }
 
-std::vector<TensorType> CaseSpec::output_types() const { return {result_type()}; }
+CaseSpec CaseSpec::bound_to(Binding sizes) const {
+  CaseSpec bound = *this;
+  bound.binding = std::move(sizes);
+  bound.shapes.clear();
+  for (const TensorType& type : bound.input_types()) bound.shapes.push_back(type.shape);
+  return bound;
+}
 
 std::vector<Dimension> CaseSpec::dimensions() const {
   std::vector<Dimension> all;
+  for (const std::int64_t size : binding)
+    all.push_back({signature->dimensions[all.size()].name, size});
+  if (signature->has_dimensions) return all;
   for (const TensorType result = result_type(); const std::int64_t size : result.shape)
     all.push_back({fmt::format("axis {}", all.size()), size});
   return all;
 }
 
 std::optional<CaseSpec> CaseSpec::resized(const std::vector<std::int64_t>& new_sizes) const {
+  if (signature->has_dimensions) {
+    if (new_sizes.size() != binding.size() || !objection_to_binding(*signature, new_sizes).empty())
+      return std::nullopt;
+    const CaseSpec bound = bound_to(new_sizes);
+    for (const TensorType& type : all_types(bound)) {
+      if (!is_small_enough(type.shape)) return std::nullopt;
+    }
+    return bound.has_its_layout() ? std::optional(bound) : std::nullopt;
+  }
   const Shape output = result_type().shape;
   // Nothing says how the axes of such a reference's inputs relate to those of its output.
   if (signature->is_reference && !signature->is_elementwise) return std::nullopt;
@@ -117,27 +120,34 @@ std::optional<CaseSpec> CaseSpec::resized(const std::vector<std::int64_t>& new_s
 }
 
 bool CaseSpec::broadcasts() const {
-  return std::count(shapes.begin(), shapes.end(), shapes[0]) != std::ssize(shapes);
+  return !signature->has_dimensions &&
+         std::count(shapes.begin(), shapes.end(), shapes[0]) != std::ssize(shapes);
 }
 
 std::int64_t CaseSpec::most_elements() const {
-  std::int64_t most = count_of(result_type());
+  std::int64_t most = 0;
+  for (const TensorType& output : output_types()) most = std::max(most, count_of(output));
   for (const Shape& shape : shapes) most = std::max(most, shape.element_count());
   return most;
 }
 
 std::optional<Placement> CaseSpec::placement(std::size_t tensor) const {
+  if (layout == Layout::contiguous || target.value_or(tensor) != tensor ||
+      !can_have_layout(*signature, tensor, layout))
+    return std::nullopt;
   const bool is_output = signature->is_output(tensor);
-  const bool exists = is_output ? layout != Layout::expanded && layout != Layout::fenced
-                                : tensor < signature->kernel_inputs;
-  if (!exists || target.value_or(tensor) != tensor) return std::nullopt;
-  const Shape shape = is_output ? result_type().shape : shapes[std::min(tensor, shapes.size() - 1)];
+  const Shape shape = is_output ? output_types()[tensor - signature->first_output()].shape
+                                : shapes[std::min(tensor, shapes.size() - 1)];
   // An even variant lays the tensors out alike, and an odd one gives each a choice of its own.
-  return place(layout, shape, variant / 2 + variant % 2 * (is_output ? 2 : tensor));
+  return place(layout, shape,
+               variant / 2 + variant % 2 * (is_output && !signature->has_dimensions ? 2 : tensor));
 }
 
 bool CaseSpec::has_its_layout() const {
   if (layout == Layout::contiguous) return !target;
+  // A signature says itself which tensors share their memory.
+  if (signature->has_dimensions && (layout == Layout::aliased || layout == Layout::in_place))
+    return false;
   if (layout == Layout::aliased) {
     const std::vector<TensorType> inputs = input_types();
     return !target && signature->kernel_inputs > 1 && count_of(inputs[0]) != 0 &&
@@ -154,25 +164,6 @@ bool CaseSpec::has_its_layout() const {
          (!signature->plane_names.empty() || input_types()[*target] == result);
 }
 
-std::string CaseSpec::dtypes_text() const {
-  return join(
-      dtypes, [](DType dtype) { return name_of(dtype); }, "+");
-}
-
-std::string CaseSpec::id() const {
-  const auto sizes = [](const Shape& shape) {
-    return shape.empty() ? "scalar" : join(shape, std::identity(), "x");
-  };
-  std::string id =
-      fmt::format("{}.{}.{}", signature->name, dtypes_text(), join(shapes, sizes, "+"));
-  if (!signature->attribute_name.empty()) id += "." + signature->attribute_id();
-  id += fmt::format(".{}", name_of(layout));
-  if (target) id += fmt::format("-{}", target_name(*signature, *target));
-  id += fmt::format(".{}{}{}", is_finite ? finite_prefix : "",
-                    data_names[static_cast<std::size_t>(data)], variant);
-  return seed == 0 ? id : fmt::format("{}.seed{}", id, seed);
-}
-
 std::int64_t count_all_inputs(const Signature& signature, const std::vector<DType>& dtypes) {
   if (!signature.is_elementwise) return 0;
   if (std::count(dtypes.begin(), dtypes.end(), dtypes[0]) != std::ssize(dtypes)) return 0;
@@ -182,22 +173,23 @@ std::int64_t count_all_inputs(const Signature& signature, const std::vector<DTyp
 }
 
 void validate(const CaseSpec& spec) {
-  const TensorType result = spec.result_type();
-  std::vector<Shape> shapes = spec.shapes;
-  shapes.push_back(result.shape);
-  for (const Shape& shape : shapes) {
+  const Signature& signature = *spec.signature;
+  if (signature.has_dimensions && spec.dtypes.size() != 1) {
+    refuse(
+        ErrorCode::argument,
+        "{} has a signature, so a case has one dtype, and not {}. Give a tensor another with Arg",
+        signature.name, spec.dtypes_text());
+  }
+  if (const std::string objection = objection_to_binding(signature, spec.binding);
+      !objection.empty()) {
+    refuse(ErrorCode::shape, "{} does not take {}: {}", signature.name,
+           binding_text(signature, spec.binding), objection);
+  }
+  for (const TensorType& type : all_types(spec)) {
+    const Shape& shape = type.shape;
     if (is_small_enough(shape)) continue;
     refuse(ErrorCode::shape, "a sweep takes tensors of up to {} elements, and {} has more",
            landmark(most_sweep_elements), bracketed(shape));
-  }
-}
-
-CaseSpec parse_case_id(std::string_view id, const SignaturePtr& own) {
-  try {
-    return read_id(trim(id), own);
-  } catch (const Error& error) {
-    refuse(error.code(), "'{}' is not a case's id, such as mul.float16.513.contiguous.hard0: {}",
-           id, error.what());
   }
 }
 

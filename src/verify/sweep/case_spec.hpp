@@ -11,6 +11,7 @@
 #include <exactops/verify/operation.hpp>
 
 #include "core/tensor_type.hpp"
+#include "verify/generate/rows.hpp"
 #include "verify/operators/signature.hpp"
 #include "verify/sweep/layout.hpp"
 
@@ -26,7 +27,21 @@ enum class CaseData : std::uint8_t {
   cross,   // each edge of one operand meets each of the other
   all,     // every input, or every pair
   single,  // hard, for a shape that gets no other case: a broadcast operand shows all that it can
+  rows,    // made a row at a time, of the case's RowKind
 };
+
+// The one index input of a case that holds one of its sentinels.
+struct SentinelUse {
+  std::size_t input = 0;
+  std::int64_t value = 0;
+  // In all positions, and not only in some.
+  bool is_everywhere = false;
+
+  friend bool operator==(const SentinelUse&, const SentinelUse&) = default;
+};
+
+// Each sentinel of each input, in some positions.
+std::vector<SentinelUse> sentinels_of(const Signature& signature);
 
 // One of the sizes that decide a case's shapes.
 struct Dimension {
@@ -53,12 +68,15 @@ struct CaseSpec {
   // The same case with one of these sizes for each dimension. An input that is broadcast along an
   // axis stays so. Nothing, if the signature or the layout forbids the sizes.
   [[nodiscard]] std::optional<CaseSpec> resized(const std::vector<std::int64_t>& new_sizes) const;
+  // The same case with these sizes of the named dimensions, whether or not they are possible.
+  [[nodiscard]] CaseSpec bound_to(Binding sizes) const;
   // "float16+float32"
   [[nodiscard]] std::string dtypes_text() const;
   [[nodiscard]] std::string id() const;
 
   SignaturePtr signature;
-  // One for each input, or one for all. An eye's are its output's.
+  // One for each input, or one for all. An eye's are its output's. A signature with dimensions has
+  // one dtype, for the tensors that have none of their own, and a shape for each input.
   std::vector<DType> dtypes;
   std::vector<Shape> shapes;
   CaseData data = CaseData::hard;
@@ -72,6 +90,11 @@ struct CaseSpec {
   bool is_finite = false;
   // One for each of the signature's.
   std::vector<Scalar> scalars{};
+  // The sizes of the signature's dimensions, which decide `shapes`.
+  Binding binding{};
+  // With CaseData::rows. The variant picks the inputs that have it: see inputs_with_row_kind.
+  RowKind rows = RowKind::normal;
+  std::optional<SentinelUse> sentinel{};
 };
 
 // One entry in place of several equal ones, so that a case has one id.

@@ -11,4 +11,7 @@ namespace exactops::verify {
 // whatever the case's layout, and a warning says so.
 Case make_case_tensors(const CaseSpec& spec, const Options& options);
 
+// Whether a sweep would drop the case, since it lies outside the operator's domain.
+bool is_dropped(const CaseSpec& spec, const Options& options);
+
 }  // namespace exactops::verify

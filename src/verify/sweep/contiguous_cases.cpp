@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "verify/sweep/case_data.hpp"
+#include "verify/sweep/row_cases.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -219,11 +220,13 @@ CaseSpecs ContiguousCases::given(const std::vector<Shape>& all_shapes, Effort ef
   CaseSpec plain = base_;
   plain.shapes = all_shapes;
   validate(plain);
-  if (const std::string objection = domain_.objection_to_shapes(plain); !objection.empty()) {
-    refuse(ErrorCode::argument, "sweep: the entry {} of shapes is outside the kernel's domain: {}",
-           join(all_shapes, bracketed), objection);
-  }
+  domain_.require_shapes(plain, all_shapes);
   const std::vector<Shape> shapes = merged_if_equal(all_shapes);
+  if (signature_.takes_row_data() && domain_.values() == ValueRange::hard) {
+    CaseSpecs rows = with_every_row_kind(make(shapes, CaseData::rows), effort);
+    if (effort != Effort::smoke) rows.push_back(make(shapes, CaseData::ordinary));
+    return rows;
+  }
   if (effort == Effort::smoke) return {make_only_case(shapes, CaseData::single)};
 
   CaseSpecs cases;

@@ -89,6 +89,16 @@ Domain::Domain(const Signature& signature, const SweepOptions& options)
           std::min(options.max_elements.value_or(most_sweep_elements), most_sweep_elements)),
       values_(parse_value_range(options.data)),
       most_output_elements_(max_elements_ / signature.input_shape_for({}).element_count()) {
+  const std::string_view shape_option = !options.ranks.empty()      ? "ranks"
+                                        : options.multiple_of != 1  ? "multiple_of"
+                                        : !options.operands.empty() ? "operands"
+                                                                    : "";
+  if (signature.has_dimensions && !shape_option.empty()) {
+    refuse(ErrorCode::argument,
+           "sweep: {} has a signature, which decides its shapes, so it takes no {}. Limit its "
+           "dimensions with the reference's dims",
+           signature.name, shape_option);
+  }
   for (const int rank : given_ranks_) {
     if (rank >= 0 && rank <= static_cast<int>(detail::max_rank)) continue;
     refuse(ErrorCode::argument, "sweep: ranks has {}; accepted are 0 to {}", rank,
@@ -173,6 +183,13 @@ std::string Domain::objection_to_shapes(const CaseSpec& spec) const {
                               : "operands is " + join(operands_, name));
   }
   return "";
+}
+
+void Domain::require_shapes(const CaseSpec& spec, const std::vector<Shape>& given) const {
+  if (const std::string objection = objection_to_shapes(spec); !objection.empty()) {
+    refuse(ErrorCode::argument, "sweep: the entry {} of shapes is outside the kernel's domain: {}",
+           join(given, bracketed), objection);
+  }
 }
 
 Shape Domain::with_nearest_rank(const Shape& shape, Random& random) const {
@@ -282,6 +299,13 @@ std::optional<std::vector<Shape>> Domain::fit(const ShapeEntry& entry) const {
 }
 
 CaseSpec Domain::with_values(CaseSpec spec) const {
+  if (signature_.has_dimensions) {
+    const bool is_excluded = values_ == ValueRange::ordinary ||
+                             (values_ == ValueRange::finite && spec.rows == RowKind::masked);
+    if (is_excluded) spec.rows = RowKind::normal;
+    spec.is_finite |= values_ == ValueRange::finite;
+    return spec;
+  }
   if (values_ == ValueRange::ordinary && spec.data != CaseData::ordinary) {
     spec.data = CaseData::ordinary;
     spec.variant %= most_ordinary_variants;

@@ -40,6 +40,9 @@ class Domain {
   // Empty if they are inside.
   [[nodiscard]] std::string objection_to_shapes(const CaseSpec& spec) const;
 
+  // Refuses a case of the caller's shapes that is outside the domain.
+  void require_shapes(const CaseSpec& spec, const std::vector<Shape>& given) const;
+
   // The inputs' shapes, or one for all, of the case in the domain that is most like the entry. It
   // keeps the entry's pattern of broadcast, its size, and its side of a power of two, where it can.
   [[nodiscard]] std::optional<std::vector<Shape>> fit(const ShapeEntry& entry) const;
@@ -51,6 +54,7 @@ class Domain {
   [[nodiscard]] std::vector<std::size_t> ranks_to_draw() const;
 
   [[nodiscard]] std::int64_t multiple() const { return multiple_; }
+  [[nodiscard]] std::int64_t max_elements() const { return max_elements_; }
   [[nodiscard]] ValueRange values() const { return values_; }
 
  private:

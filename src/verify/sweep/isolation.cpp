@@ -15,7 +15,6 @@
 
 #include "core/sizes.hpp"
 #include "core/text.hpp"
-#include "verify/base/sample.hpp"
 #include "verify/sweep/child_process.hpp"
 #include "verify/sweep/fork_hazards.hpp"
 #include "verify/sweep/kernel_runner.hpp"
@@ -43,21 +42,25 @@ constexpr int poll_milliseconds = 20;
 // It looks this often for a child that waits for one of the parent's threads.
 constexpr std::chrono::milliseconds stall_interval{500};
 
-// The fixed part of a request. The id follows it, and then the used ranges of each tensor.
-struct Request {
-  struct Placed {
-    void* data = nullptr;
-    DType dtype{};
-    Shape shape;
-    Strides strides;
-    std::span<std::byte> buffer;
-    std::byte* storage = nullptr;
-  };
+// A request is a header, the id, each tensor with its used ranges, and each scalar.
+struct RequestHeader {
   Operation operation;
   std::size_t inputs = 0;
-  // The inputs, and then the output.
-  std::array<Placed, most_arguments + 1> tensors;
+  std::size_t outputs = 0;
+  std::size_t scalars = 0;
 };
+
+struct SentTensor {
+  void* data = nullptr;
+  DType dtype{};
+  Shape shape;
+  Strides strides;
+  std::span<std::byte> buffer;
+  std::byte* storage = nullptr;
+};
+
+// A string follows it, which is the scalar if this holds none.
+using SentScalar = std::optional<std::variant<std::monostate, bool, std::int64_t, double> >;
 
 // The fixed part of a reply. A message follows it.
 struct Reply {
@@ -109,45 +112,66 @@ bool receive_items(int socket, Items& items) {
   return receive_bytes(socket, items.data(), count * sizeof(items[0]));
 }
 
+void append_scalar(std::string& bytes, const Scalar& scalar) {
+  std::visit(
+      [&]<class Value>(const Value& value) {
+        if constexpr (std::is_same_v<Value, std::string>) {
+          append_value(bytes, SentScalar());
+          append_items(bytes, value);
+        } else {
+          append_value(bytes, SentScalar(value));
+          append_items(bytes, std::string());
+        }
+      },
+      scalar);
+}
+
 bool send_call(int socket, const KernelCall& given) {
-  Request request{given.operation, given.inputs.size(), {}};
-  for (std::size_t k = 0; k <= request.inputs; ++k) {
-    const bool is_output = k == request.inputs;
-    const ConstView& view = is_output ? given.output : given.inputs[k];
-    request.tensors[k] = {const_cast<void*>(view.data()),
-                          view.dtype(),
-                          view.shape(),
-                          view.strides(),
-                          is_output ? given.output_buffer : given.input_buffers[k],
-                          given.storages[k].start};
-  }
+  const std::size_t inputs = given.inputs.size();
   std::string bytes;
-  append_value(bytes, request);
+  append_value(bytes,
+               RequestHeader{given.operation, inputs, given.outputs.size(), given.scalars.size()});
   append_items(bytes, given.id);
-  for (const KernelCall::Storage& storage : given.storages) append_items(bytes, storage.used);
+  for (std::size_t k = 0; k < given.storages.size(); ++k) {
+    const ConstView view = k < inputs ? given.inputs[k] : ConstView(given.outputs[k - inputs]);
+    append_value(
+        bytes,
+        SentTensor{const_cast<void*>(view.data()), view.dtype(), view.shape(), view.strides(),
+                   k < inputs ? given.input_buffers[k] : given.output_buffers[k - inputs],
+                   given.storages[k].start});
+    append_items(bytes, given.storages[k].used);
+  }
+  for (const Scalar& scalar : given.scalars) append_scalar(bytes, scalar);
   return send_bytes(socket, bytes);
 }
 
 std::optional<KernelCall> receive_call(int socket) {
-  Request request;
+  RequestHeader header;
   std::string id;
-  if (!receive_value(socket, request) || !receive_items(socket, id)) return std::nullopt;
-  const auto view = [&](std::size_t k) {
-    const Request::Placed& tensor = request.tensors[k];
-    return View(tensor.data, tensor.dtype, tensor.shape, tensor.strides);
-  };
-  const std::size_t output = request.inputs;
-  KernelCall given{{id, request.operation, {}, view(output), {}, request.tensors[output].buffer},
-                   {}};
-  given.outputs = {given.output};
-  given.output_buffers = {given.output_buffer};
-  for (std::size_t k = 0; k <= output; ++k) {
+  if (!receive_value(socket, header) || !receive_items(socket, id)) return std::nullopt;
+  KernelCall given{{id, header.operation, {}, View(nullptr, DType::uint8, {0}), {}, {}}, {}};
+  for (std::size_t k = 0; k < header.inputs + header.outputs; ++k) {
+    SentTensor tensor;
+    if (!receive_value(socket, tensor)) return std::nullopt;
     // The child's mappings last as long as it does, so they need no owner.
-    given.storages.push_back({nullptr, request.tensors[k].storage, {}});
+    given.storages.push_back({nullptr, tensor.storage, {}});
     if (!receive_items(socket, given.storages.back().used)) return std::nullopt;
-    if (k == output) break;
-    given.inputs.push_back(view(k));
-    given.input_buffers.push_back(request.tensors[k].buffer);
+    const View view(tensor.data, tensor.dtype, tensor.shape, tensor.strides);
+    if (k < header.inputs) {
+      given.inputs.push_back(view);
+    } else {
+      given.outputs.push_back(view);
+    }
+    (k < header.inputs ? given.input_buffers : given.output_buffers).push_back(tensor.buffer);
+  }
+  given.output = given.outputs[0];
+  given.output_buffer = given.output_buffers[0];
+  for (std::size_t k = 0; k < header.scalars; ++k) {
+    SentScalar number;
+    std::string text;
+    if (!receive_value(socket, number) || !receive_items(socket, text)) return std::nullopt;
+    given.scalars.push_back(number ? std::visit([](auto value) { return Scalar(value); }, *number)
+                                   : Scalar(text));
   }
   return given;
 }

@@ -31,7 +31,7 @@ class ThisProcess final : public KernelRunner {
 
 Ending call_directly(const Kernel& kernel, const KernelCall& given) {
   using enum Ending::Kind;
-  poison_heap(given.output);
+  for (const View& output : given.outputs) poison_heap(output);
   try {
     kernel.call(given);
     return {};

@@ -26,7 +26,7 @@ struct KernelCall : SweepCase {
     // them, and take no memory as long as nobody writes there.
     std::vector<ByteRange> used;
   };
-  // The inputs', and then the output's.
+  // The inputs', and then the outputs'.
   std::vector<Storage> storages;
 };
 

@@ -34,7 +34,16 @@ Result judge(const Trial& trial, const Ending& ending, const CheckOptions& optio
                      ending.message);
   }
   std::vector<Finding> damage = trial.find_damage();
-  Comparison compared = trial.comparisons()[0];
+  const std::vector<Comparison> all = trial.comparisons();
+  for (std::size_t k = 1; k < all.size(); ++k) {
+    const Workers alone(1, {});
+    Result later =
+        Examination(all[k], options.accept, parse_allowed(options.allow), alone, {}).result;
+    if (!later.passed)
+      return no_output(*trial.spec().signature, type_of(all[k].actual), options.accept,
+                       fmt::format("The output {} is wrong.", all[k].output_name));
+  }
+  Comparison compared = all[0];
   // A reference can replay a cause only on a whole case.
   if (trial.is_huge() && !options.allow.empty()) compared = compared.with_inputs(compared.inputs);
   const Workers workers(options.options.threads, {});
@@ -63,11 +72,15 @@ Observation Lab::run_case(const CaseSpec& spec, const Variation& variation) {
   running = spec.id();
   Observation seen;
   seen.trial = std::make_unique<Trial>(spec, options.options, runner_, variation);
+  if (seen.trial->is_outside_domain()) {
+    seen.how_it_ended.kind = Ending::Kind::declined;
+    return seen;
+  }
   seen.how_it_ended = seen.trial->call(runner_);
   seen.result = judge(*seen.trial, seen.how_it_ended, check_options);
   if (seen.result.passed || seen.ending() == Ending::Kind::declined) return seen;
   if (restarts_after_failure) runner_.restart();
-  if (seen.ending() != Ending::Kind::returned) {
+  if (!seen.result.error.empty()) {
     seen.fingerprint = fingerprint_of_message(seen.result.error);
     return seen;
   }
@@ -103,7 +116,8 @@ bool Lab::revisit(const Outcome& outcome, const std::function<void(const Compari
 std::optional<CaseSpec> Lab::resized(
     const CaseSpec& spec,
     const std::function<std::int64_t(std::size_t, std::int64_t)>& resize) const {
-  if (!options.shapes.empty() || !options.ids.empty()) return std::nullopt;
+  if (!options.shapes.empty() || !options.ids.empty() || spec.signature->has_dimensions)
+    return std::nullopt;
   const Shape output = spec.result_type().shape;
   CaseSpec changed = spec;
   for (std::size_t back = 1; back <= output.size(); ++back) {

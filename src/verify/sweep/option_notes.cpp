@@ -47,6 +47,11 @@ void add_left_out_by_effort(const Signature& signature, const SweepOptions& opti
     phrases.push_back(fmt::format("most of the {} that effort standard tries",
                                   has_own_shapes ? "shapes and values" : "values and layouts"));
   }
+  if (signature.has_dimensions) {
+    if (has_own_shapes && selection.effort != Effort::deep)
+      phrases.emplace_back("what effort deep adds: more shapes, and longer dimensions");
+    return;
+  }
   if (selection.effort == Effort::deep) {
     if (!selection.layouts.contains(Layout::far_rows)) {
       phrases.push_back(fmt::format("{}, which come with the layout padded or strided", far_rows));
@@ -96,8 +101,12 @@ std::vector<std::string> left_out_by(const Signature& signature, const SweepOpti
     phrases.push_back("tensors above " + counted(*options.max_elements, "element"));
   const ValueRange values =
       signature.kernel_inputs == 0 ? ValueRange::hard : selection.domain.values();
-  if (values == ValueRange::finite) phrases.emplace_back("infinities, NaNs and subnormals");
-  if (values == ValueRange::ordinary) {
+  if (signature.has_dimensions && values != ValueRange::hard) {
+    phrases.emplace_back(values == ValueRange::finite ? "infinities, and subnormal inputs"
+                                                      : "all but rows of normal values");
+  } else if (values == ValueRange::finite) {
+    phrases.emplace_back("infinities, NaNs and subnormals");
+  } else if (values == ValueRange::ordinary) {
     phrases.emplace_back(
         "all but ordinary values, so also overflow, infinities, NaNs and subnormals");
   }

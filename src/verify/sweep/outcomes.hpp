@@ -90,6 +90,8 @@ struct Outcomes {
   std::vector<std::string> option_notes;
   // Phrases on what the options, or this system, kept the sweep from trying.
   std::vector<std::string> left_out;
+  // The cases outside the operator's domain.
+  std::vector<CaseSpec> dropped;
 
   // Where the smallest failure stops failing.
   std::string boundary;

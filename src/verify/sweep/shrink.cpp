@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "verify/base/wording.hpp"
+#include "verify/operators/dimensions.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -16,6 +17,11 @@ constexpr std::int64_t edge_elements_below_a_boundary = 256;
 constexpr std::int64_t most_edge_cases_below_a_boundary = 12;
 
 std::string describe_boundary(const CaseSpec& passing, const CaseSpec& failing) {
+  if (failing.signature->has_dimensions) {
+    return fmt::format("passes with {}, fails with {}",
+                       binding_text(*passing.signature, passing.binding),
+                       binding_text(*failing.signature, failing.binding));
+  }
   const Shape smaller = passing.result_type().shape;
   const Shape larger = failing.result_type().shape;
   if (larger.size() == 1) {
@@ -47,8 +53,11 @@ class Shrinker {
   [[nodiscard]] std::int64_t size_of_dimension(std::size_t k) const {
     return smallest_.dimensions()[k].size;
   }
-  [[nodiscard]] std::int64_t step_of(std::size_t k) const {
-    return k + 1 == smallest_.dimensions().size() ? domain_.multiple() : 1;
+  // The sizes that the dimension may take.
+  [[nodiscard]] NamedDimension sizes_of(std::size_t k) const {
+    if (smallest_.signature->has_dimensions) return smallest_.signature->dimensions[k];
+    const std::int64_t step = k + 1 == output().size() ? domain_.multiple() : 1;
+    return {"", Sizes::range(step, most_sweep_elements, step)};
   }
 
   [[nodiscard]] std::optional<CaseSpec> with_size(std::size_t k, std::int64_t size) const {
@@ -74,14 +83,15 @@ class Shrinker {
   }
 
   void bisect(std::size_t k) {
-    const std::int64_t step = step_of(k);
-    // In steps.
-    std::int64_t good = 0;
-    std::int64_t bad = size_of_dimension(k) / step;
+    const NamedDimension sizes = sizes_of(k);
+    // These count the sizes, of which an empty one shows no fault.
+    const std::int64_t first = sizes.number_of(1);
+    std::int64_t good = first - 1;
+    std::int64_t bad = sizes.number_of(size_of_dimension(k));
     while (bad - good > 1 && calls_left_ > 0) {
       // An axis often plays no part in a fault, and one call shows that.
-      const std::int64_t middle = good == 0 ? 1 : good + (bad - good) / 2;
-      const std::optional<CaseSpec> smaller = with_size(k, middle * step);
+      const std::int64_t middle = good < first ? first : good + (bad - good) / 2;
+      const std::optional<CaseSpec> smaller = with_size(k, sizes.size_at(middle));
       (smaller && take_if_failing(*smaller) ? bad : good) = middle;
     }
   }
@@ -106,8 +116,10 @@ class Shrinker {
   std::string find_boundary() {
     bool is_confirmed = false;
     for (std::size_t k = smallest_.dimensions().size(); k-- > 0;) {
-      const std::int64_t size = size_of_dimension(k) - step_of(k);
-      if (size == 0) continue;
+      const NamedDimension sizes = sizes_of(k);
+      const std::int64_t number = sizes.number_of(size_of_dimension(k));
+      if (number <= sizes.number_of(1)) continue;
+      const std::int64_t size = sizes.size_at(number - 1);
       is_confirmed = is_confirmed || holds_on_other_seeds(smallest_, true, seeds_per_boundary_side);
       if (!is_confirmed) break;
       const std::optional<CaseSpec> smaller = with_size(k, size);

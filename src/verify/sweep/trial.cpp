@@ -3,10 +3,13 @@
 #include <algorithm>
 
 #include "core/float_state.hpp"
+#include "verify/base/wording.hpp"
+#include "verify/compare/untouched.hpp"
 #include "verify/generate/any_operator.hpp"
 #include "verify/generate/draw.hpp"
 #include "verify/generate/prefill.hpp"
 #include "verify/sweep/case_data.hpp"
+#include "verify/sweep/row_data.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -46,17 +49,6 @@ Tensor vector_of(DType dtype, std::int64_t count, Bits value) {
   return tensor;
 }
 
-bool has_nan(const GoldenPtr& golden) {
-  const ConstView& values = golden->wide;
-  const ElementType type(values.dtype());
-  if (!type.is_float()) return false;
-  const auto is_nan = [&](Bits part) { return type.format.is_nan(part); };
-  for (std::int64_t i = 0, count = values.element_count(); i < count; ++i) {
-    if (type.any_part(type.load(values.data(), i), is_nan)) return true;
-  }
-  return false;
-}
-
 // Whether the case is made in place, and its expected output a chunk at a time.
 bool is_huge_case(const CaseSpec& spec, const TensorType& result, const Variation& variation) {
   return count_of(result) >= huge_elements && spec.data == CaseData::ordinary &&
@@ -65,6 +57,17 @@ bool is_huge_case(const CaseSpec& spec, const TensorType& result, const Variatio
 }
 
 }  // namespace
+
+std::optional<Finding> find_damage_in_place(const Comparison& comparison) {
+  const ChangedElements changed = find_changed_untouched(comparison);
+  if (changed.count == 0) return std::nullopt;
+  return Finding{
+      &find_cause("input-modified"), changed.count,
+      fmt::format("The kernel changed {} of {} that the reference leaves alone, the first "
+                  "at {}.",
+                  counted(changed.count, "element"), comparison.output_name,
+                  bracketed(unravel(changed.first, comparison.actual.shape())))};
+}
 
 Placement placement_of(const CaseSpec& spec, std::size_t tensor, const TensorType& type,
                        bool has_large_offset) {
@@ -93,8 +96,7 @@ Trial::Trial(CaseSpec spec, const Options& options, KernelRunner& runner,
   add_inputs(inputs, runner, variation);
   // From the buffers, since the layout may have changed the inputs' values.
   goldens_ = goldens_of(signature, original_inputs_, scalars_, types_);
-  is_outside_domain_ =
-      signature.has_dimensions && std::any_of(goldens_.begin(), goldens_.end(), has_nan);
+  is_outside_domain_ = verify::is_outside_domain(spec_, goldens_);
   for (std::size_t k = 0; k < types_.size(); ++k) add_output(k, inputs, runner, variation);
 }
 
@@ -104,7 +106,9 @@ GuardedBuffer& Trial::add_buffer(KernelRunner& runner, const TensorType& type, s
   const bool is_output = signature.is_output(tensor);
   (is_output ? output_buffers_ : input_buffers_).push_back(buffers_.size());
   // A kernel that ignores a broadcast or a stride walks as far as the output is long.
-  const std::int64_t longest = std::max(count_of(types_[0]), count_of(type));
+  const std::int64_t longest = signature.has_dimensions
+                                   ? spec_.most_elements()
+                                   : std::max(count_of(types_[0]), count_of(type));
   const bool may_overrun = spec_.placement(tensor) || count_of(type) < longest;
   const bool has_other_guard = variation.has_other_input_guards && !is_output;
   return buffers_.emplace_back(
@@ -241,6 +245,11 @@ std::vector<Finding> Trial::find_damage() const {
                              : signature.has_dimensions ? signature.outputs[k].name
                                                         : "the output";
     buffers_[buffer].find_damage(name, written ? &*written : nullptr, damage);
+  }
+  if (!signature.has_dimensions) return damage;
+  for (const Comparison& comparison : comparisons()) {
+    if (std::optional<Finding> finding = find_damage_in_place(comparison))
+      damage.push_back(*finding);
   }
   return damage;
 }

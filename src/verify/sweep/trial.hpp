@@ -34,6 +34,9 @@ struct Variation {
 Placement placement_of(const CaseSpec& spec, std::size_t tensor, const TensorType& type,
                        bool has_large_offset);
 
+// For an output that is in place: the elements that the reference leaves alone, if they changed.
+std::optional<Finding> find_damage_in_place(const Comparison& comparison);
+
 class Trial {
  public:
   // A user's reference is called here. Throws Error if it misbehaves.

@@ -186,8 +186,9 @@ verify::Reference reference_of(const OtherOperator& other) {
       static_cast<double*>(out.data())[i] = other.formula(values);
     }
   };
-  return verify::Reference(
-      fill, {.name = other.name, .inputs = other.inputs, .broadcast = other.inputs.size() > 1});
+  return verify::Reference(fill, {.name = other.name,
+                                  .inputs = {other.inputs.begin(), other.inputs.end()},
+                                  .broadcast = other.inputs.size() > 1});
 }
 
 }  // namespace
