@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The tables of docs/performance.md and docs/frameworks.md.
-# Usage: tools/bench_python.sh [calls] [peers] [differences] [departures] [own_references]
+# Usage: tools/bench_python.sh [calls] [peers] [differences] [departures] [own_references] [signatures]
 source "$(dirname "$0")/common.sh"
 source tools/python_environment.sh
 
@@ -14,7 +14,7 @@ export PYTHONPATH=build/bench-python/python
 # not hold SLEEF, and the probe does not link it.
 export LD_PRELOAD="$PWD/build/conda/frameworks/lib/libsleef.so"
 
-parts=(calls peers differences departures own_references)
+parts=(calls peers differences departures own_references signatures)
 [ $# -gt 0 ] || set -- "${parts[@]}"
 for part in "$@"; do
   case "$part" in
@@ -24,7 +24,7 @@ for part in "$@"; do
       taskset --cpu-list 0 "$python" python/bench/peers.py
       "$python" python/bench/peers.py
       ;;
-    differences | departures | own_references) "$python" "python/bench/$part.py" ;;
+    differences | departures | own_references | signatures) "$python" "python/bench/$part.py" ;;
     *) echo "Unknown part '$part'; accepted are ${parts[*]}." >&2 && exit 2 ;;
   esac
 done

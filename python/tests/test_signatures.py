@@ -290,6 +290,23 @@ def test_options_for_elementwise_shapes_are_refused(option):
         eo.sweep(ADD_RMS_NORM, norm_kernel, **option)
 
 
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"dtypes": [()]}, "needs a dtype"),
+        ({"dtypes": [("float16", "float32")]}, "a case has one dtype"),
+        ({"shapes": [(3, 5)]}, "N may not be 5"),
+        ({"max_elements": 3}, "the smallest case of copy needs 4"),
+        ({"ids": ["copy.float32.N=4.contiguous.normal0"]}, "should be M=...+N=..."),
+        ({"ids": ["copy.float32.M=-1+N=4.contiguous.normal0"]}, "M may not be -1"),
+        ({"ids": ["copy.float32.M=1+N=4.contiguous.hard0"]}, "accepted are normal"),
+    ],
+)
+def test_options_that_do_not_fit_the_signature_are_refused(options, message):
+    with pytest.raises(eo.Error, match=re.escape(message)):
+        eo.cases(copy_of({"x": "M N"}, dims={"N": 4}), **options)
+
+
 def test_a_reference_that_is_nowhere_defined_is_no_pass():
     reference = eo.Reference(lambda x: x * np.nan, inputs={"x": "N"}, outputs={"out": "N"})
     with pytest.raises((eo.Error, AssertionError), match="NaN"):
@@ -318,6 +335,7 @@ def test_a_reference_that_is_nowhere_defined_is_no_pass():
         ({"outputs": {"a": "M N", "b": "M"}}, "must return a tuple of tensors: a, b"),
         ({"dims": {"K": 4}}, "has 'K' in dims, which is in no shape"),
         ({"dims": {"N": []}}, "gives N no size"),
+        ({"dims": {"N": [4, 2**62]}}, "gives N the size 4611686018427387904"),
         ({"dims": {"N": 3}, "inputs": {"x": "M N", "y": "N-3"}}, "the axis N-3 of y is 0"),
         ({"scalars": {"x": [1]}}, "has the name x twice"),
         ({"scalars": {"eps": []}}, "the scalar eps 0 values"),

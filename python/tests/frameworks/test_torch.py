@@ -353,3 +353,34 @@ def test_making_finite_data_frees_no_answer():
     cases = eo.cases("mul", **options)
     with_elements = {case.id for case in cases if not any(0 in shape for shape in case.shapes)}
     assert with_elements <= {failure.id for failure in report.failures}
+
+
+@pytest.mark.parametrize("copies", [False, True])
+def test_a_signature_with_an_output_in_place(monkeypatch, copies):
+    def scale_and_pick(x, column, scale):
+        return x.gather(1, column[:, None])[:, 0], x * scale
+
+    def kernel(x, column, picked, scale):
+        picked[...], x[...] = scale_and_pick(x, column, scale)
+
+    def forgets_x(x, column, picked, scale):
+        picked[...] = scale_and_pick(x, column, scale)[0]
+
+    if copies:
+        # A copy in the host's memory stands in for one on a device.
+        monkeypatch.setattr(torch.Tensor, "to", lambda tensor, device: tensor.clone())
+    reference = eo.Reference(
+        scale_and_pick,
+        inputs={"x": "M N", "column": eo.Index("M", "N", dtype=torch.int64)},
+        outputs={"picked": "M", "x": "M N"},
+        scalars={"scale": [0.5, -2.0]},
+        prepare=lambda x, column: {"column": column.sort().values},
+    )
+    options = {"dtypes": [torch.bfloat16], "framework": "torch", "effort": "smoke"}
+    eo.assert_conforms(reference, kernel, layouts="all", **options)
+    assert not eo.sweep(reference, forgets_x, **options)
+    eo.assert_conforms(
+        reference, lambda x, column, picked, scale: scale_and_pick(x, column, scale), **options
+    )
+    case = eo.generate(reference, "float32", [(3, 5), (3,)], framework="torch")
+    eo.assert_matches(reference, case.inputs, case.goldens, scalars=case.scalars)

@@ -87,7 +87,12 @@ class Declaration {
       signature_.blame(fmt::format(
           "gives {} no size in dims, or a negative one; it needs sizes from 0 up", name));
     }
-    sizes.last = std::min(sizes.last, std::max(sizes.first, Sizes().last));
+    const std::int64_t limit = Sizes().last;
+    if (const std::int64_t needed = sizes.listed.empty() ? least : sizes.listed.back();
+        needed > limit)
+      signature_.blame(
+          fmt::format("gives {} the size {}; accepted are up to {}", name, needed, limit));
+    sizes.last = std::min(sizes.last, limit);
     const auto k =
         static_cast<std::size_t>(std::find(names_.begin(), names_.end(), name) - names_.begin());
     if (k == names_.size()) signature_.dimensions.push_back({names_.emplace_back(name)});

@@ -36,6 +36,7 @@ CaseSpec with_rows(CaseSpec spec, RowKind kind, std::uint32_t variant) {
 }
 
 CaseSpec plain_row_case(const SignaturePtr& signature, const std::vector<DType>& dtypes) {
+  if (dtypes.empty()) refuse(ErrorCode::argument, "{} needs a dtype", signature->name);
   CaseSpec spec{.signature = signature, .dtypes = dtypes, .shapes = {}, .data = CaseData::rows};
   for (const ScalarParameter& scalar : signature->scalars) spec.scalars.push_back(scalar.values[0]);
   return spec;
@@ -186,7 +187,6 @@ CaseSpecs cases_of_dimensions(const SignaturePtr& signature, const SweepOptions&
 
 CaseSpec row_case_of_shapes(const SignaturePtr& signature, const std::vector<DType>& dtypes,
                             const std::vector<Shape>& shapes) {
-  if (dtypes.empty()) refuse(ErrorCode::argument, "{} needs a dtype", signature->name);
   CaseSpec spec = plain_row_case(signature, dtypes);
   spec.shapes = shapes;
   if (signature->has_dimensions) {
