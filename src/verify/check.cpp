@@ -1,18 +1,18 @@
+#include "core/float_state.hpp"
 #include "core/validate.hpp"
 #include "verify/compare/given_outputs.hpp"
-#include "verify/diagnose/examination.hpp"
 #include "verify/entry_points.hpp"
 #include "verify/operators/golden_faults.hpp"
-#include "verify/report/report.hpp"
-#include "verify/sweep/trial.hpp"
+#include "verify/report/case_report.hpp"
 
 namespace exactops::verify {
 
 Report check_signature(const SignaturePtr& signature, const std::vector<ConstView>& inputs,
                        const ConstView& actual, const CheckOptions& options, Caller caller) {
   const DefaultFloatState float_state;
-  const Result result = examine(make_comparison(signature, inputs, actual, options), options);
-  return options.verdict_only ? summarize(result) : render(result, caller);
+  const Comparison comparison = make_comparison(signature, inputs, actual, options);
+  return report_on_check(observe("", case_of(comparison), {comparison}, options), {comparison},
+                         options, caller);
 }
 
 Report check_outputs(const SignaturePtr& signature, const std::vector<ConstView>& inputs,
@@ -20,15 +20,9 @@ Report check_outputs(const SignaturePtr& signature, const std::vector<ConstView>
                      const CheckOptions& options, Caller caller) {
   const DefaultFloatState float_state;
   require_modelled(*signature, options);
-  Result result;
-  for (const Comparison& comparison :
-       compare_given_outputs(signature, inputs, outputs, scalars, options)) {
-    std::vector<Finding> damage;
-    if (const auto finding = find_damage_in_place(comparison)) damage.push_back(*finding);
-    result = examine(comparison, options, std::move(damage));
-    if (!result.passed) break;
-  }
-  return options.verdict_only ? summarize(result) : render(result, caller);
+  const std::vector<Comparison> all =
+      compare_given_outputs(signature, inputs, outputs, scalars, options);
+  return report_on_check(observe("", case_of(all[0]), all, options), all, options, caller);
 }
 
 Report check(const Operation& operation, const std::vector<ConstView>& inputs,

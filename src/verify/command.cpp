@@ -152,8 +152,7 @@ Verdict check(const FileCall& call, const CheckRequest& request) {
   }
   const OutputFiles files(io::path_of(request.actual), std::move(prefill), open.result,
                           options.progress);
-  return verdict_of(request.actual,
-                    files.check(open.signature, open.read_inputs(options.progress), options));
+  return files.check(request.actual, open.signature, open.read_inputs(options.progress), options);
 }
 
 Verdict check_directory(const std::string& directory, const CheckRequest& request) {
@@ -176,8 +175,7 @@ Verdict compare(const std::string& expected, bool round_expected, const CheckReq
   parse_tolerance(options.accept, type.dtype, false);
   const OutputFiles files(actual, std::nullopt, type, options.progress);
   const Tensor golden = expected_file.read(options.progress);
-  return verdict_of(request.actual,
-                    files.check(signature_of_golden(golden, rounded_to), {}, options));
+  return files.check(request.actual, signature_of_golden(golden, rounded_to), {}, options);
 }
 
 std::string show(const std::string& file, const Progress& progress) {

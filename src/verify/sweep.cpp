@@ -2,18 +2,14 @@
 #include <cmath>
 #include <cstdio>
 
-#include "core/float_state.hpp"
 #include "core/progress.hpp"
 #include "verify/compare/tolerance.hpp"
-#include "verify/diagnose/thresholds.hpp"
 #include "verify/entry_points.hpp"
+#include "verify/observe/case_loop.hpp"
 #include "verify/operators/golden_faults.hpp"
-#include "verify/report/summary.hpp"
+#include "verify/report/sweep_report.hpp"
 #include "verify/sweep/case_list.hpp"
-#include "verify/sweep/case_loop.hpp"
 #include "verify/sweep/crash_notice.hpp"
-#include "verify/sweep/findings.hpp"
-#include "verify/sweep/fork_hazards.hpp"
 #include "verify/sweep/option_notes.hpp"
 #include "verify/sweep/row_cases.hpp"
 #include "verify/sweep/shrink.hpp"
@@ -49,27 +45,30 @@ class Sweep {
         runner_(options.isolate || options.timeout
                     ? run_in_child_process(kernel, options.timeout, [this] { poll(); })
                     : run_in_this_process(kernel)),
-        lab_(*runner_, options, std::ssize(cases_), [this] { poll(); }) {
+        caller_(*runner_, options, log_, [this] { poll(); }) {
     validate_options(*signature, cases_, options);
-    outcomes_.left_out = left_out_by(*signature, options);
-    outcomes_.option_notes = how_options_were_read(*signature, options);
+    log_.left_out = left_out_by(*signature, options);
+    log_.option_notes = how_options_were_read(*signature, options);
   }
 
   SweepReport run() {
-    const bool is_complete = run_cases(cases_, lab_, outcomes_, [this](std::size_t done) {
+    caller_.set_budget_for(std::ssize(cases_));
+    const bool is_complete = run_cases(cases_, caller_, log_, [this](std::size_t done) {
       done_ = static_cast<std::int64_t>(done);
       poll();
     });
-    if (const std::string phrase = describe_dropped_rows(cases_, outcomes_.dropped);
-        !phrase.empty())
-      outcomes_.left_out.push_back(phrase);
-    if (outcomes_.dropped.size() == cases_.size())
+    if (log_.dropped.size() == cases_.size()) {
       signature_->blame("gives a NaN in every case. Give its inputs a range, or prepare them");
-    if (!is_complete && lab_.calls_left() > 0) lab_.set_budget_for(done_);
-    // A kernel may take no other shapes than those that the caller gave.
+    }
+    if (std::string phrase = describe_dropped_rows(cases_, log_.dropped); !phrase.empty()) {
+      log_.left_out.push_back(std::move(phrase));
+    }
+    caller_.set_budget_for(done_);
+    // A kernel may take no other shapes than those that the user gave.
     if (is_complete && options_.shapes.empty() && options_.ids.empty()) shrink_smallest();
-    explain_failures(&lab_);
-    return report();
+    if (caller_.has_blind_fence)
+      log_.left_out.emplace_back("stray reads, which this system cannot notice");
+    return report(&caller_);
   }
 
   // Makes no more calls, and looks at no signal.
@@ -77,11 +76,10 @@ class Sweep {
     is_interrupted_ = true;
     runner_->restart();
     const std::string where = fmt::format("Interrupted in the case {}, after {} of {} cases.",
-                                          lab_.running, done_, cases_.size());
-    if (outcomes_.failures().empty()) return where + " None had failed.\n";
-    outcomes_.interruptions.push_back(where);
-    if (!has_explained_) explain_failures(nullptr);
-    return where + " The findings so far:\n" + report().text;
+                                          caller_.running, done_, cases_.size());
+    if (log_.failures().empty()) return where + " None had failed.\n";
+    log_.interruptions.push_back(where);
+    return where + " The findings so far:\n" + report(nullptr).text;
   }
 
  private:
@@ -92,49 +90,29 @@ class Sweep {
   }
 
   void shrink_smallest() {
-    const std::vector<const Outcome*> failures = outcomes_.failures();
+    const std::vector<const Observation*> failures = log_.failures();
     if (failures.empty()) return;
     const CaseSpec smallest = failures[0]->spec;
-    const auto fails = [&](const CaseSpec& spec) -> std::optional<bool> {
-      const std::optional<Observation> seen = lab_.run(spec);
-      if (!seen) return std::nullopt;
-      return seen->failed();
-    };
-    const std::int64_t calls =
-        std::min(lab_.calls_left() / threshold::shrinking_share, shrinking_calls);
+    const auto fails = [&](const CaseSpec& spec) { return caller_.fails_again(spec); };
+    // The experiments need the rest of the calls.
+    const std::int64_t calls = std::min(caller_.calls_left() / 3, shrinking_calls);
     const Shrunk shrunk = shrink(smallest, Domain(*signature_, options_), fails, calls);
-    if (shrunk.spec.shapes != smallest.shapes) {
-      std::optional<Observation> seen = lab_.run(shrunk.spec);
+    if (shrunk.spec.id() != smallest.id()) {
+      std::optional<Observation> seen = caller_.call_again(shrunk.spec);
       // A kernel with a race need not fail twice.
       if (!seen || !seen->failed()) return;
-      std::size_t room = threshold::recording_bytes;
-      add_outcome(outcomes_, std::move(*seen), room);
+      log_.add(std::move(*seen));
     }
-    outcomes_.boundary = shrunk.boundary;
+    log_.boundary = shrunk.boundary;
   }
 
-  void explain_failures(Lab* lab) {
-    find_causes(
-        outcomes_, lab_.check_options,
-        [this](const Outcome& outcome, const auto& look) { return lab_.revisit(outcome, look); },
-        lab, !options_.ids.empty());
-    has_explained_ = true;
-    if (outcomes_.is_unrepeatable) outcomes_.boundary.clear();
-    const bool lacks_output =
-        std::any_of(outcomes_.groups.begin(), outcomes_.groups.end(),
-                    [](const FailureGroup& each) { return !each.error.empty(); });
-    if (!lacks_output || !(options_.isolate || options_.timeout)) return;
-    if (const std::string device = find_opened_device(); !device.empty()) {
-      outcomes_.interruptions.push_back(fmt::format(
-          "This process had already opened {}, so its child cannot use that device. To isolate "
-          "the kernel, open the device only inside it.",
-          device));
-    }
-  }
-
-  SweepReport report() {
-    const DefaultFloatState float_state;
-    return summarize(outcomes_, origin_);
+  // Without a `caller`, no experiment is made.
+  SweepReport report(KernelCaller* caller) {
+    const Revisit revisit = [this](const Observation& seen, const auto& look) {
+      return caller_.revisit(seen, look);
+    };
+    const CaseAccess access{caller_.check_options, revisit, caller, !options_.ids.empty()};
+    return make_report(SweepResult(log_, access, origin_));
   }
 
   SignaturePtr signature_;
@@ -143,10 +121,9 @@ class Sweep {
   Origin origin_;
   Workers workers_;
   std::unique_ptr<KernelRunner> runner_;
-  Lab lab_;
-  Outcomes outcomes_;
+  CaseLog log_;
+  KernelCaller caller_;
   std::int64_t done_ = 0;
-  bool has_explained_ = false;
   bool is_interrupted_ = false;
 };
 

@@ -8,7 +8,6 @@
 #include "device.hpp"
 #include "one_case.hpp"
 #include "plain_operations.hpp"
-#include "verify/diagnose/examination.hpp"
 
 namespace exactops::testing {
 namespace {
@@ -253,21 +252,22 @@ TEST(Description, GivesTheSideTheSizeAndTheOperands) {
   expect_says(range.text, {"only where |x| is from 2 to 2.9", "only bit 6 differs"});
 }
 
-TEST(Description, StaysTrueWhenOutputsAreMerged) {
-  const auto profile_of = [](Word step) {
-    const ChangedInv changed([&](Word, Word right) { return right + step; });
-    const verify::Comparison comparison = verify::make_comparison(
-        verify::signature_of(inv), views_of(changed.given.inputs), changed.actual, {});
-    return verify::examine(comparison, {.verdict_only = true}).profile;
+TEST(Description, IsTrueOfAllTheCasesOfASweep) {
+  const auto report_with = [](Word odd_step, Word even_step) {
+    const auto kernel = [&](const verify::SweepCase& given) {
+      exactops::inv(given.inputs[0], given.output);
+      const std::int64_t count = given.output.element_count();
+      auto* const results = static_cast<Word*>(given.output.data());
+      for (std::int64_t i = 0; i < count; ++i) results[i] += count % 2 == 1 ? odd_step : even_step;
+    };
+    return verify::sweep(
+               inv, kernel,
+               {.dtypes = {DType::float32}, .shapes = {{{99}}, {{100}}}, .data = "ordinary"})
+        .text;
   };
-  verify::ErrorProfile all;
-  all.merge(profile_of(1));
-  EXPECT_EQ(all.describe().at(0), "always 1 ULP away from zero");
-  all.merge(profile_of(3));
-  expect_says(::testing::PrintToString(all.describe()), {"always away from zero", "up to 3 ULP"});
-  EXPECT_TRUE(all.is_one_sided());
-  all.merge(profile_of(~0U));
-  EXPECT_FALSE(all.is_one_sided());
+  expect_says(report_with(1, 1), {"always 1 ULP away from zero"});
+  expect_says(report_with(1, 3), {"always away from zero", "up to 3 ULP"});
+  expect_says(report_with(1, ~0U), {"on both sides"});
 }
 
 TEST(Description, AnInputThatWasNotMultipliedIsNotMisplaced) {

@@ -1,4 +1,4 @@
-// Holds a kernel's output to the rules, and explains a difference (docs/checking.md).
+// Compares a kernel's output with the rules, and explains a difference (docs/checking.md).
 #pragma once
 
 #include <cstdint>
@@ -76,6 +76,9 @@ struct Report {
   std::optional<Mismatch> first{};
   std::optional<Mismatch> worst{};
   Rejected rejected{};
+  // Of an operator with several outputs, the one that the figures above are about: the first that
+  // failed. The text and the JSON have all of them.
+  std::string output{};
 };
 
 // `inputs` are the operator's, in order. eye has none, and eye_diagonal may have one: the output's

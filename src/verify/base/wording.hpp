@@ -52,6 +52,18 @@ std::string listed(const Range& items, std::string_view conjunction) {
                      items.back());
 }
 
+// The start and the end of a long message.
+inline std::string excerpt(const std::string& message, std::size_t length) {
+  if (message.size() <= length) return message;
+  // A cut inside a character would leave text that is not UTF-8.
+  const auto start_of_character = [&](std::size_t at) {
+    while (at > 0 && (static_cast<unsigned char>(message[at]) & 0xC0) == 0x80) --at;
+    return at;
+  };
+  return message.substr(0, start_of_character(length - length / 3)) + " [...] " +
+         message.substr(start_of_character(message.size() - length / 3));
+}
+
 // Reads a piece of an id such as "seed7".
 template <class T>
 T number_after(std::string_view word, std::string_view piece) {

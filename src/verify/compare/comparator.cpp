@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/text.hpp"
+#include "verify/compare/accept_option.hpp"
 #include "verify/generate/prefill.hpp"
 
 namespace exactops::verify {
@@ -50,12 +51,17 @@ Comparator::Comparator(const Comparison& comparison, Tolerance tolerance, const 
       allowed_(comparison.faults ? all_faults(allowed) : Faults()) {
   const bool needs_divide =
       tolerance_.kind == Kind::divide_ulp || tolerance_.kind == Kind::ascend950;
-  if (tolerance_.kind == Kind::rounding) {
-    if (OutputBound::applies_to(comparison)) bound_.emplace(comparison, tolerance_.steps);
-    if (!bound_) tolerance_.kind = Kind::exact;
-  } else if (!type_.is_float() || (needs_divide && !comparison.signature->divides)) {
+  if (tolerance_.kind == Kind::rounding && OutputBound::applies_to(comparison)) {
+    bound_.emplace(comparison, tolerance_.steps);
+  } else if (tolerance_.kind == Kind::rounding || !type_.is_float() ||
+             (needs_divide && !comparison.signature->divides)) {
+    is_ignored_ = tolerance_.kind > Kind::bits;
     tolerance_.kind = Kind::exact;
   }
+}
+
+Comparator comparator_for(const Comparison& comparison, const CheckOptions& options) {
+  return {comparison, tolerance_for(options.accept, comparison), parse_allowed(options.allow)};
 }
 
 bool Comparator::is_allowed(const Sample& sample, Score& score) const {

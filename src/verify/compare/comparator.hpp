@@ -11,7 +11,7 @@
 #include "verify/compare/distance.hpp"
 #include "verify/compare/output_bound.hpp"
 #include "verify/compare/tolerance.hpp"
-#include "verify/operators/causes.hpp"
+#include "verify/operators/cause.hpp"
 
 namespace exactops::verify {
 
@@ -40,6 +40,10 @@ class Comparator {
  public:
   // Under the rule `rounding` this calls a user's reference, so it is for the calling thread.
   Comparator(const Comparison& comparison, Tolerance tolerance, const CauseSet& allowed);
+
+  [[nodiscard]] const Tolerance& tolerance() const { return tolerance_; }
+  // True if the rule does not apply to this dtype or operator, which is then compared exactly.
+  [[nodiscard]] bool is_ignored() const { return is_ignored_; }
 
   // Whether two results count as the same, and so as no mismatch.
   [[nodiscard]] bool matches(Bits a, Bits b) const {
@@ -108,6 +112,10 @@ class Comparator {
   bool keeps_nan_bits_;
   Faults allowed_;
   std::optional<OutputBound> bound_;
+  bool is_ignored_ = false;
 };
+
+// By the options' `accept` and `allow`.
+Comparator comparator_for(const Comparison& comparison, const CheckOptions& options);
 
 }  // namespace exactops::verify

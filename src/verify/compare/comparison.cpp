@@ -7,7 +7,8 @@
 #include <exactops/operators.hpp>
 
 #include "core/sizes.hpp"
-#include "verify/compare/thresholds.hpp"
+#include "core/validate.hpp"
+#include "verify/base/significance.hpp"
 #include "verify/operators/golden_faults.hpp"
 
 namespace exactops::verify {
@@ -78,24 +79,6 @@ Comparison::Comparison(SignaturePtr of, const std::vector<ConstView>& operator_i
                   : signature->fault_model(dtypes, actual.dtype(), options.float64, columns());
 }
 
-std::vector<ConstView> Comparison::sources() const {
-  if (golden) return {golden->rounded};
-  return signature->kernel_inputs == 0 ? std::vector<ConstView>() : inputs;
-}
-
-std::string_view Comparison::source_name(std::size_t k) const {
-  return golden ? std::string_view("The expected output") : signature->inputs[k].name;
-}
-
-Comparison Comparison::with_sources(const std::vector<ConstView>& views,
-                                    const ConstView& output) const {
-  if (golden) {
-    const SignaturePtr given = signature_of_golden(views[0]);
-    return {given, {}, output, options, given->stored[0]};
-  }
-  return {signature, views.empty() ? inputs : views, output, options};
-}
-
 Comparison Comparison::with_inputs(const std::vector<ConstView>& views) const {
   GoldenPtr expected;
   if (golden && golden->call) {
@@ -141,12 +124,31 @@ Bits Comparison::prefill_at(std::int64_t position) const {
   return load_at(*prefill, unravel(position, prefill->shape()));
 }
 
-std::vector<Sample> Comparison::background() const {
-  std::vector<Sample> samples;
-  for (const std::int64_t position : spread_over<std::int64_t>(elements, threshold::sample_size)) {
-    samples.push_back(sample_at(position));
+Comparison make_comparison(const SignaturePtr& signature, const std::vector<ConstView>& inputs,
+                           const ConstView& actual, const CheckOptions& options) {
+  const char* const caller = signature->has_operator ? "check" : "compare";
+  require_modelled(*signature, options);
+  std::vector<TensorType> types;
+  for (const ConstView& input : inputs) {
+    validate_input({caller, "an input"}, input);
+    types.push_back(type_of(input));
   }
-  return samples;
+  validate_input({caller, "actual"}, actual);
+  const GoldenPtr golden = goldens_of(*signature, inputs)[0];
+  require_type(fmt::format("{}: actual", caller), type_of(actual),
+               golden ? type_of(golden->rounded) : signature->result_type(types, type_of(actual)));
+  if (options.prefill) {
+    validate_input({caller, "prefill"}, *options.prefill);
+    require_type(fmt::format("{}: prefill", caller), type_of(*options.prefill), type_of(actual));
+  }
+  // An operator that keeps part of its output has the prefill as its input.
+  const bool keeps = signature->keeps_output();
+  Comparison comparison(
+      signature,
+      keeps && inputs.empty() && options.prefill ? std::vector{*options.prefill} : inputs, actual,
+      options.options, golden);
+  comparison.prefill = keeps && !inputs.empty() ? inputs[0] : options.prefill;
+  return comparison;
 }
 
 ChunkReader::ChunkReader(const Comparison& comparison)
@@ -163,8 +165,10 @@ const std::byte* ChunkReader::fetch(const ConstView& tensor, std::size_t slot) {
 }
 
 Places ChunkReader::background_places() const {
-  const std::int64_t share = divide_up(threshold::sample_size, comparison_.chunks.count());
-  return spread_over<std::int32_t>(size(), std::max(share, threshold::enough_elements));
+  // A sample of this size holds nearly every edge value of hard data.
+  constexpr std::int64_t sample_size = 1024;
+  const std::int64_t share = divide_up(sample_size, comparison_.chunks.count());
+  return spread_over<std::int32_t>(size(), std::max(share, significant_count));
 }
 
 Places ChunkReader::places_unlike_expected(const std::byte* values) const {

@@ -12,6 +12,7 @@
 
 #include <exactops/options.hpp>
 #include <exactops/tensor.hpp>
+#include <exactops/verify/check.hpp>
 #include <exactops/view.hpp>
 
 #include "core/chunks.hpp"
@@ -37,15 +38,8 @@ class Comparison {
   [[nodiscard]] std::int64_t columns() const {
     return actual.shape().empty() ? 1 : actual.shape().back();
   }
-  // Whether the results come from arithmetic that we know.
-  [[nodiscard]] bool computes() const { return signature->is_elementwise && !golden; }
-
-  // The tensors from which a kernel that misplaces data takes it: the inputs, or else the golden.
-  [[nodiscard]] std::vector<ConstView> sources() const;
-  [[nodiscard]] std::string_view source_name(std::size_t k) const;
-  // A comparison for the same operator, with `views` in place of sources() and another output.
-  [[nodiscard]] Comparison with_sources(const std::vector<ConstView>& views,
-                                        const ConstView& output) const;
+  // False if there is only a stored golden, so that with_inputs and evaluate cannot work.
+  [[nodiscard]] bool can_evaluate() const { return signature->stored.empty(); }
 
   // The same output beside what it should be for other inputs of the same types. A user's reference
   // is called once. Throws Error if the reference does, or if there is only a stored golden.
@@ -60,8 +54,6 @@ class Comparison {
   [[nodiscard]] Sample sample_at(std::int64_t position) const;
   // What an element held beforehand. There must be a prefill.
   [[nodiscard]] Bits prefill_at(std::int64_t position) const;
-  // About a thousand elements from all over the output, right or wrong, in order.
-  [[nodiscard]] std::vector<Sample> background() const;
 
   SignaturePtr signature;
   // The expected output, if it is held whole.
@@ -87,6 +79,11 @@ class Comparison {
   // Allocations that hold the tensors, and may be read outside their elements too.
   std::vector<std::span<const std::byte>> buffers;
 };
+
+// Throws Error if a view is invalid, or if the tensors' types do not suit the operator. It calls a
+// user's reference.
+Comparison make_comparison(const SignaturePtr& signature, const std::vector<ConstView>& inputs,
+                           const ConstView& actual, const CheckOptions& options);
 
 // The element that a tensor gives for an index of the shape to which it is broadcast.
 Bits load_at(const ConstView& tensor, const Shape& index);

@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "core/sizes.hpp"
+#include "verify/base/significance.hpp"
 #include "verify/base/wording.hpp"
-#include "verify/compare/thresholds.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -17,10 +17,6 @@ namespace {
 enum class ValueClass : std::uint8_t { zero, subnormal, normal, infinite, nan, nonzero_integer };
 constexpr std::array<std::string_view, 6> class_names{"zero",     "subnormal", "normal",
                                                       "infinite", "NaN",       "nonzero"};
-
-enum Side : std::uint8_t { toward_zero, away_from_zero, too_low, too_high };
-constexpr std::array<std::string_view, 4> side_names{"toward zero", "away from zero", "too low",
-                                                     "too high"};
 
 ValueClass class_of(const ElementType& type, Bits part) {
   const Bits size = type.format.magnitude(part);
@@ -36,6 +32,32 @@ double number_in(const ElementType& type, Bits part) {
 }
 
 }  // namespace
+
+void Sides::add(const ElementType& type, Bits expected, Bits actual) {
+  const std::int64_t right = type.rank(expected);
+  const std::int64_t given = type.rank(actual);
+  const bool has_nan =
+      type.is_float() && (type.format.is_nan(expected) || type.format.is_nan(actual));
+  if (has_nan || right == given) return;
+  // Without branches, since rounding errors go either way at random.
+  const bool crosses_zero = given != 0 && right != 0 && (given < 0) != (right < 0);
+  ++counts_[given < right ? too_low : too_high];
+  counts_[magnitude(given) < magnitude(right) ? toward_zero : away_from_zero] +=
+      crosses_zero ? 0 : 1;
+}
+
+void Sides::merge(const Sides& other) {
+  for (std::size_t i = 0; i < counts_.size(); ++i) counts_[i] += other.counts_[i];
+}
+
+bool Sides::are_two_sided() const { return !is_nearly_all(commonest(), count()); }
+
+std::string_view Sides::one_side() const {
+  constexpr std::array<std::string_view, 4> names{"toward zero", "away from zero", "too low",
+                                                  "too high"};
+  if (count() < significant_count || are_two_sided()) return "";
+  return names[static_cast<std::size_t>(std::ranges::max_element(counts_) - counts_.begin())];
+}
 
 void ErrorProfile::Values::add(const ElementType& type, Bits element) {
   for (int i = 0; i < type.parts; ++i) {
@@ -98,13 +120,7 @@ inline void ErrorProfile::add_error(const ElementType& type, Bits expected, Bits
   const std::int64_t given = type.rank(actual);
   if (nans != 0 || right == given) return;
 
-  // Without branches, since rounding errors go either way at random.
-  const bool is_low = given < right;
-  const bool crosses_zero = given != 0 && right != 0 && (given < 0) != (right < 0);
-  const bool is_smaller = magnitude(given) < magnitude(right);
-  ++sided_;
-  ++sides_[is_low ? too_low : too_high];
-  sides_[is_smaller ? toward_zero : away_from_zero] += crosses_zero ? 0 : 1;
+  sides_.add(type, expected, actual);
   if (!is_finite) return;
   const Bits ulps =
       static_cast<Bits>(std::max(given, right)) - static_cast<Bits>(std::min(given, right));
@@ -133,8 +149,7 @@ void ErrorProfile::merge(const ErrorProfile& other) {
   count_ += other.count_;
   traits_.merge(other.traits_);
   wrong_parts_ += other.wrong_parts_;
-  sided_ += other.sided_;
-  for (std::size_t i = 0; i < sides_.size(); ++i) sides_[i] += other.sides_[i];
+  sides_.merge(other.sides_);
   non_finite_ += other.non_finite_;
   fewest_ulps_ = std::min(fewest_ulps_, other.fewest_ulps_);
   most_ulps_ = std::max(most_ulps_, other.most_ulps_);
@@ -143,34 +158,26 @@ void ErrorProfile::merge(const ErrorProfile& other) {
   changed_bits_ |= other.changed_bits_;
 }
 
-std::string ErrorProfile::side() const {
-  const auto* const commonest = std::max_element(sides_.begin(), sides_.end());
-  if (sided_ < threshold::enough_elements || !threshold::one_sided.is_reached(*commonest, sided_)) {
-    return "";
-  }
-  return std::string(side_names[static_cast<std::size_t>(commonest - sides_.begin())]);
-}
-
 std::vector<std::string> ErrorProfile::describe_errors() const {
   std::vector<std::string> phrases;
-  const bool is_near = largest_relative_ <= threshold::largest_error_in_ulps && !replaces_zero_;
+  const bool is_near = largest_relative_ <= largest_related_error && !replaces_zero_;
   const bool is_constant = fewest_ulps_ == most_ulps_;
   std::string size;
   if (most_ulps_ != 0 && (is_constant ? count_ > 1 || is_near : is_near)) {
     size = fmt::format("{}{}{}", is_constant ? "" : "up to ", fmt::group_digits(most_ulps_),
                        has_integers_ ? "" : " ULP");
   }
-  const std::int64_t most = *std::max_element(sides_.begin(), sides_.end());
+  const std::int64_t most = sides_.commonest();
   if (is_one_sided()) {
     const char* const often = most == wrong_parts_ ? "always" : "mostly";
     const bool has_one_size = is_constant && !size.empty() && non_finite_ == 0;
     if (has_one_size) size += ' ';
     phrases.push_back(fmt::format("{} {}{}",
-                                  most == sided_ && most != wrong_parts_
+                                  most == sides_.count() && most != wrong_parts_
                                       ? "apart from NaNs and signs of zero, always"
                                       : often,
-                                  has_one_size ? std::exchange(size, "") : "", side()));
-  } else if (sided_ >= threshold::enough_elements) {
+                                  has_one_size ? std::exchange(size, "") : "", sides_.one_side()));
+  } else if (sides_.count() >= significant_count) {
     phrases.emplace_back("on both sides of the right result");
   }
   if (!size.empty()) {
@@ -185,7 +192,7 @@ std::vector<std::string> ErrorProfile::describe_errors() const {
   }
   // In a float, the lowest bit and the sign have phrases of their own.
   const bool is_said = !has_integers_ && (changed_bits_ == 1 || !is_near || most_ulps_ == 0);
-  if (count_ >= threshold::enough_elements && std::has_single_bit(changed_bits_) && !is_said) {
+  if (count_ >= significant_count && std::has_single_bit(changed_bits_) && !is_said) {
     phrases.push_back(fmt::format("only bit {} differs", std::countr_zero(changed_bits_)));
   }
   return phrases;
@@ -197,7 +204,7 @@ std::vector<std::string> ErrorProfile::describe_values() const {
   // Zeros that equal a zero operand are no copies.
   const auto is_all_zero = [](const Values& values) { return values.largest == 0; };
   if (copied != operands_.end() && !is_all_zero(copied->wrong) &&
-      threshold::copies_an_input.is_reached(copied->copies, count_)) {
+      is_nearly_all(copied->copies, count_)) {
     phrases.push_back(copied->copies == count_
                           ? fmt::format("every wrong value equals the input {}", copied->name)
                           : fmt::format("{} of the {} equal the input {}", grouped(copied->copies),
@@ -222,7 +229,7 @@ std::string ErrorProfile::describe_classes(const Operand& operand) const {
     in_all += seen;
   }
   const double bits = static_cast<double>(count_) * std::log2((in_all + 1) / (in_shown + 1));
-  if (spared.empty() || bits < threshold::enough_bits_for_several_tests) return "";
+  if (spared.empty() || !is_significant(bits, class_names.size())) return "";
   return fmt::format("wrong where {} is {}, and never where it is {}", operand.name,
                      listed(shown, "or"), listed(spared, "or"));
 }
@@ -237,9 +244,8 @@ std::string ErrorProfile::describe_range(const Operand& operand) const {
       wrong.classes[static_cast<std::size_t>(ValueClass::subnormal)] +
       wrong.classes[static_cast<std::size_t>(ValueClass::normal)] +
       wrong.classes[static_cast<std::size_t>(ValueClass::nonzero_integer)];
-  if (in_range < (is_one_value ? 2 : threshold::enough_elements) ||
-      operand.background.largest == 0 ||
-      binades(wrong) >= threshold::narrow_range_share * binades(operand.background)) {
+  if (in_range < (is_one_value ? 2 : significant_count) || operand.background.largest == 0 ||
+      2 * binades(wrong) >= binades(operand.background)) {
     return "";
   }
   const auto all = std::accumulate(wrong.classes.begin(), wrong.classes.end(), std::int64_t{0});

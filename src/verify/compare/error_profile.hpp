@@ -5,6 +5,7 @@
 // outputs can be merged, and the result is then true of all of those outputs.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <limits>
@@ -15,6 +16,29 @@
 #include "verify/compare/traits.hpp"
 
 namespace exactops::verify {
+
+// Beyond this relative error a value is unrelated to the right one, and ULP say nothing about it.
+inline constexpr double largest_related_error = 1.0 / 16;
+
+// On which side of the right results some wrong ones lie. Rounding noise falls on both.
+class Sides {
+ public:
+  // For one part of an element. A NaN, or a zero of the wrong sign, lies on no side.
+  void add(const ElementType& type, Bits expected, Bits actual);
+  void merge(const Sides& other);
+
+  // How many lie on some side, and how many on the commonest.
+  [[nodiscard]] std::int64_t count() const { return counts_[too_low] + counts_[too_high]; }
+  [[nodiscard]] std::int64_t commonest() const { return std::ranges::max(counts_); }
+  // "toward zero", "away from zero", "too low" or "too high", if nearly all lie there and chance is
+  // a poor explanation. Otherwise empty.
+  [[nodiscard]] std::string_view one_side() const;
+  [[nodiscard]] bool are_two_sided() const;
+
+ private:
+  enum Side : std::uint8_t { toward_zero, away_from_zero, too_low, too_high };
+  std::array<std::int64_t, 4> counts_{};
+};
 
 class ErrorProfile {
  public:
@@ -29,9 +53,7 @@ class ErrorProfile {
   [[nodiscard]] std::int64_t count() const { return count_; }
 
   // True if there are enough errors to tell, and nearly all lie on one side of the right result.
-  [[nodiscard]] bool is_one_sided() const { return !side().empty(); }
-  // "toward zero", "away from zero", "too low" or "too high". Empty unless is_one_sided().
-  [[nodiscard]] std::string side() const;
+  [[nodiscard]] bool is_one_sided() const { return !sides_.one_side().empty(); }
 
   // Each of these gives phrases that are meant to be joined by "; ", and may give none.
 
@@ -75,9 +97,7 @@ class ErrorProfile {
 
   // The rest counts parts, of which a complex element has two.
   std::int64_t wrong_parts_ = 0;
-  // Those that lie on a side, as a NaN or a zero of the wrong sign does not. And those on each.
-  std::int64_t sided_ = 0;
-  std::array<std::int64_t, 4> sides_{};
+  Sides sides_;
   // Those in which a NaN or an infinity stands against something else.
   std::int64_t non_finite_ = 0;
   // Over the others that lie on a side. An integer's ULP is 1.

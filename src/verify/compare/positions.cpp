@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "verify/compare/thresholds.hpp"
+#include "verify/base/significance.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -54,7 +54,7 @@ std::string draw_map(const MapCells& cells, std::int64_t length, std::int64_t de
   for (std::int64_t start = 0; start < length; start += slice) {
     const std::int64_t all = std::min(slice, length - start) * depth;
     const std::int64_t wrong = cells[map.size()];
-    map += wrong == 0 ? '.' : threshold::mostly_wrong.is_reached(wrong, all) ? '#' : 'x';
+    map += wrong == 0 ? '.' : 4 * wrong >= 3 * all ? '#' : 'x';
   }
   return map;
 }
@@ -62,14 +62,15 @@ std::string draw_map(const MapCells& cells, std::int64_t length, std::int64_t de
 std::string describe_pattern(const Positions& positions, std::int64_t mismatches,
                              std::int64_t elements, std::int64_t columns) {
   std::string best;
-  // Of the regions that hold every mismatch, the smallest wins.
-  double best_share = threshold::largest_region_share;
+  // Of the regions that hold every mismatch, the smallest wins. One that covers more than about
+  // half of the output says little about where to look.
+  double best_share = 0.51;
   // It takes `fitted` of the mismatches to place the region, so those are no evidence for it.
   const auto consider = [&](std::int64_t part, std::int64_t whole, std::int64_t fitted,
                             std::string text) {
     const double share = static_cast<double>(part) / static_cast<double>(whole);
     const double bits = -std::log2(share) * static_cast<double>(mismatches - fitted);
-    if (share >= best_share || bits < threshold::enough_bits) return;
+    if (share >= best_share || !is_significant(bits)) return;
     best_share = share;
     best = std::move(text);
   };
@@ -108,8 +109,8 @@ std::string describe_pattern(const Positions& positions, std::int64_t mismatches
                          : fmt::format("only {}, from {}", every(flat.step, "element"), flat.low));
   }
   const std::int64_t range = flat.high - flat.low + 1;
-  if (best.empty() || threshold::plain_range_advantage * static_cast<double>(range) <
-                          best_share * static_cast<double>(elements)) {
+  // A tail, a row or a column says more than a plain range does, unless the range is far smaller.
+  if (best.empty() || 4 * static_cast<double>(range) < best_share * static_cast<double>(elements)) {
     consider(range, elements, 2, fmt::format("only elements {} to {}", flat.low, flat.high));
   }
   return best;

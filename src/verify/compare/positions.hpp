@@ -51,7 +51,7 @@ std::string describe_pattern(const Positions& positions, std::int64_t mismatches
                              std::int64_t elements, std::int64_t columns);
 
 // One character for each slice of `length` positions, of `depth` elements each: '.' if no element
-// is wrong, 'x' if some are, and '#' if nearly all are.
+// is wrong, 'x' if some are, and '#' if most are.
 std::string draw_map(const MapCells& cells, std::int64_t length, std::int64_t depth);
 
 }  // namespace exactops::verify

@@ -27,8 +27,10 @@ struct Tally {
   Histogram histogram{};
   Positions positions;
   SharedTraits traits;
-  // From all over the output, in order, starting with the first.
-  std::vector<Sample> sample;
+  // Of their positions, and of their values where those must be exact. Two outputs with the same
+  // digest are wrong in the same way.
+  std::uint64_t digest = 0;
+  std::optional<Sample> first;
   std::optional<Sample> worst;
   Distance worst_distance;
 };
@@ -48,9 +50,5 @@ Statistics gather_statistics(const Comparison& comparison, const Comparator& com
 
 // The verdict alone. It stops as soon as the output has failed.
 bool passes(const Comparison& comparison, const Comparator& comparator, const Workers& workers);
-
-// Whether an output of all zeros would pass, in which case the data proves nothing.
-bool zeros_would_pass(const Comparison& comparison, const Comparator& comparator,
-                      const Workers& workers);
 
 }  // namespace exactops::verify

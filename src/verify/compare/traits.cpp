@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "core/text.hpp"
-#include "verify/compare/thresholds.hpp"
+#include "verify/base/significance.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -148,14 +148,16 @@ std::vector<std::string> SharedTraits::describe(std::int64_t count) const {
   for (std::size_t i = 0; i < table.size(); ++i) {
     const Trait& trait = table[i];
     if ((traits_ >> i & 1) == 0 || said == trait.group) continue;
+    // A trait of the difference itself cannot be counted among the right elements.
+    constexpr double chance_of_a_difference = 0.25;
     const double chance = trait.group == Trait::difference
-                              ? threshold::chance_of_a_difference_trait
+                              ? chance_of_a_difference
                               : static_cast<double>(holders_[i]) / static_cast<double>(background_);
     const double bits = -std::log2(chance) * static_cast<double>(count);
-    if (chance > threshold::commonest_trait_share ||
-        bits < threshold::enough_bits_for_several_tests) {
-      continue;
-    }
+    // A trait that nearly all elements have tells nothing about the wrong ones.
+    const bool is_common =
+        trait.group != Trait::difference && is_nearly_all(holders_[i], background_);
+    if (is_common || !is_significant(bits, trait_count)) continue;
     phrases.emplace_back(trait.phrase);
     said = trait.group;
   }

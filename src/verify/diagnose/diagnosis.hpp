@@ -1,50 +1,77 @@
+// The one pass from observations to findings, for a check, a suite and a sweep alike.
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "verify/operators/causes.hpp"
+#include "verify/diagnose/evidence.hpp"
+#include "verify/observe/kernel_caller.hpp"
 
 namespace exactops::verify {
 
-// A cause that has been confirmed.
+// The causes of one observation.
+struct CaseDiagnosis {
+  [[nodiscard]] const Evidence* evidence_for(const Cause* cause) const;
+  [[nodiscard]] CauseSet causes() const;
+
+  const Observation* observation;
+  // For each cause that this very case shows.
+  std::vector<Evidence> evidence{};
+  // Other sets of causes that explain its wrong elements as well.
+  std::vector<CauseSet> alternatives{};
+  // True if some of its wrong elements come from a fault that has no known cause.
+  bool has_unnamed_fault = false;
+  // True if the evidence explains every wrong element.
+  bool is_explained = false;
+};
+
+// One bug, and the cases that show it.
 struct Finding {
+  // Null if no cause is known.
   const Cause* cause;
-  // The wrong elements that it explains.
-  std::int64_t elements = 0;
-  // Sentences on where and how it acts in this output.
-  std::string detail{};
-  // True if so few elements show it that an unknown cause might give the same.
-  bool is_thin = false;
-  // True if, to bound the time, only a sample of the later wrong elements was fitted.
-  bool is_sampled = false;
+  // For cases that gave no output, the message that they share. Otherwise empty.
+  std::string error;
+  // Smallest first.
+  std::vector<const CaseDiagnosis*> cases;
+  // The case that shows the cause best.
+  const CaseDiagnosis* example;
+  // For a cause that only an experiment can show: the failures that look the same, but were not
+  // called again.
+  std::vector<const Observation*> lookalikes{};
 };
 
+// It points into the log that it was made from, and into itself, so it can only be moved.
 struct Diagnosis {
-  // Together they explain every wrong element.
-  std::vector<Finding> findings;
-  // True if they act together on every element. Otherwise each acts on a part of the output.
-  bool is_whole = false;
-  // Other sets of causes that do as well.
-  std::vector<CauseSet> alternatives;
+  Diagnosis() = default;
+  Diagnosis(Diagnosis&&) = default;
+  Diagnosis& operator=(Diagnosis&&) = default;
 
-  // If there is no finding: a cause that explains nearly all of the sampled mismatches.
-  struct Nearest {
-    const Cause* cause;
-    std::size_t explained;
-    std::size_t sampled;
-  };
-  std::optional<Nearest> nearest;
-  // If there is no finding, and only the output's last few elements are wrong: the causes that give
-  // those elements. So few cannot confirm a cause.
-  CauseSet fit_the_tail{};
-  // If there is no finding: the causes that give every sampled mismatch, but would have changed
-  // elements that are right as well.
-  CauseSet fit_the_mismatches{};
-  // With `is_whole`: of the elements that match, only a sample was replayed.
-  bool samples_matches = false;
+  // True if the kernel has given different outputs for the same call.
+  [[nodiscard]] bool is_unrepeatable() const;
+
+  // Smallest first.
+  std::vector<CaseDiagnosis> cases;
+  // The one with the most cases first.
+  std::vector<Finding> findings;
+  // The cases that are in no finding.
+  std::int64_t not_diagnosed = 0;
 };
+
+// How the diagnosis gets at the cases.
+struct CaseAccess {
+  const CheckOptions& options;
+  Revisit revisit;
+  // Null if there is no kernel to call, and so no experiment.
+  KernelCaller* caller = nullptr;
+  // True if the user picked these few cases. Each is then diagnosed by its own output alone.
+  // Otherwise a cause must hold across the failures that look alike.
+  bool are_picked = false;
+};
+
+// `cases` are among the log's observations, with the smallest first.
+Diagnosis diagnose(const CaseLog& log, const std::vector<const Observation*>& cases,
+                   const CaseAccess& access);
 
 }  // namespace exactops::verify

@@ -1,62 +1,55 @@
-// What the searches for a cause work from, and how they weigh it.
-//
-// Evidence is counted in bits: n bits mean that chance gives such a fit once in 2^n tries.
 #pragma once
 
-#include <map>
-#include <vector>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
 
-#include "verify/compare/statistics.hpp"
+#include "verify/base/significance.hpp"
+#include "verify/operators/cause.hpp"
 
 namespace exactops::verify {
 
-class Evidence {
- public:
-  // The output must have a mismatch.
-  Evidence(const Comparison& of, const Comparator& rule, const Statistics& statistics,
-           const Workers& team);
+// One cause's answer on one observation.
+struct Evidence {
+  enum class Answer : std::uint8_t {
+    ruled_out,
+    // The cause fits, but so might chance. For an experiment: it could not be made.
+    unknown,
+    shown,
+  };
 
-  // Whether an element needs a cause: it is rejected or, in an output that passes, a mismatch.
-  [[nodiscard]] bool is_wrong(const Sample& sample) const {
-    return tolerates() ? !comparator.accepts(sample)
-                       : !comparator.matches(sample.expected, sample.actual);
+  static Evidence ruled_out() { return {}; }
+  static Evidence unknown() { return {.answer = Answer::unknown}; }
+  // For what was seen directly, such as a changed guard or the result of an experiment.
+  static Evidence seen(const Cause& cause, std::string detail, std::int64_t elements = 0) {
+    return {&cause, Answer::shown, elements, std::move(detail)};
   }
-  // Whether the output fails, though the rule accepts some of its mismatches.
-  [[nodiscard]] bool tolerates() const { return tolerates_; }
-
-  // Whether the fault model, with these faults, gives the sample's actual result.
-  [[nodiscard]] bool gives(const Sample& sample, Faults faults) const {
-    return is_result((*comparison.faults)(sample, faults), sample.actual);
-  }
-  // Whether `actual` counts as `result`. Any NaN counts as any other, except for the one that marks
-  // an element as unwritten.
-  [[nodiscard]] bool is_result(Bits result, Bits actual) const {
-    return result == actual || (actual != marker_ && comparator.matches(result, actual));
+  // For a prediction that matches so many wrong elements.
+  static Evidence fitted(const Cause& cause, Significance significance, std::int64_t elements,
+                         std::string detail) {
+    const Answer answer = is_significant(significance.bits()) ? Answer::shown : Answer::unknown;
+    return {&cause, answer, elements, std::move(detail), std::move(significance)};
   }
 
-  // True if nearly every sampled wrong element holds the value of one of its own inputs. The kernel
-  // then skipped its arithmetic, and a fit to data from elsewhere would be chance.
-  [[nodiscard]] bool copies_an_input() const;
+  [[nodiscard]] bool is_shown() const { return answer == Answer::shown; }
 
-  // The evidence that a cause gains by predicting this value.
-  [[nodiscard]] double bits(Bits value) const;
-  // The same for a wrong element. One that rounding could explain is worth nothing.
-  [[nodiscard]] double bits(const Sample& sample) const;
+  const Cause* cause = nullptr;
+  Answer answer = Answer::ruled_out;
+  // How many wrong elements it explains.
+  std::int64_t elements = 0;
+  // Sentences on where and how the cause acts.
+  std::string detail{};
+  Significance significance{};
+  // The output that it is about.
+  std::size_t output = 0;
 
-  const Comparison& comparison;
-  const Comparator& comparator;
-  const Workers& workers;
-  const Tally& wrong;
-  // The sample of `wrong`, together with the worst and the last wrong element.
-  std::vector<Sample> wrong_samples;
-  // A sample of all elements, right or wrong.
-  std::vector<Sample> background;
-
- private:
-  bool tolerates_;
-  Bits marker_;
-  // How often each expected value is in the background.
-  std::map<Bits, int> frequencies_;
+  // The cause's fault model gives every element of the output, right or wrong.
+  bool reproduces_output = false;
+  // It holds even if nothing explains the output's other wrong elements.
+  bool stands_alone = false;
+  // The results were stored at the wrong addresses, which accounts for stray writes too.
+  bool moves_output = false;
 };
 
 }  // namespace exactops::verify

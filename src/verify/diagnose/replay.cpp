@@ -1,197 +1,249 @@
 #include "verify/diagnose/replay.hpp"
 
 #include <algorithm>
-#include <cstring>
-#include <functional>
 
-#include "core/sizes.hpp"
-#include "verify/diagnose/thresholds.hpp"
+#include "core/layout.hpp"
+#include "core/text.hpp"
 #include "verify/generate/prefill.hpp"
 
 namespace exactops::verify {
 namespace {
 
-std::pair<std::int64_t, std::int64_t> offset_range(const Shape& shape, const Strides& strides) {
-  std::pair<std::int64_t, std::int64_t> range{0, 0};
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    (strides[axis] < 0 ? range.first : range.second) += (shape[axis] - 1) * strides[axis];
+// A walk of the output must not visit an element twice, or it says nothing of those that it misses.
+bool is_one_to_one(const Walk& walk) {
+  StrideSet strides;
+  for (std::size_t axis = 0; axis < walk.shape.size(); ++axis) {
+    strides.add(walk.shape[axis], walk.strides[axis]);
   }
-  return range;
+  return !strides.may_overlap(1);
 }
 
 }  // namespace
 
-WalkedTensor::WalkedTensor(const ConstView& tensor, const Comparison& comparison)
-    : view(tensor), type_(tensor.dtype()), output_shape_(comparison.actual.shape()) {
-  right_walk = walk_for(view.strides());
-  set_walk(right_walk);
-
-  std::tie(lowest_, highest_) = offset_range(view.shape(), view.strides());
-  std::int64_t distinct = 1;
-  for (std::size_t axis = 0; axis < view.shape().size(); ++axis) {
-    if (view.shape()[axis] == 1 || view.strides()[axis] == 0) continue;
-    sorted_axes_.push_back({view.shape()[axis], std::abs(view.strides()[axis])});
-    distinct *= view.shape()[axis];
+Replay::Replay(const WrongOutput& of, const Unexplained& remaining)
+    : wrong_(of), unexplained_(remaining), comparison_(of.comparison) {
+  const Signature& signature = *comparison_.signature;
+  const Shape& shape = comparison_.actual.shape();
+  const bool can_evaluate = comparison_.can_evaluate();
+  follows_inputs_ = (can_evaluate && signature.is_elementwise) || !signature.plane_names.empty();
+  for (std::size_t k = 0; can_evaluate && k < signature.kernel_inputs; ++k) {
+    const ConstView& input = comparison_.inputs[k];
+    tensors.emplace_back(signature.inputs[k].name, input, follows_inputs_ ? shape : input.shape(),
+                         comparison_.buffers);
   }
-  std::sort(sorted_axes_.begin(), sorted_axes_.end(),
-            [](const Axis& a, const Axis& b) { return a.stride > b.stride; });
-  has_gaps_ = distinct != highest_ - lowest_ + 1;
-
-  const auto* const first = static_cast<const std::byte*>(view.data());
-  for (const std::span<const std::byte> buffer : comparison.buffers) {
-    const std::byte* const end = buffer.data() + buffer.size();
-    if (std::less()(first, buffer.data()) || !std::less()(first, end)) continue;
-    lowest_ = (buffer.data() - first) / info(view.dtype()).size;
-    highest_ = (end - first) / info(view.dtype()).size - 1;
-    has_gaps_ = false;
-  }
+  tensors.emplace_back("the results", ConstView(nullptr, comparison_.type.dtype, shape), shape,
+                       WalkedTensor::Buffers());
+  tensors.emplace_back(comparison_.output_name, comparison_.actual, shape, comparison_.buffers);
 }
 
-Walk WalkedTensor::walk_for(const Strides& strides) const {
-  const Shape& shape = view.shape();
-  Walk walk{output_shape_, output_shape_, shape.size() > output_shape_.size() ? strides[0] : 0};
-  for (std::size_t back = 1; back <= output_shape_.size(); ++back) {
-    const bool is_broadcast = back > shape.size() || shape[shape.size() - back] == 1;
-    walk.strides[output_shape_.size() - back] = is_broadcast ? 0 : strides[shape.size() - back];
-  }
-  return walk;
+std::vector<std::size_t> Replay::sources() const {
+  std::vector<std::size_t> all;
+  for (std::size_t k = follows_inputs_ ? 0 : results(); k <= results(); ++k) all.push_back(k);
+  return all;
 }
 
-void WalkedTensor::set_walk(const Walk& walk) {
-  walk_ = walk;
-  axes_.clear();
-  for (std::size_t axis = 0; axis < walk.shape.size(); ++axis) {
-    const Axis next{walk.shape[axis], walk.strides[axis]};
-    if (next.size == 1) continue;
-    if (!axes_.empty() && axes_.back().stride == next.size * next.stride) {
-      axes_.back() = {axes_.back().size * next.size, next.stride};
+void Replay::reset_walks() {
+  for (WalkedTensor& tensor : tensors) tensor.set_walk(tensor.right_walk);
+}
+
+std::int64_t Replay::offset(std::size_t tensor, std::int64_t position, const Shift& shift) const {
+  return tensors[tensor].offset(position) + (shift.tensor == tensor ? shift.distance : 0);
+}
+
+std::vector<std::optional<Bits>> Replay::predict(const std::vector<Probe>& probes) const {
+  const Signature& signature = *comparison_.signature;
+  if (follows_inputs_ && signature.is_elementwise) return compute(probes);
+  std::vector<std::optional<Bits>> values;
+  for (const auto& [position, shift] : probes) {
+    const std::int64_t source = offset(results(), position, shift);
+    if (source < 0 || source >= comparison_.elements) {
+      values.emplace_back();
+    } else if (follows_inputs_) {
+      const int plane = signature.plane_of(source % comparison_.columns());
+      values.push_back(
+          tensors[0].load(offset(0, source, shift) + plane * tensors[0].walk().plane_stride));
     } else {
-      axes_.push_back(next);
+      values.emplace_back(comparison_.sample_at(source).expected);
     }
   }
-  if (axes_.empty()) axes_.push_back({1, 0});
+  return values;
 }
 
-// A check reads no byte outside its tensors' elements (T5), so a gap's contents stay unknown.
-bool WalkedTensor::is_element(std::int64_t offset) const {
-  offset -= lowest_;
-  for (const Axis& axis : sorted_axes_) {
-    offset -= std::min(offset / axis.stride, axis.size - 1) * axis.stride;
+std::vector<std::optional<Bits>> Replay::compute(const std::vector<Probe>& probes) const {
+  std::vector<std::optional<Bits>> values(probes.size(), Bits{0});
+  std::vector<Tensor> operands;
+  for (std::size_t k = 0; k < results(); ++k) {
+    const WalkedTensor& input = tensors[k];
+    void* const data = operands.emplace_back(input.type.dtype, Shape{std::ssize(probes)}).data();
+    for (std::size_t i = 0; i < probes.size(); ++i) {
+      const std::int64_t source = offset(results(), probes[i].position, probes[i].shift);
+      const bool is_inside = source >= 0 && source < comparison_.elements;
+      const auto value = is_inside ? input.load(offset(k, source, probes[i].shift)) : std::nullopt;
+      if (!value) values[i].reset();
+      input.type.store(data, static_cast<std::int64_t>(i), value.value_or(input.type.one()));
+    }
   }
-  return offset == 0;
-}
-
-std::optional<ConstView> WalkedTensor::walked_view() const {
-  if (walk_ == right_walk) return view;
-  if (walk_.shape != output_shape_ || has_gaps_ || view.shape().size() > output_shape_.size()) {
-    return std::nullopt;
+  const Tensor answers = comparison_.evaluate({operands.begin(), operands.end()});
+  // The fault model of a user's reference knows only the case's own operands.
+  const bool has_faults = !unexplained_.faults.empty() && !comparison_.signature->is_reference;
+  for (std::int64_t i = 0; i < std::ssize(probes); ++i) {
+    std::optional<Bits>& value = values[static_cast<std::size_t>(i)];
+    if (!value) continue;
+    value = comparison_.type.load(answers.data(), i);
+    if (!has_faults) continue;
+    Sample sample{.expected = *value, .actual = *value};
+    for (std::size_t k = 0; k < operands.size(); ++k) {
+      sample.inputs[k] = tensors[k].type.load(operands[k].data(), i);
+    }
+    value = (*comparison_.faults)(sample, unexplained_.faults);
   }
-  const auto [low, high] = offset_range(walk_.shape, walk_.strides);
-  if (low < lowest_ || high > highest_) return std::nullopt;
-  return ConstView(view.data(), view.dtype(), walk_.shape, walk_.strides);
+  return values;
 }
 
-std::optional<ConstView> WalkedTensor::stretch(std::int64_t position, std::int64_t count,
-                                               std::int64_t distance) const {
-  const Axis& inner = axes_.back();
-  if (has_gaps_ || position < 0 || position % inner.size + count > inner.size) return std::nullopt;
-  const std::int64_t first = offset(position) + distance;
-  if (!load(first) || !load(first + (count - 1) * inner.stride)) return std::nullopt;
-  return ConstView(static_cast<const std::byte*>(view.data()) + first * size_of(view.dtype()),
-                   view.dtype(), {count}, {inner.stride});
-}
-
-Replay::Replay(const Evidence& evidence, Faults faults)
-    : output(evidence.comparison.actual, evidence.comparison),
-      evidence_(evidence),
-      comparison_(evidence.comparison),
-      faults_(faults) {
-  for (const ConstView& input : comparison_.sources()) inputs.emplace_back(input, comparison_);
-}
-
-std::optional<Sample> Replay::predict(std::int64_t position, const Shift& shift) const {
-  if (shift.source == Shift::results) position += shift.distance;
-  if (position < 0 || position >= comparison_.elements) return std::nullopt;
-  if (inputs.empty()) return comparison_.sample_at(position);
-  const int plane = comparison_.signature->plane_of(position % comparison_.columns());
-  Sample sample{position};
-  for (std::size_t k = 0; k < inputs.size(); ++k) {
-    const std::optional<Bits> value =
-        inputs[k].load(inputs[k].offset(position) + plane * inputs[k].walk().plane_stride +
-                       (shift.source == k ? shift.distance : 0));
-    if (!value) return std::nullopt;
-    sample.inputs[k] = *value;
+std::vector<Replay::Match> Replay::test(const std::vector<Probe>& probes) const {
+  std::vector<std::optional<Bits>> values;
+  try {
+    values = predict(probes);
+  } catch (const Error&) {
+    // A user's reference need not take the bytes of a guard.
+    return std::vector(probes.size(), Match::differs);
   }
-  sample.expected =
-      comparison_.computes() ? (*comparison_.faults)(sample, faults_) : sample.inputs[0];
-  return sample;
-}
-
-Replay::Outcome Replay::at(std::int64_t position, const Shift& shift) const {
-  const std::optional<Bits> actual = output.load(output.offset(position));
-  if (!actual) return Outcome::unknown;
-  std::optional<Sample> sample = predict(position, shift);
-  if (!sample) {
-    // Unknown data can be anything but the marker. One byte may equal the marker by chance.
-    return *actual == unwritten_marker(comparison_.type) && size_of(comparison_.type.dtype) > 1
-               ? Outcome::differs
-               : Outcome::unknown;
+  // Unknown data can be anything but the marker, which a single byte may still equal by chance.
+  const bool has_marker = size_of(comparison_.type.dtype) > 1;
+  const Bits marker = unwritten_marker(comparison_.type);
+  std::vector<Match> matches;
+  for (std::size_t i = 0; i < probes.size(); ++i) {
+    const auto actual = tensors.back().load(offset(output(), probes[i].position, probes[i].shift));
+    if (actual && values[i]) {
+      matches.push_back(wrong_.is_near_result(*values[i], *actual) ? Match::agrees
+                                                                   : Match::differs);
+    } else {
+      matches.push_back(has_marker && actual == marker ? Match::differs : Match::unknown);
+    }
   }
-  if (evidence_.is_result(sample->expected, *actual)) return Outcome::agrees;
-  // Data from elsewhere may also carry an error that the rule accepts. Only a small one counts,
-  // since a loose rule would accept data from anywhere.
-  sample->actual = *actual;
-  const Distance apart = distance(comparison_.type, sample->expected, *actual);
-  const bool is_noise = apart.is_within(threshold::noise_ulps) ||
-                        comparison_.type.is_zero(*actual) || apart.non_finite;
-  return evidence_.tolerates() && is_noise && evidence_.comparator.accepts(*sample)
-             ? Outcome::agrees
-             : Outcome::differs;
-}
-
-// Runs the operator itself, which is far faster than the fault model. False may also mean that
-// the block is not of a kind that it can take.
-bool Replay::block_agrees(std::int64_t begin, std::int64_t count, const Shift& shift) const {
-  const std::int64_t from = begin + (shift.source == Shift::results ? shift.distance : 0);
-  if (!comparison_.computes() || !faults_.empty() || from + count > comparison_.elements)
-    return false;
-  std::vector<ConstView> views;
-  for (std::size_t k = 0; k < inputs.size(); ++k) {
-    const auto view = inputs[k].stretch(from, count, shift.source == k ? shift.distance : 0);
-    if (!view) return false;
-    views.push_back(*view);
-  }
-  const std::optional<ConstView> actual = output.stretch(begin, count, 0);
-  if (!actual) return false;
-  const Comparison block = comparison_.with_sources(views, *actual);
-  return passes(block, Comparator(block, {}, {}), Workers(1, {}));
+  return matches;
 }
 
 std::int64_t Replay::first_difference(std::int64_t begin, const Shift& shift) const {
+  std::vector<Probe> probes;
   for (std::int64_t position = begin; position < comparison_.elements;) {
     // Blocks grow with the run, since most runs are short.
     const std::int64_t count =
-        std::min({(position - begin) / 2 + 1, chunk_capacity, comparison_.elements - position});
-    const std::int64_t end = position + count;
-    if (count >= threshold::shortest_block && block_agrees(position, count, shift)) position = end;
-    for (; position < end; ++position) {
-      if (at(position, shift) == Outcome::differs) return position;
+        std::min({position - begin + 16, chunk_capacity, comparison_.elements - position});
+    probes.clear();
+    for (std::int64_t i = 0; i < count; ++i) probes.push_back({position + i, shift});
+    for (const Match match : test(probes)) {
+      if (match == Match::differs) return position;
+      ++position;
+    }
+    if (count == chunk_capacity) {
+      wrong_.workers.report("finding the cause", position, comparison_.elements);
     }
   }
   return comparison_.elements;
 }
 
-bool Replay::agrees_everywhere() const {
-  std::vector<ConstView> views;
-  for (const WalkedTensor& input : inputs) {
-    if (const auto view = input.walked_view()) views.push_back(*view);
+// Where it is not known which input elements give a result, the reference gets whole misread
+// inputs.
+bool Replay::explains_by_calling_reference() const try {
+  std::vector<Tensor> seen;
+  for (std::size_t k = 0; k < tensors.size(); ++k) {
+    if (k == results()) continue;
+    std::optional<Tensor> values = tensors[k].gather();
+    if (!values) return false;
+    seen.push_back(std::move(*values));
   }
-  const std::optional<ConstView> actual = output.walked_view();
-  if (actual && views.size() == inputs.size() && faults_.empty() && !evidence_.tolerates()) {
-    const Comparison walked = comparison_.with_sources(views, *actual);
-    return passes(walked, Comparator(walked, {}, {}), evidence_.workers);
+  Comparison other = comparison_.with_inputs({seen.begin(), seen.end() - 1});
+  other.actual = seen.back();
+  other.prefill.reset();
+  return wrong_.would_pass(other);
+} catch (const Error&) {
+  return false;
+}
+
+std::optional<Significance> Replay::weigh_walks(double cost) {
+  const bool moves_output = tensors.back().is_misread();
+  if (moves_output && !is_one_to_one(tensors.back().walk())) return std::nullopt;
+  const std::vector<Sample>& samples = unexplained_.sample;
+  const bool calls_reference =
+      !follows_inputs_ && results() != 0 && !tensors[results()].is_misread();
+  std::vector<Probe> probes;
+  for (const Sample& sample : samples) probes.push_back({sample.index});
+  const std::vector<Match> matches =
+      calls_reference ? std::vector(probes.size(), Match::agrees) : test(probes);
+  if (std::ranges::count(matches, Match::differs) != 0) return std::nullopt;
+  // A walk that mostly leaves the known memory can hardly be refuted.
+  if (4 * std::ranges::count(matches, Match::agrees) < std::ssize(matches)) return std::nullopt;
+
+  Significance significance(-cost);
+  std::optional<Bits> previous;
+  for (std::size_t i = 0; i < samples.size() && !significance.is_ample(); ++i) {
+    const Bits value = moves_output ? samples[i].expected : samples[i].actual;
+    // A repeated value counts once, since it would fit wherever the data repeats.
+    if (matches[i] != Match::agrees || value == previous) continue;
+    significance.add(moves_output ? wrong_.surprise(value) : wrong_.surprise(samples[i]));
+    previous = value;
   }
-  return first_difference(0, {}) == comparison_.elements;
+  const bool fits = significance.bits() > 0 &&
+                    (calls_reference ? explains_by_calling_reference()
+                                     : first_difference(0, {}) == comparison_.elements);
+  return fits ? std::optional(significance) : std::nullopt;
+}
+
+std::optional<Significance> Replay::try_on_each(
+    const std::function<Walk(const WalkedTensor&)>& misread) {
+  std::vector<WalkedTensor*> changed;
+  for (WalkedTensor& tensor : tensors) {
+    if (misread(tensor) != tensor.right_walk) changed.push_back(&tensor);
+  }
+  const std::uint32_t all = (std::uint32_t{1} << changed.size()) - 1;
+  for (std::uint32_t chosen = 1; chosen <= all; ++chosen) {
+    // Among many tensors, a kernel makes the same mistake with one or two, or else with all.
+    if (std::popcount(chosen) > 2 && std::popcount(all - chosen) > 1) continue;
+    for (std::size_t k = 0; k < changed.size(); ++k) {
+      if ((chosen >> k & 1) != 0) changed[k]->set_walk(misread(*changed[k]));
+    }
+    if (std::optional<Significance> significance = weigh_walks(0)) return significance;
+    reset_walks();
+  }
+  return std::nullopt;
+}
+
+std::string Replay::describe_misread(
+    const std::function<std::string(const WalkedTensor&)>& how) const {
+  std::vector<std::string> sentences;
+  for (std::size_t k = 0; k < tensors.size(); ++k) {
+    if (!tensors[k].is_misread()) continue;
+    const std::string subject = k == output()    ? "The output was written"
+                                : k == results() ? "The tensor of right results was read"
+                                                 : tensors[k].name + " was read";
+    sentences.push_back(fmt::format("{} {}.", subject, how(tensors[k])));
+  }
+  return join(sentences, std::identity(), " ");
+}
+
+Evidence Replay::evidence_for(const Cause& cause, const Significance& significance,
+                              std::string detail) const {
+  Evidence evidence =
+      Evidence::fitted(cause, significance, unexplained_.elements.count(), std::move(detail));
+  evidence.moves_output = tensors.back().is_misread();
+  return evidence;
+}
+
+bool may_be_from_elsewhere(const WrongOutput& output, const Unexplained& unexplained) {
+  const Comparison& comparison = output.comparison;
+  const std::vector<Sample>& samples = unexplained.sample;
+  const bool compares_values =
+      comparison.signature->is_elementwise && comparison.type.dtype != DType::boolean;
+  for (std::size_t k = 0; compares_values && k < comparison.operands.size(); ++k) {
+    if (comparison.operand_types[k].dtype != comparison.type.dtype) continue;
+    const auto copies = std::ranges::count_if(samples, [&](const Sample& sample) {
+      return comparison.type.same_value(sample.inputs[k], sample.actual);
+    });
+    if (is_nearly_all(copies, samples.size())) return false;
+  }
+  return std::ranges::any_of(samples,
+                             [&](const Sample& each) { return output.surprise(each) > 0; });
 }
 
 }  // namespace exactops::verify

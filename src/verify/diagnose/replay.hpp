@@ -1,86 +1,21 @@
-// The results that a kernel gives if it walks its tensors in some other way.
+// Predicts the output of a kernel whose arithmetic is right, but which takes its data from the
+// wrong addresses or stores it there. All causes of position are fitted with this.
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
-#include "verify/diagnose/evidence.hpp"
+#include "verify/diagnose/walked_tensor.hpp"
+#include "verify/diagnose/wrong_output.hpp"
 
 namespace exactops::verify {
 
-// Which element of a tensor goes with each flat position of the output.
-struct Walk {
-  // It has as many elements as the output, and is nearly always the output's own.
-  Shape shape;
-  Strides strides;
-  // From one of the gather's planes to the next.
-  std::int64_t plane_stride = 0;
-
-  friend bool operator==(const Walk&, const Walk&) = default;
-};
-
-// A tensor, read at any offset from its first element.
-class WalkedTensor {
- public:
-  WalkedTensor(const ConstView& tensor, const Comparison& comparison);
-
-  // The walk that a view of this shape and these strides calls for.
-  [[nodiscard]] Walk walk_for(const Strides& strides) const;
-  void set_walk(const Walk& walk);
-  [[nodiscard]] const Walk& walk() const { return walk_; }
-
-  [[nodiscard]] std::int64_t offset(std::int64_t position) const {
-    std::int64_t offset = 0;
-    for (std::size_t axis = axes_.size() - 1; axis > 0; --axis) {
-      offset += position % axes_[axis].size * axes_[axis].stride;
-      position /= axes_[axis].size;
-    }
-    return offset + position * axes_[0].stride;
-  }
-
-  // Nothing, if the offset lies outside the memory that may be read.
-  [[nodiscard]] std::optional<Bits> load(std::int64_t offset) const {
-    if (offset < lowest_ || offset > highest_ || (has_gaps_ && !is_element(offset))) return {};
-    return type_.load(view.data(), offset);
-  }
-
-  // What the whole walk reads, if all of it may be read.
-  [[nodiscard]] std::optional<ConstView> walked_view() const;
-  // What `count` positions read from `position` on, `distance` further along, if it is evenly
-  // spaced and may be read.
-  [[nodiscard]] std::optional<ConstView> stretch(std::int64_t position, std::int64_t count,
-                                                 std::int64_t distance) const;
-
-  ConstView view;
-  Walk right_walk;
-
- private:
-  struct Axis {
-    std::int64_t size;
-    std::int64_t stride;
-  };
-
-  [[nodiscard]] bool is_element(std::int64_t offset) const;
-
-  ElementType type_;
-  Shape output_shape_;
-  Walk walk_;
-  // The walk's, with neighbours merged where they can be.
-  std::vector<Axis> axes_;
-  // The view's own, by falling magnitude of stride.
-  std::vector<Axis> sorted_axes_;
-  std::int64_t lowest_ = 0;
-  std::int64_t highest_ = 0;
-  bool has_gaps_ = false;
-};
-
-// Data that was taken from elsewhere.
+// One tensor is addressed so many elements further on than its walk says.
 struct Shift {
-  static constexpr std::size_t results = most_arguments;
-  // An input, or the results.
-  std::size_t source = results;
+  // An index into Replay::tensors.
+  std::size_t tensor = 0;
   std::int64_t distance = 0;
 
   friend bool operator==(const Shift&, const Shift&) = default;
@@ -88,29 +23,66 @@ struct Shift {
 
 class Replay {
  public:
-  enum class Outcome : std::uint8_t { agrees, differs, unknown };
+  // A prediction is unknown if it needs memory that may not be read.
+  enum class Match : std::uint8_t { agrees, differs, unknown };
 
-  // With the right walks, and with arithmetic that has these faults.
-  explicit Replay(const Evidence& evidence, Faults faults = {});
+  struct Probe {
+    std::int64_t position;
+    Shift shift{};
+  };
 
-  // Whether the output holds what the walks and the shift give for one position. It is unknown if
-  // they lead to memory that may not be read.
-  [[nodiscard]] Outcome at(std::int64_t position, const Shift& shift = {}) const;
+  // Every tensor starts with its right walk.
+  Replay(const WrongOutput& of, const Unexplained& remaining);
 
-  // The first position from `begin` on that differs, or else the output's end.
+  // Compares the kernel's value at each position with the prediction. The probes come together
+  // because a user's reference is slow to call for one element at a time.
+  [[nodiscard]] std::vector<Match> test(const std::vector<Probe>& probes) const;
+
+  // The first position from `begin` on that differs from the prediction, or else the output's end.
   [[nodiscard]] std::int64_t first_difference(std::int64_t begin, const Shift& shift) const;
-  [[nodiscard]] bool agrees_everywhere() const;
 
-  std::vector<WalkedTensor> inputs;
-  WalkedTensor output;
+  // The evidence that the tensors' present walks give the whole output, less the `cost` in bits of
+  // choosing them. Nothing, if they do not give it.
+  [[nodiscard]] std::optional<Significance> weigh_walks(double cost);
+
+  // Tries `misread` on each tensor that it changes and on their combinations, and keeps the walks
+  // of the first that gives the output.
+  std::optional<Significance> try_on_each(const std::function<Walk(const WalkedTensor&)>& misread);
+
+  void reset_walks();
+
+  // A sentence for each tensor whose walk is not the right one. `how` completes "x was read ".
+  [[nodiscard]] std::string describe_misread(
+      const std::function<std::string(const WalkedTensor&)>& how) const;
+  // The evidence of the present walks.
+  [[nodiscard]] Evidence evidence_for(const Cause& cause, const Significance& significance,
+                                      std::string detail) const;
+
+  // The tensors that a Shift may name: the inputs, if a result comes from one element of each, and
+  // then the results.
+  [[nodiscard]] std::vector<std::size_t> sources() const;
+  [[nodiscard]] std::size_t results() const { return tensors.size() - 2; }
+  [[nodiscard]] std::size_t output() const { return tensors.size() - 1; }
+
+  // The inputs; the right results, as a dense tensor; and the kernel's output.
+  std::vector<WalkedTensor> tensors;
 
  private:
-  [[nodiscard]] std::optional<Sample> predict(std::int64_t position, const Shift& shift) const;
-  [[nodiscard]] bool block_agrees(std::int64_t begin, std::int64_t count, const Shift& shift) const;
+  [[nodiscard]] std::vector<std::optional<Bits>> predict(const std::vector<Probe>& probes) const;
+  [[nodiscard]] std::vector<std::optional<Bits>> compute(const std::vector<Probe>& probes) const;
+  [[nodiscard]] std::int64_t offset(std::size_t tensor, std::int64_t position,
+                                    const Shift& shift) const;
+  [[nodiscard]] bool explains_by_calling_reference() const;
 
-  const Evidence& evidence_;
+  const WrongOutput& wrong_;
+  const Unexplained& unexplained_;
   const Comparison& comparison_;
-  Faults faults_;
+  // Whether each result comes from one known element of each input.
+  bool follows_inputs_;
 };
+
+// False if the unexplained elements are no more than rounding errors, or mostly hold one of their
+// own inputs, as when a kernel skips its arithmetic. A match with other data would then be chance.
+bool may_be_from_elsewhere(const WrongOutput& output, const Unexplained& unexplained);
 
 }  // namespace exactops::verify

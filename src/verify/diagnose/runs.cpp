@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numbers>
 
+#include "verify/base/significance.hpp"
 #include "verify/base/wording.hpp"
 
 namespace exactops::verify {
@@ -11,33 +13,37 @@ namespace {
 
 // By Stirling's formula, since std::lgamma is not safe on several threads.
 double log2_factorial(double n) {
-  return n < 2 ? 0 : (n + 0.5) * std::log2(n) - 1.442695 * n + 1.325748 + 0.120225 / n;
+  using std::numbers::log2e, std::numbers::pi;
+  return n < 2 ? 0 : n * std::log2(n) + std::log2(2 * pi * n) / 2 + (1 / (12 * n) - n) * log2e;
 }
 
 double log2_choose(double n, double k) {
   return log2_factorial(n) - log2_factorial(k) - log2_factorial(n - k);
 }
 
+// The position from `low` to `high` with the most factors of two.
+std::int64_t roundest(std::int64_t low, std::int64_t high) {
+  while (high > 0 && (high & (high - 1)) >= low) high &= high - 1;
+  return high;
+}
+
 }  // namespace
 
-void RunList::add(const Run& run) {
-  if (++count_ <= threshold::most_runs_kept) kept_.push_back(run);
-  last_end_ = run.end;
+void RunList::add(const Run& certain, const Run& widest) {
+  // More elements in a row are hardly right by chance.
+  constexpr std::int64_t blur = significant_count;
+  const std::int64_t earliest = std::max({widest.begin, certain.begin - blur, last_end_});
+  last_end_ = roundest(certain.end, std::min(widest.end, certain.end + blur));
+  if (++count_ <= most_kept) kept_.push_back({roundest(earliest, certain.begin), last_end_});
 }
 
-void RunList::extend(std::int64_t end) {
-  if (count_ <= threshold::most_runs_kept) kept_.back().end = end;
-  last_end_ = end;
-}
-
-std::pair<std::int64_t, std::int64_t> RunList::period() const {
-  std::map<std::int64_t, std::int64_t> gaps;
-  std::pair<std::int64_t, std::int64_t> best{0, 0};
+std::int64_t RunList::period() const {
+  std::map<std::int64_t, std::size_t> gaps;
   for (std::size_t i = 1; i < kept_.size(); ++i) {
     const std::int64_t gap = kept_[i].begin - kept_[i - 1].begin;
-    if (++gaps[gap] > best.second) best = {gap, gaps[gap]};
+    if (2 * ++gaps[gap] >= kept_.size()) return gap;
   }
-  return best;
+  return 0;
 }
 
 std::string RunList::describe(const Comparison& comparison) const {
@@ -61,66 +67,58 @@ std::string RunList::describe(const Comparison& comparison) const {
   }
   std::sort(lengths.begin(), lengths.end());
   const std::int64_t median = lengths[lengths.size() / 2];
-  const auto slack =
-      static_cast<std::int64_t>(threshold::alike_length_share * static_cast<double>(median)) + 1;
-  const std::int64_t lower_quartile = lengths[lengths.size() / 4];
-  const std::int64_t upper_quartile = lengths[lengths.size() * 3 / 4];
-  const bool are_alike = lower_quartile >= median - slack && upper_quartile <= median + slack;
-  const std::string length = lengths.front() == lengths.back() ? counted(median, "element")
-                             : are_alike ? "about " + counted(median, "element")
-                                         : fmt::format("{} to {}", grouped(lengths.front()),
-                                                       counted(lengths.back(), "element"));
-  const auto [gap, alike] = period();
-  const bool is_periodic = threshold::gaps_to_state_a_period.is_reached(alike, kept_.size() - 1);
+  const std::int64_t middle_half = lengths[lengths.size() * 3 / 4] - lengths[lengths.size() / 4];
+  const std::string length =
+      lengths.front() == lengths.back() ? counted(median, "element")
+      : middle_half <= median / 4 + 1
+          ? "about " + counted(median, "element")
+          : fmt::format("{} to {}", grouped(lengths.front()), counted(lengths.back(), "element"));
+  const std::int64_t gap = period();
   return fmt::format("{} of {}, {}{} {}", counted(count_, "run"), length,
-                     is_periodic ? fmt::format("one every {}, ", grouped(gap)) : "",
+                     gap != 0 ? fmt::format("one every {}, ", grouped(gap)) : "",
                      reaches_end ? fmt::format("from {} on", landmark(begin))
                                  : fmt::format("the first at {}", landmark(begin)),
                      where);
 }
 
-std::int64_t roundest(std::int64_t low, std::int64_t high) {
-  while (high > 0 && (high & (high - 1)) >= low) high &= high - 1;
-  return high;
-}
-
-void Region::open(std::int64_t position) {
-  is_open_ = true;
-  starts_with_hit_ |= last_miss_ < 0;
-  runs_.add({roundest(std::max(last_miss_ + 1, position - threshold::most_edge_blur), position),
-             position + 1});
+void Region::hit(std::int64_t position) {
+  if (open_.end == 0) open_.begin = position;
+  open_.end = position + 1;
+  touches_an_end_ |= misses_ == 0;
+  if (++hits_ <= RunList::most_kept / 4) hit_places_.push_back(position);
 }
 
 void Region::close(std::int64_t limit) {
-  is_open_ = false;
-  runs_.extend(roundest(end_, std::min(limit, end_ + threshold::most_edge_blur)));
+  runs_.add(open_, {last_miss_ + 1, limit});
+  open_.end = 0;
+}
+
+void Region::finish(std::int64_t elements) {
+  if (open_.end == 0) return;
+  touches_an_end_ = true;
+  close(elements);
 }
 
 Region::Window Region::find_window() const {
+  // Longer periods are no tile's or row's.
+  constexpr std::int64_t longest_period = 4096;
   Window best;
-  if (hits_ < threshold::enough_hits_for_a_part) return best;
   const std::int64_t span = hit_places_.back() - hit_places_.front();
-  // A period must repeat at least once.
-  const std::int64_t longest = std::min(span / 2, threshold::longest_period);
-  for (std::int64_t period = threshold::shortest_period; period <= longest; ++period) {
+  for (std::int64_t period = 2; period <= std::min(span / 2, longest_period); ++period) {
     Window window{period, period, 0};
-    const bool is_narrow =
-        std::all_of(hit_places_.begin(), hit_places_.end(), [&](std::int64_t place) {
-          window.low = std::min(window.low, place % period);
-          window.high = std::max(window.high, place % period);
-          return static_cast<double>(window.high - window.low + 1) <=
-                 threshold::widest_window_share * static_cast<double>(period);
-        });
-    if (!is_narrow ||
-        std::any_of(miss_places_.begin(), miss_places_.end(), [&](std::int64_t place) {
-          return place % period >= window.low && place % period <= window.high;
-        })) {
-      continue;
-    }
-    const double length = std::log2(static_cast<double>(period));
-    const double each = length - std::log2(static_cast<double>(window.high - window.low + 1));
-    window.bits =
-        static_cast<double>(hit_places_.size()) * each - threshold::window_parameters * length;
+    const bool is_narrow = std::ranges::all_of(hit_places_, [&](std::int64_t place) {
+      window.low = std::min(window.low, place % period);
+      window.high = std::max(window.high, place % period);
+      return 2 * (window.high - window.low + 1) <= period;
+    });
+    const auto is_inside = [&](std::int64_t place) {
+      return place % period >= window.low && place % period <= window.high;
+    };
+    if (!is_narrow || std::ranges::any_of(miss_places_, is_inside)) continue;
+    const double choice = std::log2(static_cast<double>(period));
+    const double each = choice - std::log2(static_cast<double>(window.high - window.low + 1));
+    // The period and both ends of the window were fitted.
+    window.bits = static_cast<double>(hit_places_.size()) * each - 3 * choice;
     if (window.bits > best.bits) best = window;
   }
   return best;
@@ -128,41 +126,26 @@ Region::Window Region::find_window() const {
 
 std::string Region::describe(const Comparison& comparison) const {
   const Window window = find_window();
-  if (window.bits < threshold::enough_bits_for_several_tests) return runs_.describe(comparison);
+  if (!is_significant(window.bits)) return runs_.describe(comparison);
   return fmt::format("elements {} to {} of every {}{}", window.low, window.high,
                      grouped(window.period),
                      window.period == comparison.columns() ? ", which is a row" : "");
 }
 
 double Region::bits() const {
-  if (telling_hits_ == 0) return 0;
-  if (misses_ == 0) return threshold::bits_of_an_unrefuted_hit * static_cast<double>(telling_hits_);
+  if (hits_ == 0) return 0;
   const auto hits = static_cast<double>(hits_);
   const auto misses = static_cast<double>(misses_);
   const auto runs = static_cast<double>(runs_.count());
   const double all_orders = log2_choose(hits + misses, hits);
-
+  if (runs_.count() == 1 && touches_an_end_) return std::max(all_orders - 1, 0.0);
   // Wald and Wolfowitz's test: the share of all orders of hits and misses that have so few runs.
-  double best = 0;
-  if (runs_.count() == 1 && (starts_with_hit_ || last_miss_ < end_)) {
-    best = all_orders - 1;
-  } else if (runs <= threshold::most_runs_against_chance * hits * (misses + 1) / (hits + misses)) {
-    best = all_orders - log2_choose(hits - 1, runs - 1) - log2_choose(misses + 1, runs) -
+  double bits = 0;
+  if (runs < hits * (misses + 1) / (hits + misses)) {
+    bits = all_orders - log2_choose(hits - 1, runs - 1) - log2_choose(misses + 1, runs) -
            2 * std::log2(runs);
   }
-  // Short runs can still be regular.
-  if (best < threshold::bits_without_a_window) best = std::max(best, find_window().bits);
-  if (lattice_.step > 1) {
-    // Two hits fix the spacing, and the rest confirm it.
-    best = std::max(best, (hits - 2) * std::log2(static_cast<double>(lattice_.step)));
-  }
-  const auto [gap, alike] = runs_.period();
-  if (gap >= threshold::shortest_period &&
-      threshold::gaps_to_prove_a_period.is_reached(alike, runs_.kept().size() - 1)) {
-    best =
-        std::max(best, static_cast<double>(alike - 1) * (std::log2(static_cast<double>(gap)) - 1));
-  }
-  return best;
+  return Significance(bits).is_ample() ? bits : std::max(bits, find_window().bits);
 }
 
 }  // namespace exactops::verify

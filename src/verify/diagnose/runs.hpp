@@ -6,8 +6,6 @@
 #include <vector>
 
 #include "verify/compare/comparison.hpp"
-#include "verify/compare/positions.hpp"
-#include "verify/diagnose/thresholds.hpp"
 
 namespace exactops::verify {
 
@@ -19,67 +17,53 @@ struct Run {
 // Keeps the first few thousand runs, and counts them all.
 class RunList {
  public:
-  void add(const Run& run);
-  // Moves the last run's end.
-  void extend(std::int64_t end);
+  static constexpr std::int64_t most_kept = 4096;
+
+  // The runs come in order. Elements that are right by chance blur a run's edges, so it may begin
+  // anywhere from `widest.begin` to `certain.begin`, and end likewise. Tiles start at round
+  // positions, so the roundest ones are taken.
+  void add(const Run& certain, const Run& widest);
 
   [[nodiscard]] std::int64_t count() const { return count_; }
   [[nodiscard]] const std::vector<Run>& kept() const { return kept_; }
 
-  // The commonest distance between the starts of two neighbours, and how many have it.
-  [[nodiscard]] std::pair<std::int64_t, std::int64_t> period() const;
-
-  // "8 runs of about 230 elements, one every 1,264, the first at 1,024 (...)"
+  // "8 runs of about 230 elements, one every 1,264, the first at 1,024 (byte 2,048)"
   [[nodiscard]] std::string describe(const Comparison& comparison) const;
 
  private:
+  // The distance between the starts of most neighbours, or 0 if there is no such distance.
+  [[nodiscard]] std::int64_t period() const;
+
   std::vector<Run> kept_;
   std::int64_t count_ = 0;
   std::int64_t last_end_ = 0;
 };
 
-// The position from `low` to `high` with the most factors of two. Elements that are right by chance
-// blur a run's edges, and tiles start at round positions.
-std::int64_t roundest(std::int64_t low, std::int64_t high);
-
-// Collects, in order, the elements that show a cause and those that refute it. A cause may act on a
-// part of an output only if position, and not value, decides which is which.
+// Collects, in order, the elements that a cause predicts (hits) and those that contradict it
+// (misses). A cause may act on only a part of an output, such as the tail of each tile. Position
+// then decides which elements are hits, so they lie in runs or at the same places of a period.
 class Region {
  public:
-  // `is_telling` is false for an element that many faults would get wrong in this way.
-  void hit(std::int64_t position, bool is_telling = true) {
-    if (!is_open_) open(position);
-    end_ = position + 1;
-    ++hits_;
-    telling_hits_ += is_telling ? 1 : 0;
-    lattice_.add(position);
-    if (hits_ <= threshold::most_hits_kept) hit_places_.push_back(position);
-  }
-
+  void hit(std::int64_t position);
   void miss(std::int64_t position) {
-    if (is_open_) close(position);
+    if (open_.end != 0) close(position);
     last_miss_ = position;
-    if (++misses_ <= threshold::most_misses_kept) miss_places_.push_back(position);
+    if (++misses_ <= 2 * RunList::most_kept) miss_places_.push_back(position);
   }
+  // Call this after the last element.
+  void finish(std::int64_t elements);
 
-  void finish(std::int64_t elements) {
-    if (is_open_) close(elements);
-  }
-
-  // Whether the last element collected was a hit.
-  [[nodiscard]] bool is_open() const { return is_open_; }
   [[nodiscard]] std::int64_t hits() const { return hits_; }
-  [[nodiscard]] std::int64_t telling_hits() const { return telling_hits_; }
   [[nodiscard]] std::int64_t misses() const { return misses_; }
   [[nodiscard]] const RunList& runs() const { return runs_; }
 
-  // The evidence that the hits are not scattered among the misses.
+  // The evidence that the hits are not scattered at random among the misses.
   [[nodiscard]] double bits() const;
   // Where the hits lie.
   [[nodiscard]] std::string describe(const Comparison& comparison) const;
 
  private:
-  // The same few places of every period, as a tile's or a row's tail is.
+  // The places from `low` to `high` of every period.
   struct Window {
     std::int64_t period = 0;
     std::int64_t low = 0;
@@ -88,21 +72,18 @@ class Region {
   };
 
   [[nodiscard]] Window find_window() const;
-  void open(std::int64_t position);
   void close(std::int64_t limit);
 
   RunList runs_;
-  EvenRange lattice_;
   // The positions of the first hits, and of the first misses.
   std::vector<std::int64_t> hit_places_;
   std::vector<std::int64_t> miss_places_;
-  bool is_open_ = false;
-  bool starts_with_hit_ = false;
-  std::int64_t end_ = 0;
+  // The hits since the last miss. Its end is 0 if there is none.
+  Run open_{0, 0};
   std::int64_t last_miss_ = -1;
   std::int64_t hits_ = 0;
-  std::int64_t telling_hits_ = 0;
   std::int64_t misses_ = 0;
+  bool touches_an_end_ = false;
 };
 
 }  // namespace exactops::verify

@@ -3,43 +3,36 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/float_state.hpp"
 #include "io/paths.hpp"
 #include "verify/base/wording.hpp"
-#include "verify/diagnose/examination.hpp"
 #include "verify/files/stored_case.hpp"
 #include "verify/files/suite_listing.hpp"
+#include "verify/report/case_report.hpp"
 #include "verify/report/junit.hpp"
-#include "verify/report/summary.hpp"
-#include "verify/sweep/findings.hpp"
+#include "verify/report/sweep_report.hpp"
 
 namespace exactops::verify {
 namespace {
 
 namespace fs = std::filesystem;
 
-// The verdict on one case among many. Causes are looked for once all of them have been checked.
-Result judge_without_causes(const Comparison& comparison, CheckOptions options,
-                            std::vector<Finding> damage) {
-  options.verdict_only = true;
-  return examine(comparison, options, std::move(damage));
-}
-
 std::string guards_left_out(std::string_view where) {
   return fmt::format(
       "Guards were left out{}, so a write past the output's end cannot show. Generate with "
-      "--format "
-      "bin and its default guard, and save the whole of prefill.bin's buffer as actual.bin.",
+      "--format bin and its default guard, and save the whole of prefill.bin's buffer as "
+      "actual.bin.",
       where);
 }
 
 // Says which kinds of case the suite lacks. The files do not record gen's options, so this is
 // inferred from the cases.
-std::vector<std::string> left_out_of_suite(const Outcomes& outcomes) {
+std::vector<std::string> left_out_of_suite(const CaseLog& log) {
   bool has_finite_data = false;
   bool has_only_ordinary_data = true;
   std::int64_t row_multiple = 0;
-  for (const Outcome& outcome : outcomes.cases) {
-    const CaseSpec& spec = outcome.spec;
+  for (const Observation& seen : log.observations) {
+    const CaseSpec& spec = seen.spec;
     has_finite_data |= spec.is_finite;
     has_only_ordinary_data &= spec.data == CaseData::ordinary && spec.signature->kernel_inputs != 0;
     const Shape shape = spec.result_type().shape;
@@ -69,7 +62,7 @@ Verdict check_suite(const fs::path& directory, const fs::path& actual, CheckOpti
            "for a suite, --actual is a name within each case's directory, and '{}' is not",
            actual.string());
   }
-  const std::vector<std::string> names = list_suite(directory);
+  std::vector<std::string> names = list_suite(directory);
   const Workers workers(options.options.threads, std::exchange(options.progress, {}));
   const auto open_case = [&](const std::string& name) {
     const fs::path path = path_within(directory, name);
@@ -78,27 +71,33 @@ Verdict check_suite(const fs::path& directory, const fs::path& actual, CheckOpti
   const auto output_of = [&](const std::string& name) {
     return actual.empty() ? actual : path_within(directory, name) / actual;
   };
-  Outcomes outcomes;
-  std::int64_t done = 0;
+  CaseLog log;
   std::int64_t unguarded = 0;
   for (const std::string& name : names) {
     const StoredCase stored = open_case(name);
-    outcomes.add(name, stored.spec(), stored.check(output_of(name), judge_without_causes));
+    CheckedOutput output = stored.check(name, output_of(name), true);
     if (!stored.has_guard()) ++unguarded;
-    workers.report("checking cases", ++done, std::ssize(names));
+    log.strength.add(output.seen, output.comparisons, options);
+    log.add(std::move(output.seen));
+    workers.report("checking cases", std::ssize(log.observations), std::ssize(names));
   }
-  if (unguarded != 0)
-    outcomes.warnings.push_back(guards_left_out(" of " + counted(unguarded, "case")));
-  outcomes.left_out = left_out_of_suite(outcomes);
-  const Revisit revisit = [&](const Outcome& outcome, const auto& look) {
-    const auto judge = [&](const Comparison& comparison, const CheckOptions&, const auto&) {
-      look(comparison);
-      return Result();
-    };
-    return open_case(outcome.id).check(output_of(outcome.id), judge).error.empty();
+  if (unguarded != 0) log.warnings.push_back(guards_left_out(" of " + counted(unguarded, "case")));
+  log.left_out = left_out_of_suite(log);
+  const Revisit revisit = [&](const Observation& seen, const auto& look) {
+    const StoredCase stored = open_case(seen.id);
+    const CheckedOutput output = stored.check(seen.id, output_of(seen.id), true);
+    if (output.files) look(output.comparisons);
+    return output.files != nullptr;
   };
-  find_causes(outcomes, options, revisit, nullptr, !fs::exists(directory / "suite.json"));
-  const SweepReport report = summarize(outcomes, {});
+  const bool are_picked = !fs::exists(directory / "suite.json");
+  const SweepResult result(log, {options, revisit, nullptr, are_picked}, {});
+  SweepReport report = make_report(result);
+  if (result.no_pass) {
+    // No case failed, so the JUnit file needs a test that did.
+    Report whole;
+    whole.text = report.text;
+    report.failures.push_back({names.emplace_back("the suite as a whole"), whole});
+  }
   return {report.passed, report.text, report.json,
           to_junit(directory.string(), names, report.failures)};
 }
@@ -124,10 +123,13 @@ Verdict check_directory(const fs::path& directory, const fs::path& actual,
   std::optional<CaseJson> description = read_case_json(directory);
   if (!description) return check_suite(directory, actual, options);
   require_no_suite(directory);
+  const bool is_of_sweep = !description->id.empty();
   const StoredCase stored(directory, std::move(*description), options);
-  Result result = stored.check(locate_output(directory, actual));
-  if (result.passed && !stored.has_guard()) result.warnings.push_back(guards_left_out(""));
-  return verdict_of(directory.string(), result);
+  CheckedOutput output = stored.check("", locate_output(directory, actual), false);
+  if (!output.seen.failed() && !stored.has_guard())
+    output.seen.warnings.push_back(guards_left_out(""));
+  return verdict_of(directory.string(), report_on_check(std::move(output.seen), output.comparisons,
+                                                        options, Caller::command, is_of_sweep));
 }
 
 }  // namespace exactops::verify

@@ -2,8 +2,8 @@
 
 #include "verify/base/wording.hpp"
 #include "verify/operators/operations.hpp"
+#include "verify/report/case_report.hpp"
 #include "verify/report/junit.hpp"
-#include "verify/report/report.hpp"
 #include "verify/sweep/guard.hpp"
 
 namespace exactops::verify {
@@ -30,8 +30,7 @@ void OutputFiles::check_guard(const std::string& before, const std::string& afte
     missing_guard_ = fmt::format(
         "The output lacks the prefill's guard of {}, so a write past its end cannot show. Give the "
         "kernel the whole of prefill.bin as its output buffer, and save that whole buffer as a "
-        ".bin "
-        "file. If you cannot, pass --guard 0 to gen.",
+        ".bin file. If you cannot, pass --guard 0 to gen.",
         counted(std::ssize(before), "byte"));
     return;
   }
@@ -39,28 +38,38 @@ void OutputFiles::check_guard(const std::string& before, const std::string& afte
   for (std::size_t i = 0; i < before.size(); ++i) {
     if (after[i] != before[i]) stray.after.add(static_cast<std::int64_t>(i));
   }
-  if (const std::optional<Finding> finding = stray.finding("the output")) {
+  if (const std::optional<Damage> finding = stray.damage("the output")) {
     damage_.push_back(*finding);
   }
 }
 
-Result OutputFiles::check(const SignaturePtr& signature, const std::vector<ConstView>& inputs,
-                          CheckOptions options, const Examiner& examiner) const {
-  const DefaultFloatState float_state;
+Comparison OutputFiles::comparison(const SignaturePtr& signature,
+                                   const std::vector<ConstView>& inputs,
+                                   CheckOptions options) const {
   if (prefill_) options.prefill = *prefill_;
-  const Comparison comparison = make_comparison(signature, inputs, *actual_, options);
-  Result result =
-      examiner ? examiner(comparison, options, damage_) : examine(comparison, options, damage_);
-  result.warnings.insert(result.warnings.end(), warnings_.begin(), warnings_.end());
-  if (missing_guard_.empty()) return result;
-  if (result.passed)
-    return no_output(*signature, type_of(*actual_), options.accept, missing_guard_);
-  result.warnings.push_back(missing_guard_);
-  return result;
+  return make_comparison(signature, inputs, *actual_, options);
 }
 
-Verdict verdict_of(const std::string& name, const Result& result) {
-  const Report report = render(result);
+Observation OutputFiles::observe(std::string id, const CaseSpec& spec, const Comparison& comparison,
+                                 const CheckOptions& options) const {
+  Observation seen = verify::observe(std::move(id), spec, {comparison}, options, damage_);
+  seen.warnings.insert(seen.warnings.end(), warnings_.begin(), warnings_.end());
+  if (missing_guard_.empty()) return seen;
+  if (!seen.failed())
+    return observe_no_output(seen.id, spec, {Ending::Kind::threw, missing_guard_});
+  seen.warnings.push_back(missing_guard_);
+  return seen;
+}
+
+Verdict OutputFiles::check(const std::string& name, const SignaturePtr& signature,
+                           const std::vector<ConstView>& inputs,
+                           const CheckOptions& options) const {
+  const Comparison own = comparison(signature, inputs, options);
+  return verdict_of(name, report_on_check(observe("", case_of(own), own, options), {own}, options,
+                                          Caller::command));
+}
+
+Verdict verdict_of(const std::string& name, const Report& report) {
   std::vector<SweepFailure> failures;
   if (!report.passed) failures.push_back({name, report});
   return {report.passed, report.text, report.json, to_junit(name, {name}, failures)};

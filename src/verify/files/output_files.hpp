@@ -2,23 +2,18 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "io/input_file.hpp"
-#include "verify/diagnose/examination.hpp"
 #include "verify/files/verdict.hpp"
+#include "verify/observe/observation.hpp"
 
 namespace exactops::verify {
 
 // Opens a file, and refuses it unless it has the type that `options` expects.
 io::InputFile open_as(const std::filesystem::path& file, const io::OpenOptions& options);
-
-// Takes the place of `examine`. A suite passes one that does not diagnose each of its failures.
-using Examiner =
-    std::function<Result(const Comparison&, const CheckOptions&, std::vector<Finding> damage)>;
 
 class OutputFiles {
  public:
@@ -27,8 +22,18 @@ class OutputFiles {
   OutputFiles(const std::filesystem::path& actual, std::optional<io::InputFile> prefill,
               const TensorType& type, const Progress& progress);
 
-  [[nodiscard]] Result check(const SignaturePtr& signature, const std::vector<ConstView>& inputs,
-                             CheckOptions options, const Examiner& examiner = {}) const;
+  // The comparison is valid as long as this and the inputs are.
+  [[nodiscard]] Comparison comparison(const SignaturePtr& signature,
+                                      const std::vector<ConstView>& inputs,
+                                      CheckOptions options) const;
+  [[nodiscard]] Observation observe(std::string id, const CaseSpec& spec,
+                                    const Comparison& comparison,
+                                    const CheckOptions& options) const;
+
+  // The whole check of this one output. `name` is the test's in JUnit.
+  [[nodiscard]] Verdict check(const std::string& name, const SignaturePtr& signature,
+                              const std::vector<ConstView>& inputs,
+                              const CheckOptions& options) const;
 
  private:
   void check_guard(const std::string& before, const std::string& after);
@@ -37,11 +42,11 @@ class OutputFiles {
   std::optional<Tensor> prefill_;
   // Says why the check fails, if the prefill has a guard and the output does not.
   std::string missing_guard_;
-  std::vector<Finding> damage_;
+  std::vector<Damage> damage_;
   std::vector<std::string> warnings_;
 };
 
-// `name` becomes the name of the JUnit test.
-Verdict verdict_of(const std::string& name, const Result& result);
+// `name` is the test's in JUnit.
+Verdict verdict_of(const std::string& name, const Report& report);
 
 }  // namespace exactops::verify

@@ -66,15 +66,15 @@ io::InputFile StoredCase::open(const std::string& name, const TensorType& type,
 }
 
 void StoredCase::require_golden_of_inputs() const {
-  const CheckOptions exact{.options = options_.options, .verdict_only = true};
-  const Result result = examine(
-      make_comparison(spec_.signature, {inputs_.begin(), inputs_.end()}, *golden_, exact), exact);
-  if (result.passed) return;
+  const CheckOptions exact{.options = options_.options};
+  const Comparison comparison =
+      make_comparison(spec_.signature, {inputs_.begin(), inputs_.end()}, *golden_, exact);
+  const Observation seen = observe("", spec_, {comparison}, exact);
+  if (!seen.failed()) return;
   refuse(ErrorCode::argument,
          "{}: case.json's operator and attributes do not give {} from the inputs ({} of {} "
          "elements differ), so one of these files was edited or damaged",
-         directory_.string(), description_.golden, result.mismatches.count,
-         count_of(result.output));
+         directory_.string(), description_.golden, seen.outputs[0].mismatches, seen.elements);
 }
 
 // The directory's name, case.json's id and case.json's tensors must all be those of one case.
@@ -139,15 +139,16 @@ void StoredCase::require_not_own(const fs::path& output) const {
   }
 }
 
-Result StoredCase::check(const fs::path& actual, const Examiner& examiner) const {
+CheckedOutput StoredCase::check(const std::string& id, const fs::path& actual,
+                                bool is_one_of_many) const {
   const auto fail = [&](std::string error) {
-    return no_output(*spec_.signature, description_.result, options_.accept, std::move(error));
+    return CheckedOutput{observe_no_output(id, spec_, {Ending::Kind::threw, std::move(error)})};
   };
   std::optional<io::InputFile> prefill;
   if (const auto& own = description_.prefill) {
     prefill = open(own->file, description_.result, own->guard);
   }
-  std::optional<OutputFiles> files;
+  std::unique_ptr<OutputFiles> files;
   try {
     const fs::path path = actual.empty() ? find_output() : actual;
     const fs::path file = io::file_of(path);
@@ -165,23 +166,25 @@ Result StoredCase::check(const fs::path& actual, const Examiner& examiner) const
                       "run gen again, and then run the kernel.",
                       file.filename().string()));
     }
-    files.emplace(path, std::move(prefill), description_.result, options_.progress);
+    files = std::make_unique<OutputFiles>(path, std::move(prefill), description_.result,
+                                          options_.progress);
   } catch (const Error& error) {
     // One unreadable output must not hide what the other cases show.
-    if (!examiner) throw;
+    if (!is_one_of_many) throw;
     return fail(error.what());
   }
-  Result result =
-      files->check(spec_.signature, {inputs_.begin(), inputs_.end()}, options_, examiner);
+  const Comparison comparison =
+      files->comparison(spec_.signature, {inputs_.begin(), inputs_.end()}, options_);
+  Observation seen = files->observe(id, spec_, comparison, options_);
   // gen gave a manifest of version 1 one of the modification times that it lists. If the manifest
   // has another time now, a copy has reset the times.
   if (manifest_ && !manifest_->earlier_times.empty() &&
       !manifest_->has_earlier_time(directory_ / manifest_name)) {
-    result.warnings.emplace_back(
+    seen.warnings.emplace_back(
         "The output may be stale: gen found an earlier one here, and a copy has reset the files' "
         "times since. Run gen again with --overwrite, and then run the kernel.");
   }
-  return result;
+  return {std::move(seen), std::move(files), {comparison}};
 }
 
 }  // namespace exactops::verify

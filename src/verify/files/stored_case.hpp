@@ -12,6 +12,14 @@
 
 namespace exactops::verify {
 
+struct CheckedOutput {
+  Observation seen;
+  // Null if the output could not be read.
+  std::unique_ptr<OutputFiles> files{};
+  // They are valid as long as `files` and the case are.
+  std::vector<Comparison> comparisons{};
+};
+
 class StoredCase {
  public:
   // Throws if the files are damaged, or are not those of one case.
@@ -23,11 +31,10 @@ class StoredCase {
     return description_.prefill && description_.prefill->guard != 0;
   }
 
-  // An empty `actual` means the usual names. A missing or stale output fails the case. An
-  // unreadable one throws, except in a suite, which passes an `examiner`; there it fails the case
-  // too.
-  [[nodiscard]] Result check(const std::filesystem::path& actual,
-                             const Examiner& examiner = {}) const;
+  // `actual` is empty for the usual names. A missing or stale output fails. So does an unreadable
+  // one if the case `is_one_of_many`; otherwise that throws.
+  [[nodiscard]] CheckedOutput check(const std::string& id, const std::filesystem::path& actual,
+                                    bool is_one_of_many) const;
 
  private:
   [[nodiscard]] io::InputFile open(const std::string& name, const TensorType& type,

@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "verify/generate/edges.hpp"
-#include "verify/operators/causes.hpp"
+#include "verify/operators/cause.hpp"
 
 namespace exactops::verify {
 namespace {

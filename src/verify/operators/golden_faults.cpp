@@ -10,7 +10,7 @@
 
 #include "core/inspection.hpp"
 #include "core/parse.hpp"
-#include "verify/operators/causes.hpp"
+#include "verify/operators/cause.hpp"
 #include "verify/operators/faulty_number.hpp"
 
 namespace exactops::verify {

@@ -7,18 +7,18 @@
 #include <string_view>
 #include <vector>
 
-#include "verify/sweep/outcomes.hpp"
+#include "verify/diagnose/diagnosis.hpp"
 
 namespace exactops::verify {
 
-using Cases = std::vector<const Outcome*>;
+using Cases = std::vector<const Observation*>;
 using FeatureValues = std::vector<std::string>;
-using Feature = std::string (*)(const Outcome&);
+using Feature = std::string (*)(const Observation&);
 
-inline std::string dtypes_of(const Outcome& outcome) { return outcome.spec.dtypes_text(); }
+inline std::string dtypes_of(const Observation& seen) { return seen.spec.dtypes_text(); }
 
-inline std::string layout_of(const Outcome& outcome) {
-  return std::string(name_of(outcome.spec.layout));
+inline std::string layout_of(const Observation& seen) {
+  return std::string(name_of(seen.spec.layout));
 }
 
 inline bool has_value(const FeatureValues& values, std::string_view value) {
@@ -28,8 +28,8 @@ inline bool has_value(const FeatureValues& values, std::string_view value) {
 // In the order in which they first come.
 inline FeatureValues distinct(const Cases& cases, Feature feature) {
   FeatureValues values;
-  for (const Outcome* outcome : cases) {
-    if (std::string value = feature(*outcome); !has_value(values, value))
+  for (const Observation* seen : cases) {
+    if (std::string value = feature(*seen); !has_value(values, value))
       values.push_back(std::move(value));
   }
   return values;
@@ -40,16 +40,16 @@ inline FeatureValues without(FeatureValues values, const FeatureValues& others) 
   return values;
 }
 
-inline Cases all_cases(const Outcomes& outcomes) {
+inline Cases all_cases(const CaseLog& log) {
   Cases cases;
-  for (const Outcome& outcome : outcomes.cases) cases.push_back(&outcome);
+  for (const Observation& seen : log.observations) cases.push_back(&seen);
   return cases;
 }
 
 // The outputs' numbers of elements, each once, in ascending order.
 inline std::vector<std::int64_t> sizes_of(const Cases& cases) {
   std::set<std::int64_t> sizes;
-  for (const Outcome* outcome : cases) sizes.insert(outcome->elements);
+  for (const Observation* seen : cases) sizes.insert(seen->elements);
   return {sizes.begin(), sizes.end()};
 }
 

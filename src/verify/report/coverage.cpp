@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <set>
-#include <tuple>
 
 #include "verify/base/wording.hpp"
 #include "verify/operators/blind_spots.hpp"
@@ -13,19 +12,19 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-void add_proofs(const Outcomes& outcomes, Coverage& coverage) {
+void add_proofs(const CaseLog& log, Coverage& coverage) {
   Names whole;
-  for (const Outcome& outcome : outcomes.cases) {
-    const CaseSpec& spec = outcome.spec;
+  for (const Observation& seen : log.observations) {
+    const CaseSpec& spec = seen.spec;
     const std::int64_t all = count_all_inputs(*spec.signature, spec.dtypes);
     if (spec.data != CaseData::all || spec.layout == Layout::expanded ||
         spec.layout == Layout::aliased || spec.is_finite || spec.broadcasts() ||
-        outcome.elements < all || outcome.failure) {
+        seen.elements < all || seen.failed()) {
       continue;
     }
     const std::string name =
         fmt::format("all {} {} of {}", grouped(all),
-                    spec.signature->kernel_inputs == 1 ? "inputs" : "pairs", dtypes_of(outcome));
+                    spec.signature->kernel_inputs == 1 ? "inputs" : "pairs", dtypes_of(seen));
     if (!has_value(whole, name)) whole.push_back(name);
   }
   if (whole.empty()) return;
@@ -49,14 +48,14 @@ void add_left_out(const Cases& cases, Coverage& coverage) {
         "stray reads from a copy on a device, which a sanitizer can see");
   }
   coverage.left_out.push_back("outputs above " + counted(sizes_of(cases).back(), "element"));
-  if (signature->broadcasts && std::none_of(cases.begin(), cases.end(), [](const Outcome* each) {
-        return each->spec.broadcasts();
-      })) {
+  if (signature->broadcasts &&
+      std::none_of(cases.begin(), cases.end(),
+                   [](const Observation* each) { return each->spec.broadcasts(); })) {
     coverage.left_out.emplace_back("broadcasting");
   }
   const bool has_one_attribute =
-      std::all_of(cases.begin(), cases.end(), [&](const Outcome* outcome) {
-        return outcome->spec.signature->attribute_id() == signature->attribute_id();
+      std::all_of(cases.begin(), cases.end(), [&](const Observation* seen) {
+        return seen->spec.signature->attribute_id() == signature->attribute_id();
       });
   if (has_one_attribute && !signature->attribute_name.empty()) {
     const std::string& name = signature->attribute_name;
@@ -67,15 +66,12 @@ void add_left_out(const Cases& cases, Coverage& coverage) {
 
 // What no case can show.
 void add_blind_spots(const Cases& cases, Coverage& coverage) {
-  if (sizes_of(cases).back() == 0) {
-    coverage.warnings.emplace_back("Every output was empty, so no result was checked.");
-    return;
-  }
+  if (sizes_of(cases).back() == 0) return;
   if (cases[0]->spec.signature->is_elementwise) return;
   std::optional<Names> shared;
-  for (const Outcome* outcome : cases) {
-    if (outcome->elements == 0) continue;
-    Names own = blind_spots(*outcome->spec.signature, {}, outcome->spec.result_type(), Data::hard);
+  for (const Observation* seen : cases) {
+    if (seen->elements == 0) continue;
+    Names own = blind_spots(*seen->spec.signature, {}, seen->spec.result_type(), Data::hard);
     shared = shared ? without(*shared, without(*shared, own)) : own;
   }
   coverage.warnings.insert(coverage.warnings.end(), shared->begin(), shared->end());
@@ -83,15 +79,19 @@ void add_blind_spots(const Cases& cases, Coverage& coverage) {
 
 }  // namespace
 
-Coverage describe_coverage(const Outcomes& outcomes) {
-  const Cases cases = all_cases(outcomes);
+Coverage describe_coverage(const CaseLog& log) {
+  const Cases cases = all_cases(log);
   std::int64_t elements = 0;
+  std::int64_t mismatches = 0;
   std::int64_t broadcasts = 0;
   std::set<std::size_t> ranks;
-  for (const Outcome* outcome : cases) {
-    elements += outcome->elements;
-    broadcasts += outcome->spec.broadcasts() ? 1 : 0;
-    ranks.insert(outcome->spec.result_type().shape.size());
+  for (const Observation* seen : cases) {
+    for (const OutputCheck& output : seen->outputs) {
+      elements += count_of(output.type);
+      mismatches += output.mismatches;
+    }
+    broadcasts += seen->spec.broadcasts() ? 1 : 0;
+    ranks.insert(seen->spec.result_type().shape.size());
   }
   const std::vector<std::int64_t> sizes = sizes_of(cases);
   const auto range = [](auto low, auto high) {
@@ -101,33 +101,21 @@ Coverage describe_coverage(const Outcomes& outcomes) {
   };
   Coverage coverage;
   coverage.covered = {
-      {"counts",
-       outcomes.accepted_mismatches == 0
-           ? fmt::format("all {} match", counted(elements, "element"))
-           : fmt::format("{} of {} differ within the rule", grouped(outcomes.accepted_mismatches),
-                         counted(elements, "element"))},
+      {"counts", mismatches == 0 ? fmt::format("all {} match", counted(elements, "element"))
+                                 : fmt::format("{} of {} differ within the rule",
+                                               grouped(mismatches), counted(elements, "element"))},
       {"dtypes", join(distinct(cases, dtypes_of))},
       {"layouts", join(distinct(cases, layout_of))},
       {"shapes",
        fmt::format("rank {}, with {} elements{}", range(*ranks.begin(), *ranks.rbegin()),
                    range(sizes.front(), sizes.back()),
                    broadcasts == 0 ? "" : fmt::format("; {} broadcast", grouped(broadcasts)))}};
-  coverage.warnings = outcomes.warnings;
-  if (outcomes.failures().empty()) add_proofs(outcomes, coverage);
+  coverage.warnings = log.warnings;
+  if (log.failures().empty()) add_proofs(log, coverage);
   add_left_out(cases, coverage);
-  coverage.left_out.insert(coverage.left_out.end(), outcomes.left_out.begin(),
-                           outcomes.left_out.end());
+  coverage.left_out.insert(coverage.left_out.end(), log.left_out.begin(), log.left_out.end());
   add_blind_spots(cases, coverage);
   return coverage;
-}
-
-std::vector<Outcomes::Declined> declined_by_count(const Outcomes& outcomes) {
-  std::vector<Outcomes::Declined> reasons;
-  for (const auto& entry : outcomes.declined) reasons.push_back(entry.second);
-  std::sort(reasons.begin(), reasons.end(), [](const auto& a, const auto& b) {
-    return std::tie(b.cases, a.reason) < std::tie(a.cases, b.reason);
-  });
-  return reasons;
 }
 
 }  // namespace exactops::verify

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "verify/diagnose/diagnosis.hpp"
 #include "verify/report/page.hpp"
-#include "verify/sweep/outcomes.hpp"
 
 namespace exactops::verify {
 
@@ -17,9 +17,6 @@ struct Coverage {
 };
 
 // Some case has run.
-Coverage describe_coverage(const Outcomes& outcomes);
-
-// The commonest reason first.
-std::vector<Outcomes::Declined> declined_by_count(const Outcomes& outcomes);
+Coverage describe_coverage(const CaseLog& log);
 
 }  // namespace exactops::verify

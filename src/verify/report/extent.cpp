@@ -19,32 +19,32 @@ constexpr std::size_t failures_for_each_rank = 4;
 // Some ranks have very few cases, so a limit on the rank is stated only if so many lie beyond it.
 constexpr std::ptrdiff_t spared_cases_for_a_rule = 6;
 
-std::string operands_of(const Outcome& outcome) {
-  const std::vector<Shape>& shapes = outcome.spec.shapes;
-  if (!outcome.spec.broadcasts()) return "equal shapes";
+std::string operands_of(const Observation& seen) {
+  const std::vector<Shape>& shapes = seen.spec.shapes;
+  if (!seen.spec.broadcasts()) return "equal shapes";
   const bool has_scalar = std::any_of(
       shapes.begin(), shapes.end(), [](const Shape& shape) { return shape.element_count() == 1; });
   return has_scalar ? "a scalar" : "other broadcasts";
 }
 
-std::string rank_of(const Outcome& outcome) {
-  return std::to_string(outcome.spec.result_type().shape.size());
+std::string rank_of(const Observation& seen) {
+  return std::to_string(seen.spec.result_type().shape.size());
 }
 
 // The tensors that have the case's layout.
-std::string tensors_of(const Outcome& outcome) {
-  const CaseSpec& spec = outcome.spec;
+std::string tensors_of(const Observation& seen) {
+  const CaseSpec& spec = seen.spec;
   if (!spec.target) return "all";
   return spec.signature->is_output(*spec.target) ? "the output"
                                                  : spec.signature->inputs[*spec.target].name;
 }
 
-using Measure = std::int64_t (*)(const Outcome&);
+using Measure = std::int64_t (*)(const Observation&);
 
-std::int64_t elements_of(const Outcome& outcome) { return outcome.elements; }
+std::int64_t elements_of(const Observation& seen) { return seen.elements; }
 
-std::int64_t row_length_of(const Outcome& outcome) {
-  const Shape shape = outcome.spec.result_type().shape;
+std::int64_t row_length_of(const Observation& seen) {
+  const Shape shape = seen.spec.result_type().shape;
   return shape.empty() ? 1 : shape.back();
 }
 
@@ -52,15 +52,15 @@ std::int64_t row_length_of(const Outcome& outcome) {
 std::int64_t safe_multiple(const Cases& failing, const Cases& passing, Measure measure) {
   std::int64_t multiple = 1;
   std::int64_t least = std::numeric_limits<std::int64_t>::max();
-  for (const Outcome* outcome : failing) {
-    const std::int64_t size = measure(*outcome);
+  for (const Observation* seen : failing) {
+    const std::int64_t size = measure(*seen);
     if (size == 0) continue;
     multiple = std::max(multiple, 2 * (size & -size));
     least = std::min(least, size);
   }
   std::set<std::int64_t> passed;
-  for (const Outcome* outcome : passing) {
-    const std::int64_t size = measure(*outcome);
+  for (const Observation* seen : passing) {
+    const std::int64_t size = measure(*seen);
     if (size > least && size % multiple == 0) passed.insert(size);
   }
   const bool is_rule = sizes_of(failing).size() >= failing_sizes_for_a_rule &&
@@ -70,17 +70,16 @@ std::int64_t safe_multiple(const Cases& failing, const Cases& passing, Measure m
 
 // Whether some case fails and another passes that differs from it only in its values.
 bool depends_on_values(const Cases& failing, const Cases& passing) {
-  const auto setting_of = [](const Outcome* outcome) {
-    CaseSpec spec = outcome->spec;
+  const auto setting_of = [](const Observation* seen) {
+    CaseSpec spec = seen->spec;
     spec.data = CaseData::hard;
     if (spec.layout == Layout::contiguous) spec.variant = 0;
     return spec.id();
   };
   std::set<std::string> settings;
-  for (const Outcome* outcome : failing) settings.insert(setting_of(outcome));
-  return std::any_of(passing.begin(), passing.end(), [&](const Outcome* outcome) {
-    return settings.contains(setting_of(outcome));
-  });
+  for (const Observation* seen : failing) settings.insert(setting_of(seen));
+  return std::any_of(passing.begin(), passing.end(),
+                     [&](const Observation* seen) { return settings.contains(setting_of(seen)); });
 }
 
 // `own` are the finding's cases, and `failing` all that fail.
@@ -116,12 +115,15 @@ std::string describe_sizes(const Cases& own, const Cases& failing, const Cases& 
 
 }  // namespace
 
-std::vector<Line> describe_extent(const Outcomes& outcomes, const FailureGroup& group) {
-  Cases own = group.cases;
+std::vector<Line> describe_extent(const CaseLog& log, const Diagnosis& diagnosis,
+                                  const Finding& finding) {
+  Cases own = finding.lookalikes;
+  for (const CaseDiagnosis* each : finding.cases) own.push_back(each->observation);
+  const bool has_undiagnosed = diagnosis.not_diagnosed > std::ssize(finding.lookalikes);
   // Into the order in which they ran.
   std::sort(own.begin(), own.end());
-  const Cases all = all_cases(outcomes);
-  const Cases failing = outcomes.failures();
+  const Cases all = all_cases(log);
+  const Cases failing = log.failures();
   // The cases that the lines so far have not cleared. A later line says nothing of the others.
   Cases in_doubt = all;
   std::vector<Line> lines;
@@ -137,13 +139,14 @@ std::vector<Line> describe_extent(const Outcomes& outcomes, const FailureGroup& 
       std::sort(spared.begin(), spared.end());
       if (spared.empty() || bad.back() < "2") return;
       if (spared.front() < bad.back() && spared.back() > bad.front()) return;
-      const auto is_spared = [&](const Outcome* each) {
+      const auto is_spared = [&](const Observation* each) {
         return each->elements >= few_values && has_value(spared, rank_of(*each));
       };
       if (std::count_if(in_doubt.begin(), in_doubt.end(), is_spared) < spared_cases_for_a_rule)
         return;
     }
-    std::erase_if(in_doubt, [&](const Outcome* each) { return has_value(good, feature(*each)); });
+    std::erase_if(in_doubt,
+                  [&](const Observation* each) { return has_value(good, feature(*each)); });
     const bool is_everywhere = bad.size() == tried.size();
     if (tried.size() == 1 || (is_everywhere && only_beside_passes)) return;
     lines.push_back(
@@ -158,21 +161,20 @@ std::vector<Line> describe_extent(const Outcomes& outcomes, const FailureGroup& 
   if (own.size() >= failures_for_each_rank * distinct(own, tensors_of).size() ||
       own.size() == failing.size())
     add("laid out", tensors_of, true);
-  if (own.size() == failing.size() || outcomes.not_diagnosed == 0)
-    add("operands", operands_of, true);
+  if (own.size() == failing.size() || !has_undiagnosed) add("operands", operands_of, true);
   const FeatureValues ranks = distinct(own, rank_of);
-  const auto has_such_a_rank = [&](const Outcome* each) {
+  const auto has_such_a_rank = [&](const Observation* each) {
     return has_value(ranks, rank_of(*each));
   };
   // The highest ranks have few cases, so it is telling enough if every one of them fails.
   const bool fills_its_ranks =
       ranks.size() > 1 && std::count_if(all.begin(), all.end(), has_such_a_rank) == std::ssize(own);
-  if (outcomes.not_diagnosed == 0 &&
-      (fills_its_ranks || own.size() >= failures_for_each_rank * ranks.size()))
+  if (!has_undiagnosed && (fills_its_ranks || own.size() >= failures_for_each_rank * ranks.size()))
     add("ranks", rank_of, true);
-  std::erase_if(in_doubt, [](const Outcome* outcome) { return outcome->failure != nullptr; });
+  std::erase_if(in_doubt, [](const Observation* seen) { return seen->failed(); });
   if (all.size() > 1) {
-    lines.push_back({"sizes", describe_sizes(own, failing, in_doubt, !outcomes.is_unrepeatable)});
+    lines.push_back(
+        {"sizes", describe_sizes(own, failing, in_doubt, !diagnosis.is_unrepeatable())});
   }
   return lines;
 }

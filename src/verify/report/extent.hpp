@@ -2,12 +2,13 @@
 
 #include <vector>
 
+#include "verify/diagnose/diagnosis.hpp"
 #include "verify/report/page.hpp"
-#include "verify/sweep/outcomes.hpp"
 
 namespace exactops::verify {
 
 // Where a finding's cases lie, beside where no case fails at all, for this reason or any other.
-std::vector<Line> describe_extent(const Outcomes& outcomes, const FailureGroup& group);
+std::vector<Line> describe_extent(const CaseLog& log, const Diagnosis& diagnosis,
+                                  const Finding& finding);
 
 }  // namespace exactops::verify

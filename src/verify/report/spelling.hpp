@@ -12,11 +12,16 @@ namespace exactops::verify {
 
 enum class Caller : std::uint8_t { command, cpp, python };
 
+// .timeout = 60 or timeout=60
+inline std::string spell_value(Caller caller, std::string_view name, std::string_view value) {
+  return caller == Caller::cpp ? fmt::format(".{} = {}", name, value)
+                               : fmt::format("{}={}", name, value);
+}
+
 // --accept ulp:1, .accept = "ulp:1" or accept="ulp:1"
 inline std::string spell_option(Caller caller, std::string_view name, std::string_view value) {
   if (caller == Caller::command) return fmt::format("--{} {}", name, value);
-  return caller == Caller::cpp ? fmt::format(R"(.{} = "{}")", name, value)
-                               : fmt::format(R"({}="{}")", name, value);
+  return spell_value(caller, name, fmt::format(R"("{}")", value));
 }
 
 // --allow a,b, .allow = {"a", "b"} or allow=["a", "b"]

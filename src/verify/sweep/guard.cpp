@@ -26,7 +26,7 @@ void fill_guard(std::span<std::byte> bytes, std::size_t tensor, std::size_t posi
   }
 }
 
-std::optional<Finding> StrayWrites::finding(std::string_view tensor) const {
+std::optional<Damage> StrayWrites::damage(std::string_view tensor) const {
   std::vector<std::string> places;
   if (before.count != 0) {
     places.push_back(fmt::format("{} before its start, as far as {} back",
@@ -47,9 +47,9 @@ std::optional<Finding> StrayWrites::finding(std::string_view tensor) const {
             : fmt::format("from {} to {} on", grouped(after.first + 1), grouped(after.last + 1))));
   }
   if (places.empty()) return std::nullopt;
-  return Finding{&find_cause("out-of-bounds-write"), 0,
-                 fmt::format("Around {}, the kernel changed {}.", tensor,
-                             join(places, std::identity(), "; and "))};
+  return Damage{&find_cause("out-of-bounds-write"),
+                fmt::format("Around {}, the kernel changed {}.", tensor,
+                            join(places, std::identity(), "; and "))};
 }
 
 }  // namespace exactops::verify

@@ -4,13 +4,20 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include <exactops/view.hpp>
 
-#include "verify/diagnose/diagnosis.hpp"
+#include "verify/operators/cause.hpp"
 
 namespace exactops::verify {
+
+// Something that a kernel did outside its outputs' elements.
+struct Damage {
+  const Cause* cause;
+  std::string detail;
+};
 
 // The bytes vary, and each `tensor` number has its own, so that neither a constant nor what a
 // kernel makes of its inputs' guards can pass for them. None is 0, 1 or FF. `position` is where
@@ -32,7 +39,7 @@ struct Changes {
 // Positions before a tensor count back from its lowest byte, those between its elements count from
 // that byte on, and those after it count from its end.
 struct StrayWrites {
-  [[nodiscard]] std::optional<Finding> finding(std::string_view tensor) const;
+  [[nodiscard]] std::optional<Damage> damage(std::string_view tensor) const;
 
   Changes before;
   Changes between;

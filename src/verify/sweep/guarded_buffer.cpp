@@ -7,7 +7,6 @@
 
 #include "core/sizes.hpp"
 #include "verify/base/wording.hpp"
-#include "verify/sweep/guard.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -37,9 +36,9 @@ void set_all_bits(const View& view) {
   exactops::copy(ConstView(&ones, view.dtype(), view.shape(), zeros), view);
 }
 
-Finding modified_input(std::string_view name, const Changes& elements, std::int64_t element_size) {
+Damage modified_input(std::string_view name, const Changes& elements, std::int64_t element_size) {
   return {
-      &find_cause("input-modified"), elements.count,
+      &find_cause("input-modified"),
       fmt::format("The kernel changed {} of {}, from element {} (byte {}) to element {} in memory.",
                   counted(elements.count, "element"), name, grouped(elements.first),
                   grouped(elements.first * element_size), grouped(elements.last))};
@@ -157,17 +156,6 @@ void GuardedBuffer::fill(const ConstView& contents) {
   keep_original();
 }
 
-void GuardedBuffer::fill_everywhere(Bits value) {
-  const ElementType type(plan_.type.dtype);
-  const std::int64_t element_size = info(type.dtype).size;
-  for (const Range& range : watched_) {
-    for (std::int64_t i = range.begin / element_size; i < range.end / element_size; ++i) {
-      type.store(live_.get(), i, value);
-    }
-  }
-  keep_original();
-}
-
 void GuardedBuffer::fill_repeating(Tensor block) {
   for (std::int64_t at = begin_; at < end_; at += block.byte_count()) {
     std::memcpy(live_.get() + at, block.data(),
@@ -187,7 +175,7 @@ View GuardedBuffer::view_in(std::span<std::byte> buffer, bool distinct) const {
 }
 
 void GuardedBuffer::find_damage(std::string_view name, const View* output,
-                                std::vector<Finding>& damage) const {
+                                std::vector<Damage>& damage) const {
   check_fence(name, damage);
   if (plan_.is_huge && output == nullptr) check_repeated_elements(name, damage);
   if (plan_.is_huge || output == nullptr) return find_writes(name, original_.get(), damage);
@@ -210,7 +198,7 @@ bool GuardedBuffer::is_intact(const Range& range, const std::byte* expected) con
 }
 
 void GuardedBuffer::find_writes(std::string_view name, const std::byte* expected,
-                                std::vector<Finding>& damage) const {
+                                std::vector<Damage>& damage) const {
   const std::byte* const live = live_.get();
   if (std::ranges::all_of(watched_, [&](const Range& range) { return is_intact(range, expected); }))
     return;
@@ -237,13 +225,13 @@ void GuardedBuffer::find_writes(std::string_view name, const std::byte* expected
       }
     }
   }
-  if (const std::optional<Finding> finding = stray.finding(name)) damage.push_back(*finding);
+  if (const std::optional<Damage> finding = stray.damage(name)) damage.push_back(*finding);
   if (elements.count != 0) damage.push_back(modified_input(name, elements, element_size));
 }
 
 // It also puts the elements back, since the expected output is computed from this very memory.
 void GuardedBuffer::check_repeated_elements(std::string_view name,
-                                            std::vector<Finding>& damage) const {
+                                            std::vector<Damage>& damage) const {
   const Tensor& block = repeated_.value();
   const ElementType type(block.dtype());
   const std::int64_t element_size = info(type.dtype).size;
@@ -261,7 +249,7 @@ void GuardedBuffer::check_repeated_elements(std::string_view name,
   if (elements.count != 0) damage.push_back(modified_input(name, elements, element_size));
 }
 
-void GuardedBuffer::check_fence(std::string_view name, std::vector<Finding>& damage) const {
+void GuardedBuffer::check_fence(std::string_view name, std::vector<Damage>& damage) const {
   if (fence_.empty() || has_blind_fence_) return;
   const std::optional<std::size_t> touched = find_touched_page(fence_);
   if (!touched) return;
@@ -269,7 +257,7 @@ void GuardedBuffer::check_fence(std::string_view name, std::vector<Finding>& dam
   const bool is_written =
       std::any_of(page.begin(), page.end(), [](std::byte byte) { return byte != std::byte{0}; });
   damage.push_back(
-      {&find_cause(is_written ? "out-of-bounds-write" : "out-of-bounds-read"), 0,
+      {&find_cause(is_written ? "out-of-bounds-write" : "out-of-bounds-read"),
        fmt::format("The kernel {} memory {} of {}.", is_written ? "wrote to" : "read",
                    plan_.placement.fence == Fence::after ? "past the end" : "before the start",
                    name)});

@@ -12,7 +12,7 @@
 #include "core/tensor_type.hpp"
 #include "verify/base/element.hpp"
 #include "verify/base/wipe.hpp"
-#include "verify/diagnose/diagnosis.hpp"
+#include "verify/sweep/guard.hpp"
 #include "verify/sweep/kernel_runner.hpp"
 #include "verify/sweep/layout.hpp"
 
@@ -48,8 +48,6 @@ class GuardedBuffer {
   // One of these is called once, before the kernel runs.
   // Along an axis of stride 0, the first of the `contents` stand for all.
   void fill(const ConstView& contents);
-  // The guards get the value too, so that a read from the wrong place makes no difference.
-  void fill_everywhere(Bits value);
   // The block is a vector, and is repeated until the tensor is full.
   void fill_repeating(Tensor block);
 
@@ -65,9 +63,9 @@ class GuardedBuffer {
   // True if the placement has a fence, and this system cannot notice a read of it.
   [[nodiscard]] bool has_blind_fence() const { return has_blind_fence_; }
 
-  // Adds a finding for each kind of stray access. The kernel may write the elements of `output`,
+  // Adds each kind of stray access. The kernel may write the elements of `output`,
   // which is null or a part of view().
-  void find_damage(std::string_view name, const View* output, std::vector<Finding>& damage) const;
+  void find_damage(std::string_view name, const View* output, std::vector<Damage>& damage) const;
 
   [[nodiscard]] Recording record() const;
   void replay(const Recording& recording) const;
@@ -84,9 +82,9 @@ class GuardedBuffer {
   [[nodiscard]] Block make_twin() const;
   [[nodiscard]] bool is_intact(const Range& range, const std::byte* expected) const;
   void find_writes(std::string_view name, const std::byte* expected,
-                   std::vector<Finding>& damage) const;
-  void check_repeated_elements(std::string_view name, std::vector<Finding>& damage) const;
-  void check_fence(std::string_view name, std::vector<Finding>& damage) const;
+                   std::vector<Damage>& damage) const;
+  void check_repeated_elements(std::string_view name, std::vector<Damage>& damage) const;
+  void check_fence(std::string_view name, std::vector<Damage>& damage) const;
 
   Plan plan_;
   // In bytes from the buffer's start: the end of the first guard, the lowest element, element

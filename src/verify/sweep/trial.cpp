@@ -4,7 +4,6 @@
 
 #include "core/float_state.hpp"
 #include "verify/base/wording.hpp"
-#include "verify/compare/untouched.hpp"
 #include "verify/generate/any_operator.hpp"
 #include "verify/generate/draw.hpp"
 #include "verify/generate/prefill.hpp"
@@ -56,19 +55,6 @@ bool is_huge_case(const CaseSpec& spec, const TensorType& result, const Variatio
          !variation.change_inputs;
 }
 
-}  // namespace
-
-std::optional<Finding> find_damage_in_place(const Comparison& comparison) {
-  const ChangedElements changed = find_changed_untouched(comparison);
-  if (changed.count == 0) return std::nullopt;
-  return Finding{
-      &find_cause("input-modified"), changed.count,
-      fmt::format("The kernel changed {} of {} that the reference leaves alone, the first "
-                  "at {}.",
-                  counted(changed.count, "element"), comparison.output_name,
-                  bracketed(unravel(changed.first, comparison.actual.shape())))};
-}
-
 Placement placement_of(const CaseSpec& spec, std::size_t tensor, const TensorType& type,
                        bool has_large_offset) {
   Placement placement = spec.placement(tensor).value_or(dense_placement(type.shape));
@@ -76,6 +62,8 @@ Placement placement_of(const CaseSpec& spec, std::size_t tensor, const TensorTyp
     placement.misalignment = large_offset_bytes / size_of(type.dtype) | 1;
   return placement;
 }
+
+}  // namespace
 
 Trial::Trial(CaseSpec spec, const Options& options, KernelRunner& runner,
              const Variation& variation)
@@ -125,8 +113,6 @@ void Trial::add_inputs(std::vector<Tensor>& inputs, KernelRunner& runner,
   for (std::size_t k = 0; k < spec_.signature->kernel_inputs; ++k) {
     if (k != 0 && spec_.layout == Layout::aliased) {
       input_buffers_.push_back(0);
-    } else if (const std::optional<Bits> constant = variation.constants[k]) {
-      add_buffer(runner, type_of(inputs[k]), k, variation).fill_everywhere(*constant);
     } else {
       add_buffer(runner, type_of(inputs[k]), k, variation).fill(inputs[k]);
     }
@@ -231,12 +217,12 @@ std::vector<Comparison> Trial::comparisons() const {
   return all;
 }
 
-std::vector<Finding> Trial::find_damage() const {
+std::vector<Damage> Trial::find_damage() const {
   const Signature& signature = *spec_.signature;
   const auto user_of = [](const std::vector<std::size_t>& users, std::size_t buffer) {
     return static_cast<std::size_t>(std::find(users.begin(), users.end(), buffer) - users.begin());
   };
-  std::vector<Finding> damage;
+  std::vector<Damage> damage;
   for (std::size_t buffer = 0; buffer < buffers_.size(); ++buffer) {
     const std::size_t k = user_of(output_buffers_, buffer);
     const std::optional<View> written = k < types_.size() ? std::optional(output(k)) : std::nullopt;
@@ -245,11 +231,6 @@ std::vector<Finding> Trial::find_damage() const {
                              : signature.has_dimensions ? signature.outputs[k].name
                                                         : "the output";
     buffers_[buffer].find_damage(name, written ? &*written : nullptr, damage);
-  }
-  if (!signature.has_dimensions) return damage;
-  for (const Comparison& comparison : comparisons()) {
-    if (std::optional<Finding> finding = find_damage_in_place(comparison))
-      damage.push_back(*finding);
   }
   return damage;
 }

@@ -1,7 +1,6 @@
 // One case's tensors in guarded buffers, ready for one call of the kernel.
 #pragma once
 
-#include <array>
 #include <functional>
 #include <optional>
 #include <vector>
@@ -20,8 +19,6 @@ inline constexpr std::int64_t huge_elements = std::int64_t{1} << 27;
 struct Variation {
   bool has_other_prefill = false;
   bool has_other_input_guards = false;
-  // An input with a value here has it in every element, and in its guards.
-  std::array<std::optional<Bits>, most_arguments> constants{};
   // The tensors that are misaligned are so by much more.
   bool has_large_offset = false;
   // Changes the values of the case's contiguous inputs, once they are otherwise ready.
@@ -29,13 +26,6 @@ struct Variation {
   // In place of the case's own, for the kernel and the reference. They do not change the inputs.
   std::optional<std::vector<Scalar>> scalars{};
 };
-
-// How one of a case's tensors lies in its buffer.
-Placement placement_of(const CaseSpec& spec, std::size_t tensor, const TensorType& type,
-                       bool has_large_offset);
-
-// For an output that is in place: the elements that the reference leaves alone, if they changed.
-std::optional<Finding> find_damage_in_place(const Comparison& comparison);
 
 class Trial {
  public:
@@ -50,7 +40,7 @@ class Trial {
 
   // What the kernel changed outside the outputs' elements. For a huge case, call this once, and
   // before comparisons(), because it restores the inputs.
-  [[nodiscard]] std::vector<Finding> find_damage() const;
+  [[nodiscard]] std::vector<Damage> find_damage() const;
   // Each output as it is now, beside what it should be. They are valid as long as this trial. Those
   // of a huge case have no golden, so a reference's faults can be modelled only after with_inputs.
   [[nodiscard]] std::vector<Comparison> comparisons() const;

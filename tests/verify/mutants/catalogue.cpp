@@ -25,7 +25,7 @@ struct Row {
   std::string_view bugs;
   std::string_view causes;
   std::string_view layout = "contiguous";
-  std::string_view side_effects{};
+  std::string_view consequences{};
 };
 
 constexpr std::array<DType, 2> of(DType dtype) { return {dtype, dtype}; }
@@ -231,7 +231,7 @@ const std::vector<Mutant>& all_mutants() {
                             ? 64
                             : std::array{256, 1024, 128, 64}[list.size() % 4]};
       list.push_back({row.operation, dtypes, build, words_of(row.causes),
-                      words_of(row.side_effects), std::string(row.layout)});
+                      words_of(row.consequences), std::string(row.layout)});
     }
     return list;
   }();

@@ -22,8 +22,9 @@ struct Mutant {
   Build build;
   // The causes that a sweep should blame. For many a bug there is none.
   Names causes;
-  // Those that are true as well, on some shapes.
-  Names side_effects{};
+  // What the bug also does on some shapes, as a store with a wrong step may leave the output. A
+  // sweep is right to name these, and the score counts them apart.
+  Names consequences{};
   std::string layout = "contiguous";
 };
 

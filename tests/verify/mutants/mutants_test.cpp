@@ -1,11 +1,12 @@
 // The sweep fails every mutant and names its cause, and passes the same kernel without its bug.
+// Each mutant is swept once here. exactops_score also tries other seeds, efforts and domains.
 #include <set>
 
 #include <gtest/gtest.h>
 
 #include "catalogue.hpp"
 #include "other_operators.hpp"
-#include "verify/operators/causes.hpp"
+#include "verify/operators/cause.hpp"
 
 namespace exactops::testing {
 namespace {
@@ -26,53 +27,8 @@ TEST_P(Mutants, AreNamed) {
   const verify::SweepReport report = mutant_.sweep(options);
   ASSERT_FALSE(report.passed) << report.text;
   std::set<std::string> blamed(report.causes.begin(), report.causes.end());
-  for (const std::string& cause : mutant_.side_effects) blamed.erase(cause);
+  for (const std::string& cause : mutant_.consequences) blamed.erase(cause);
   EXPECT_EQ(blamed, std::set(mutant_.causes.begin(), mutant_.causes.end())) << report.text;
-}
-
-TEST_P(Mutants, FailOnOtherSeeds) {
-  for (std::uint64_t seed = 1; seed <= 3; ++seed) {
-    EXPECT_TRUE(mutant_.fails(mutant_.options(seed))) << "seed " << seed;
-  }
-}
-
-// Whether the bug can show on outputs of rank 1 to 4 whose rows are a multiple of 8, where the
-// second input is equal to the first, a scalar or a row.
-bool can_show_when_restricted(const Mutant& mutant) {
-  const auto has = [&](const Names& bugs) {
-    return std::any_of(bugs.begin(), bugs.end(),
-                       [&](const auto& bug) { return mutant.build.has(bug); });
-  };
-  if (has({"rank-0-has-no-elements", "knows-only-four-axes", "broadcasts-only-b",
-           "broadcasts-by-modulo"}))
-    return false;
-  if (has({"idle-below-one-element-a-core"})) return mutant.build.cores > 8;
-  // Eight elements of four bytes are whole blocks, and leave no tail.
-  const auto needs_a_tail = [](const std::string& bug) {
-    return bug.starts_with("tail:") || bug == "recomputes-a-whole-last-block";
-  };
-  return size_of(mutant.dtypes[0]) < 4 ||
-         !std::all_of(mutant.build.bugs.begin(), mutant.build.bugs.end(), needs_a_tail);
-}
-
-TEST_P(Mutants, FailInsideARestrictedDomain) {
-  if (!can_show_when_restricted(mutant_)) GTEST_SKIP() << "The bug lies outside the domain.";
-  verify::SweepOptions options = mutant_.options(0);
-  options.ranks = {1, 2, 3, 4};
-  options.multiple_of = 8;
-  options.operands = {"equal", "scalar", "row"};
-  EXPECT_TRUE(mutant_.fails(options));
-}
-
-TEST(EffortSmoke, FailsNineMutantsInTen) {
-  Names missed;
-  for (const Mutant& mutant : all_mutants()) {
-    verify::SweepOptions options = mutant.options(0);
-    options.effort = "smoke";
-    EXPECT_LE(verify::sweep_ids(mutant.operation, options).size(), 40U);
-    if (!mutant.fails(options)) missed.push_back(mutant.name());
-  }
-  EXPECT_LE(missed.size() * 10, all_mutants().size()) << ::testing::PrintToString(missed);
 }
 
 TEST(SoundKernels, Pass) {

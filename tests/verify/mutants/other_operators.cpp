@@ -3,7 +3,7 @@
 #include <cmath>
 #include <set>
 
-#include "verify/operators/causes.hpp"
+#include "verify/operators/cause.hpp"
 
 namespace exactops::testing {
 
@@ -23,7 +23,7 @@ std::vector<Mutant> structural_mutants(const OtherOperator* other) {
   std::set<std::string> names;
   for (Mutant mutant : all_mutants()) {
     if (mutant.operation.op > verify::Operator::atan_grad || mutant.causes.size() != 1 ||
-        verify::find_cause(mutant.causes[0]).kind != verify::Cause::Kind::structural) {
+        !verify::find_cause(mutant.causes[0]).variants.empty()) {
       continue;
     }
     const auto has = [&](const std::string& bug) { return mutant.build.has(bug); };

@@ -75,7 +75,7 @@ struct Score {
       };
     };
     const bool is_wrong = std::any_of(causes.begin(), causes.end(), [&](const std::string& cause) {
-      return !is_in(mutant.causes)(cause) && !is_in(mutant.side_effects)(cause);
+      return !is_in(mutant.causes)(cause) && !is_in(mutant.consequences)(cause);
     });
     if (passed && how == "the sweep") fmt::print("{}: the sweep passes it\n", mutant.name());
     if (passed) return;
@@ -83,26 +83,59 @@ struct Score {
     ++caught;
     with_cause += mutant.causes.empty() ? 0 : 1;
     named += !mutant.causes.empty() && is_named ? 1 : 0;
+    consequence += std::ranges::any_of(causes, is_in(mutant.consequences)) ? 1 : 0;
     wrong += is_wrong ? 1 : 0;
     if (is_wrong || !is_named) fmt::print("{}: {} names [{}]\n", mutant.name(), how, join(causes));
   }
 
   void print(std::string_view how, double runs) const {
     fmt::print(
-        "{:<26} fails {:.1f}; names {:.1f} of the {:.1f} that have a cause; names {:.1f} wrongly\n",
-        how, caught / runs, named / runs, with_cause / runs, wrong / runs);
+        "{:<26} fails {:.1f}; names {:.1f} of the {:.1f} that have a cause; names a consequence of "
+        "{:.1f}; names {:.1f} wrongly\n",
+        how, caught / runs, named / runs, with_cause / runs, consequence / runs, wrong / runs);
   }
 
   int caught = 0;
   int with_cause = 0;
   int named = 0;
+  int consequence = 0;
   int wrong = 0;
 };
+
+// Whether the bug can show on outputs of rank 1 to 4 whose rows are a multiple of 8, where the
+// second input is equal to the first, a scalar or a row.
+bool can_show_when_restricted(const Mutant& mutant) {
+  const auto has = [&](const Names& bugs) {
+    return std::any_of(bugs.begin(), bugs.end(),
+                       [&](const auto& bug) { return mutant.build.has(bug); });
+  };
+  if (has({"rank-0-has-no-elements", "knows-only-four-axes", "broadcasts-only-b",
+           "broadcasts-by-modulo"}))
+    return false;
+  if (has({"idle-below-one-element-a-core"})) return mutant.build.cores > 8;
+  // Eight elements of four bytes are whole blocks, and leave no tail.
+  const auto needs_a_tail = [](const std::string& bug) {
+    return bug.starts_with("tail:") || bug == "recomputes-a-whole-last-block";
+  };
+  return size_of(mutant.dtypes[0]) < 4 ||
+         !std::all_of(mutant.build.bugs.begin(), mutant.build.bugs.end(), needs_a_tail);
+}
+
+bool fails_when_restricted(const Mutant& mutant) {
+  verify::SweepOptions options = mutant.options(0);
+  options.ranks = {1, 2, 3, 4};
+  options.multiple_of = 8;
+  options.operands = {"equal", "scalar", "row"};
+  return mutant.fails(options);
+}
 
 void print_score() {
   Score sweeps;
   Score checks;
   int smoke = 0;
+  int other_seeds = 0;
+  int restricted = 0;
+  int in_domain = 0;
   int allclose = 0;
   for (const Mutant& mutant : all_mutants()) {
     const verify::SweepReport report = mutant.sweep(mutant.options(0));
@@ -110,6 +143,12 @@ void print_score() {
     verify::SweepOptions few_cases = mutant.options(0);
     few_cases.effort = "smoke";
     smoke += mutant.fails(few_cases) ? 1 : 0;
+    const auto fails_on = [&](std::uint64_t seed) { return mutant.fails(mutant.options(seed)); };
+    other_seeds += fails_on(1) && fails_on(2) && fails_on(3) ? 1 : 0;
+    if (can_show_when_restricted(mutant)) {
+      ++in_domain;
+      restricted += fails_when_restricted(mutant) ? 1 : 0;
+    }
     for (std::uint64_t seed = 0; seed < trials; ++seed) {
       const verify::Report hard = check_one_case(mutant, seed, verify::Data::hard, "exact");
       checks.add(mutant, hard.passed, hard.causes, fmt::format("check, seed {},", seed));
@@ -122,6 +161,9 @@ void print_score() {
   }
   fmt::print("\nOf {} mutants:\n", all_mutants().size());
   sweeps.print("the sweep", 1);
+  fmt::print("{:<26} fails {}\n", "each of seeds 1 to 3", other_seeds);
+  fmt::print("{:<26} fails {} of the {} that can show\n", "a restricted domain", restricted,
+             in_domain);
   fmt::print("{:<26} fails {}\n", "effort smoke", smoke);
   checks.print("check on one case of gen", trials);
   fmt::print("{:<26} fails {:.1f}\n", "one allclose", allclose / double{trials});

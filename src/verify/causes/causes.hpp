@@ -1,0 +1,24 @@
+// The functions that the table of causes refers to. Each is in the file that is named after its
+// cause, and knows no other cause.
+#pragma once
+
+#include "verify/diagnose/wrong_output.hpp"
+#include "verify/observe/kernel_caller.hpp"
+
+namespace exactops::verify {
+
+Predict predict_approximate_divide;
+Predict predict_diagonal_only;
+Predict predict_ignored_offset;
+Predict predict_misplaced;
+Predict predict_unwritten;
+Predict predict_wrong_plane;
+Predict predict_wrong_strides;
+
+Experiment repeat_the_call;
+Experiment try_larger_offset;
+Experiment try_other_guards;
+Experiment try_other_order;
+Experiment try_other_prefill;
+
+}  // namespace exactops::verify

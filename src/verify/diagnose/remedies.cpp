@@ -1,0 +1,237 @@
+#include "verify/diagnose/remedies.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "verify/base/wording.hpp"
+#include "verify/sweep/case_list.hpp"
+
+namespace exactops::verify {
+namespace {
+
+// A larger error is no longer a matter of rounding.
+constexpr std::uint64_t most_ulps = 16;
+
+// Whether a value is an infinity, a NaN or a subnormal, none of which finite data has.
+bool is_special(const ElementType& type, Bits value) {
+  return type.is_float() && type.any_part(value, [&](Bits part) {
+    return !type.format.is_finite(part) || type.format.is_subnormal(part);
+  });
+}
+
+// The errors of a failed sweep, divided by the data that would leave them out.
+class Errors {
+ public:
+  // False if the output has a large error that no narrower data may leave out.
+  bool add(const Comparison& comparison, const Comparator& rule, const std::string& id) {
+    ChunkReader reader(comparison);
+    for (std::int64_t chunk = 0; chunk < comparison.chunks.count(); ++chunk) {
+      reader.move_to(chunk);
+      for (const std::int32_t i : reader.places_unlike_expected(reader.actual())) {
+        const Sample sample = reader.sample(i);
+        if (!rule.accepts(sample) && !add(comparison, sample, id)) return false;
+      }
+    }
+    return true;
+  }
+
+  [[nodiscard]] bool are_two_sided() const { return sides_.are_two_sided(); }
+
+  // The narrowest that some large error needs, or empty if there is none.
+  std::string_view data;
+  // Of the small errors: the largest, and a sentence on where it lies.
+  std::optional<std::uint64_t> ulps;
+  std::string worst;
+
+ private:
+  bool add(const Comparison& comparison, const Sample& sample, const std::string& id) {
+    const ElementType& type = comparison.type;
+    const Distance apart = distance(type, sample.expected, sample.actual);
+    bool has_special = is_special(type, sample.expected);
+    double largest_operand = 0;
+    for (std::size_t k = 0; k < comparison.operands.size(); ++k) {
+      const ElementType& own = comparison.operand_types[k];
+      has_special |= is_special(own, sample.inputs[k]);
+      if (!own.is_float()) continue;
+      largest_operand =
+          std::max(largest_operand, std::abs(own.to_double(own.part(sample.inputs[k], 0))));
+    }
+    if (type.is_float() && apart.is_within(most_ulps)) {
+      for (int i = 0; i < type.parts; ++i) {
+        sides_.add(type, type.part(sample.expected, i), type.part(sample.actual, i));
+      }
+      if (!ulps || apart.ulps > *ulps) worst = locate(comparison, sample, id);
+      ulps = std::max(ulps.value_or(0), apart.ulps);
+      return true;
+    }
+    if (has_special) {
+      if (data.empty()) data = "finite";
+      return true;
+    }
+    // The least operand on which a float32 step commonly overflows is that of exp. The step then
+    // leaves an infinity or a NaN, or a zero in place of a tiny quotient.
+    const bool has_vanished = type.is_float() && type.is_zero(sample.actual) &&
+                              std::abs(type.to_double(type.part(sample.expected, 0))) < 0x1p-63;
+    data = "ordinary";
+    return largest_operand > std::log(std::numeric_limits<float>::max()) &&
+           (!type.is_finite(sample.actual) || has_vanished);
+  }
+
+  static std::string locate(const Comparison& comparison, const Sample& sample,
+                            const std::string& id) {
+    if (id.empty()) return "";
+    std::vector<std::string> operands;
+    for (std::size_t k = 0; k < comparison.operands.size(); ++k) {
+      operands.push_back(fmt::format("{} {}", comparison.signature->operand_name(k),
+                                     comparison.operand_types[k].decimal(sample.inputs[k])));
+    }
+    return fmt::format("The worst error is {} for {}{}{}, in {}.",
+                       comparison.type.decimal(sample.actual),
+                       comparison.type.decimal(sample.expected), operands.empty() ? "" : ", at ",
+                       listed(operands, "and"), id);
+  }
+
+  Sides sides_;
+};
+
+class Advisor {
+ public:
+  Advisor(const CaseLog& log, const Diagnosis& diagnosis, const CaseAccess& access)
+      : log_(log), diagnosis_(diagnosis), access_(access) {}
+
+  std::vector<Remedy> run() {
+    std::vector<Remedy> remedies;
+    const bool is_explained = std::ranges::all_of(diagnosis_.cases, &CaseDiagnosis::is_explained);
+    if (is_explained) {
+      remedies.push_back({.allow = access_.options.allow});
+      for (const Finding& finding : diagnosis_.findings) {
+        remedies.back().allow.emplace_back(finding.cause->id);
+      }
+    }
+    const bool has_errors =
+        every_output([&](const Comparison& comparison, const Observation& seen) {
+          return errors_.add(comparison, comparator_for(comparison, access_.options), seen.id);
+        });
+    if (!has_errors || (errors_.ulps && !errors_.are_two_sided() && errors_.ulps != 0U))
+      return remedies;
+    // A named cause is better advice than data that would leave it out.
+    const std::optional<Remedy> remedy = errors_.data.empty() ? find_rule()
+                                         : is_explained       ? std::nullopt
+                                                              : try_narrower_data();
+    if (remedy) remedies.push_back(*remedy);
+    return remedies;
+  }
+
+ private:
+  // Whether test(comparison, observation) holds for each output of each failed case.
+  template <class Test>
+  [[nodiscard]] bool every_output(Test test) const {
+    return std::ranges::all_of(diagnosis_.cases, [&](const CaseDiagnosis& each) {
+      bool holds = false;
+      access_.revisit(*each.observation, [&](const std::vector<Comparison>& comparisons) {
+        holds = std::ranges::all_of(comparisons, [&](const Comparison& comparison) {
+          return test(comparison, *each.observation);
+        });
+      });
+      return holds;
+    });
+  }
+
+  // A case that passed under `exact`, or under a tighter `ulp`, passes under the offered rule too.
+  [[nodiscard]] bool is_any_rule_wider() const {
+    const std::string rule = name_key(access_.options.accept);
+    return log_.observations.size() == diagnosis_.cases.size() || rule == "exact" ||
+           rule == "bits" || rule.starts_with("ulp");
+  }
+
+  // The tightest rule under which every failed case passes.
+  [[nodiscard]] std::optional<Remedy> find_rule() const {
+    const Signature& signature = *diagnosis_.cases[0].observation->spec.signature;
+    if (signature.copies_bits || !is_any_rule_wider()) return std::nullopt;
+    std::vector<std::string> rules{"exact"};
+    // In float32, divide-ulp is about the same as ulp.
+    const DType dtype = diagnosis_.cases[0].observation->outputs[0].type.dtype;
+    if (signature.divides && size_of(dtype) == 2 && name_key(access_.options.accept) == "exact") {
+      rules.insert(rules.end(), {"divide-ulp:1", "divide-ulp:2", "divide-ulp:4"});
+    }
+    if (errors_.ulps != 0U) rules.push_back(fmt::format("ulp:{}", errors_.ulps.value_or(0)));
+    for (const std::string& rule : rules) {
+      CheckOptions options = access_.options;
+      options.accept = rule;
+      const auto would_pass = [&](const Comparison& comparison, const Observation&) {
+        return passes(comparison, comparator_for(comparison, options), Workers(1, {}));
+      };
+      if (every_output(would_pass)) return Remedy{.accept = rule, .remark = errors_.worst};
+    }
+    return std::nullopt;
+  }
+
+  // Narrower data makes other cases, so the kernel is called on the largest of them.
+  std::optional<Remedy> try_narrower_data() try {
+    KernelCaller* const caller = access_.caller;
+    const SignaturePtr& signature = diagnosis_.cases[0].observation->spec.signature;
+    if (caller == nullptr || access_.are_picked || !signature->is_elementwise ||
+        !is_any_rule_wider()) {
+      return std::nullopt;
+    }
+    SweepOptions options = caller->options;
+    options.data = errors_.data;
+    std::vector<CaseSpec> cases = list_cases(signature, options);
+    std::ranges::stable_sort(cases, std::greater(), &CaseSpec::most_elements);
+    Errors later = errors_;
+    later.data = {};
+    std::int64_t tried = 0;
+    std::int64_t all = 0;
+    bool are_small = true;
+    for (const CaseSpec& spec : cases) {
+      all += spec.most_elements();
+      if (spec.most_elements() > 16 * largest_experiment) continue;
+      const auto seen =
+          caller->call_again(spec, {}, [&](const Observation& now, const auto& outputs) {
+            for (const Comparison& each : outputs) {
+              are_small &= later.add(each, comparator_for(each, access_.options), now.id);
+            }
+          });
+      if (!seen) continue;
+      if (!seen->has_output() || !seen->damage.empty() || !are_small || !later.data.empty()) {
+        return std::nullopt;
+      }
+      tried += spec.most_elements();
+    }
+    if (tried == 0 || (later.ulps && !later.are_two_sided())) return std::nullopt;
+    const std::string share =
+        tried == all ? ""
+                     : fmt::format("That data makes other cases, of whose results {}% were tried. ",
+                                   100 * tried / all);
+    return Remedy{.accept = later.ulps ? fmt::format("ulp:{}", *later.ulps) : "",
+                  .data = options.data,
+                  .remark = share + later.worst};
+  } catch (const Error&) {
+    // That sweep would be refused, as when a reference has no finite results.
+    return std::nullopt;
+  }
+
+  const CaseLog& log_;
+  const Diagnosis& diagnosis_;
+  const CaseAccess& access_;
+  Errors errors_;
+};
+
+}  // namespace
+
+std::vector<Remedy> find_remedies(const CaseLog& log, const Diagnosis& diagnosis,
+                                  const CaseAccess& access) {
+  const auto is_arithmetic = [](const Finding& finding) {
+    return finding.cause != nullptr ? finding.cause->kind == Cause::Kind::rounding
+                                    : finding.error.empty();
+  };
+  // Nothing can be promised of cases that did not run. And a misreading of the operator, or data in
+  // the wrong place, is to be fixed and not tolerated.
+  if (diagnosis.findings.empty() || !diagnosis.cases[0].observation->failed() ||
+      !log.interruptions.empty() || !std::ranges::all_of(diagnosis.findings, is_arithmetic)) {
+    return {};
+  }
+  return Advisor(log, diagnosis, access).run();
+}
+
+}  // namespace exactops::verify
