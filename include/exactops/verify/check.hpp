@@ -20,7 +20,7 @@ struct CompareOptions {
   Progress progress{};
   // What the output held before the kernel ran, which makes `unwritten` certain.
   std::optional<ConstView> prefill{};
-  // Leaves out the search for causes, the text and the JSON.
+  // Leaves out the search for causes, the text, the JSON and the page.
   bool verdict_only = false;
   // As the command's --allow.
   std::vector<std::string> allow{};
@@ -79,6 +79,9 @@ struct Report {
   // Of an operator with several outputs, the one that the figures above are about: the first that
   // failed. The text and the JSON have all of them.
   std::string output{};
+  // The report with pictures, as one HTML page that needs no other file. It is empty for each of a
+  // sweep's failures, since the sweep has one page for them all.
+  std::string html{};
 };
 
 // `inputs` are the operator's, in order. eye has none, and eye_diagonal may have one: the output's

@@ -110,6 +110,8 @@ struct SweepReport {
   std::string json;
   // The cases that the kernel declined. They are not among `cases`.
   std::int64_t skipped = 0;
+  // The report with pictures, as one HTML page that needs no other file.
+  std::string html{};
 };
 
 // The kernel is called on this thread. An exception from it fails that case. The gather's sections

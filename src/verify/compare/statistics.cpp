@@ -106,6 +106,7 @@ Statistics gather_statistics(const Comparison& comparison, const Comparator& com
                         ? part.mismatches
                         : tally_chunk(comparison, comparator, reader, places);
     part.profile = ErrorProfile(comparison, reader, places, part.rejected.traits);
+    part.map = HeatMap(comparison.actual.shape(), reader.first(), places);
     return part;
   };
   Statistics total;
@@ -113,6 +114,7 @@ Statistics gather_statistics(const Comparison& comparison, const Comparator& com
     merge(total.mismatches, part.mismatches);
     merge(total.rejected, part.rejected);
     total.profile.merge(part.profile);
+    total.map.merge(part.map);
     total.score.merge(part.score);
     return true;
   });
@@ -121,6 +123,7 @@ Statistics gather_statistics(const Comparison& comparison, const Comparator& com
   if (total.passed) {
     total.rejected = {};
     total.profile = {};
+    total.map = {};
   }
   return total;
 }

@@ -10,6 +10,7 @@
 #include "verify/compare/comparator.hpp"
 #include "verify/compare/comparison.hpp"
 #include "verify/compare/error_profile.hpp"
+#include "verify/compare/heat_map.hpp"
 #include "verify/compare/positions.hpp"
 #include "verify/compare/traits.hpp"
 
@@ -41,6 +42,7 @@ struct Statistics {
   Tally rejected;
   // Of the rejected elements.
   ErrorProfile profile;
+  HeatMap map;
   Score score;
   bool passed = false;
 };

@@ -46,6 +46,7 @@ OutputCheck check_output(const Comparison& comparison, const CheckOptions& optio
                     .ignores_rule = rule.is_ignored(),
                     .passed = statistics->passed,
                     .mismatches = statistics->mismatches.count,
+                    .histogram = statistics->mismatches.histogram,
                     .score = statistics->score,
                     .statistics = statistics,
                     .figures = rule.explain(statistics->score)};

@@ -48,6 +48,8 @@ struct OutputCheck {
   bool ignores_rule = false;
   bool passed = false;
   std::int64_t mismatches = 0;
+  // Those mismatches, by their distance in ULP.
+  Histogram histogram{};
   Score score{};
 
   // The rest is left out of a case that passed in a sweep or a suite, which have thousands.
