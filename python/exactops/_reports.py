@@ -47,7 +47,7 @@ class Verdict:
 class Report(Verdict):
     """The result of `check` or `compare`: true if it passed, and `str()` gives its text.
 
-    The keys of `json` are attributes, as in docs/checking.md.
+    The keys of `json` are attributes, as in docs/reports.md.
 
     >>> report = eo.compare(np.array([1, 2, 3]), np.array([1, 2, 4]))
     >>> bool(report), report.mismatches, report.first.index

@@ -1,4 +1,4 @@
-"""Runs the examples of the README and of docs/recipes.md, as they stand on those pages."""
+"""Runs the examples of the README and of the manual, as they stand on their pages."""
 
 import os
 import re
@@ -22,7 +22,7 @@ def blocks(page, language):
     "source",
     [
         pytest.param(source, id=f"{page}-{number}")
-        for page in ("README.md", "docs/recipes.md")
+        for page in ("README.md", "docs/sweep.md")
         for number, source in enumerate(blocks(page, "python"), 1)
     ],
 )
@@ -31,8 +31,25 @@ def test_a_python_example(source):
     assert result.returncode == 0, result.stderr
 
 
+def anchors(page):
+    prose = re.sub(r"^```.*?^```$", "", page.read_text(encoding="utf-8"), flags=re.M | re.S)
+    headings = re.findall(r"^#+ (.*)$", prose, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_somewhere():
+    broken = []
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]:
+        links = re.findall(r"\]\(([^):#]*)(?:#([^)]*))?\)", page.read_text(encoding="utf-8"))
+        for path, anchor in links:
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {path}#{anchor}")
+    assert not broken
+
+
 def test_the_harness_passes_and_shows_a_write_past_the_end(tmp_path):
-    (source,), (script,) = blocks("docs/recipes.md", "cpp"), blocks("docs/recipes.md", "sh")
+    source, script = blocks("docs/suites.md", "cpp")[0], blocks("docs/suites.md", "sh")[0]
     (tmp_path / "bin").mkdir()
     (tmp_path / "bin" / "exactops").symlink_to(command())
     environment = os.environ | {"PATH": f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}"}
