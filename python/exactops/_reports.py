@@ -22,16 +22,19 @@ class _Fields(dict[str, Any]):
 class Verdict:
     """What every report has: true if it passed, and `str()` gives its text.
 
-    The keys of `json` are attributes.
+    The keys of `json` are attributes. `html` is the report as one page with pictures, which a
+    notebook shows. It is empty for each of a sweep's failures, since the sweep has one for all.
     """
 
     passed: bool
     warnings: list[str]
     text: str
     json: str
+    html: str
 
-    def __init__(self, text: str, json_text: str) -> None:
+    def __init__(self, text: str, json_text: str, html: str = "") -> None:
         vars(self).update(json.loads(json_text, object_hook=_Fields), text=text, json=json_text)
+        self.html = html
 
     def __bool__(self) -> bool:
         return self.passed
@@ -42,6 +45,9 @@ class Verdict:
     def __repr__(self) -> str:
         # pytest shows this for `assert report`, and an interactive session for a bare call.
         return self.text.rstrip()
+
+    def _repr_html_(self) -> str | None:
+        return self.html or None
 
 
 class Report(Verdict):
@@ -73,10 +79,10 @@ class Report(Verdict):
     one_sided: bool
     passes_with: list[str]
 
-    def __init__(self, text: str, json_text: str) -> None:
+    def __init__(self, text: str, json_text: str, html: str = "") -> None:
         # The JSON of `compare` has these keys only if a cause was found.
         self.causes, self.alternatives, self.advice, self.findings = [], [], [], []
-        super().__init__(text, json_text)
+        super().__init__(text, json_text, html)
 
 
 def as_assertion(

@@ -93,12 +93,12 @@ def sweep(
     keywords = dict(locals())
     caller = KernelCaller(kernel, framework, device, isolates=bool(isolate) or timeout is not None)
     try:
-        text, json, failures = _core.sweep(keywords, caller)
+        text, json, html, failures = _core.sweep(keywords, caller)
     except KeyboardInterrupt as interrupt:
         # Both Python and pytest show the message, while pytest would swallow stderr.
         interrupt.args = (*interrupt.args, caller.findings_so_far)
         raise
-    report = SweepReport(text, json)
+    report = SweepReport(text, json, html)
     if not report.cases and all(each.reason.startswith(SKIPPED) for each in report.declined):
         skip_again(report.declined[0].reason)
     report.failures = [Failure(case, Report(*parts)) for case, *parts in failures]

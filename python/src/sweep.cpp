@@ -110,8 +110,8 @@ void call_kernel(nb::handle caller, const verify::Signature& signature,
   take_as_outputs(ending[1], signature, given.outputs);
 }
 
-// Text and JSON, and the id, text and JSON of each failure.
-using SweepParts = std::tuple<std::string, std::string,
+// The text, the JSON and the page, and the id, text and JSON of each failure.
+using SweepParts = std::tuple<std::string, std::string, std::string,
                               std::vector<std::tuple<std::string, std::string, std::string>>>;
 
 SweepParts sweep(const Keywords& keywords, nb::handle caller) {
@@ -150,9 +150,9 @@ SweepParts sweep(const Keywords& keywords, nb::handle caller) {
     caller.attr("findings_so_far") = findings;
     std::rethrow_exception(interruption);
   }
-  SweepParts parts{report.text, report.json, {}};
+  SweepParts parts{report.text, report.json, report.html, {}};
   for (verify::SweepFailure& failure : report.failures) {
-    std::get<2>(parts).emplace_back(std::move(failure.id), std::move(failure.report.text),
+    std::get<3>(parts).emplace_back(std::move(failure.id), std::move(failure.report.text),
                                     std::move(failure.report.json));
   }
   return parts;

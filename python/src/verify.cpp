@@ -23,7 +23,8 @@
 namespace exactops::python {
 namespace {
 
-using TextAndJson = std::pair<std::string, std::string>;
+// The text, the JSON and the page.
+using ReportParts = std::tuple<std::string, std::string, std::string>;
 
 // The inputs, the golden outputs, the scalars, and what the case cannot show.
 using CaseParts =
@@ -76,7 +77,7 @@ CaseParts generate(const Keywords& keywords) {
   return parts_of(std::move(made), *signature);
 }
 
-TextAndJson check(const Keywords& keywords) {
+ReportParts check(const Keywords& keywords) {
   const verify::SignaturePtr signature = signature_of(keywords);
   const auto tensors = nb::cast<nb::tuple>(keywords["inputs"]);
   signature->require_input_count(tensors.size());
@@ -106,10 +107,10 @@ TextAndJson check(const Keywords& keywords) {
           ? verify::check_outputs(signature, inputs, outputs, scalars, options,
                                   verify::Caller::python)
           : verify::check_signature(signature, inputs, outputs[0], options, verify::Caller::python);
-  return {std::move(report.text), std::move(report.json)};
+  return {std::move(report.text), std::move(report.json), std::move(report.html)};
 }
 
-TextAndJson compare(const Keywords& keywords) {
+ReportParts compare(const Keywords& keywords) {
   const Operand expected(keywords["expected"], "expected");
   const Operand actual(keywords["actual"], "actual");
   verify::CompareOptions options{
@@ -123,7 +124,7 @@ TextAndJson compare(const Keywords& keywords) {
   options.progress = work.progress();
   verify::Report report =
       verify::compare_for(verify::Caller::python, expected.view(), actual.view(), options);
-  return {std::move(report.text), std::move(report.json)};
+  return {std::move(report.text), std::move(report.json), std::move(report.html)};
 }
 
 std::pair<std::string, bool> selftest() {

@@ -16,7 +16,7 @@
 #include "core/parse.hpp"                // IWYU pragma: export
 #include "core/text.hpp"                 // IWYU pragma: export
 #include "verify/files/case_format.hpp"  // IWYU pragma: export
-#include "verify/files/junit_file.hpp"   // IWYU pragma: export
+#include "verify/files/report_file.hpp"  // IWYU pragma: export
 #include "verify/files/verdict.hpp"      // IWYU pragma: export
 #include "verify/selftest.hpp"           // IWYU pragma: export
 

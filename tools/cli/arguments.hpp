@@ -32,6 +32,7 @@ struct Arguments {
   std::string format = "npy";
   std::optional<std::int64_t> guard;
   std::optional<std::string> junit;
+  std::optional<std::string> html;
   std::vector<std::string> ids;
   std::string effort = "standard";
   std::vector<int> ranks;

@@ -39,25 +39,31 @@ verify::Verdict check_directory(const Arguments& arguments, const library::Check
   return library::check_directory(arguments.op, request);
 }
 
-std::optional<verify::JunitFile> junit_file_of(const Arguments& arguments) {
-  if (!arguments.junit) return std::nullopt;
+std::vector<verify::ReportFile> report_files_of(const Arguments& arguments) {
   std::vector<std::string> inputs = arguments.inputs;
   inputs.insert(inputs.end(), {arguments.actual, arguments.op + "/" + arguments.actual,
                                arguments.prefill_file.value_or("")});
-  return verify::JunitFile(*arguments.junit, inputs);
+  if (arguments.junit && arguments.junit == arguments.html) {
+    refuse(ErrorCode::argument, "--junit and --html must name different files");
+  }
+  using Format = verify::ReportFile::Format;
+  std::vector<verify::ReportFile> files;
+  if (arguments.junit) files.emplace_back(Format::junit, *arguments.junit, inputs);
+  if (arguments.html) files.emplace_back(Format::html, *arguments.html, inputs);
+  return files;
 }
 
 }  // namespace
 
-void write_junit_error(const Arguments& arguments, const std::string& message) {
-  if (const auto junit = junit_file_of(arguments)) {
-    junit->write_error(arguments.op.empty() ? "check" : arguments.op, message);
+void write_error_reports(const Arguments& arguments, const std::string& message) {
+  for (const verify::ReportFile& file : report_files_of(arguments)) {
+    file.write_error(arguments.op.empty() ? "check" : arguments.op, message);
   }
 }
 
 int check(const Arguments& arguments) {
   // This stays if the process is killed, in place of an earlier run's verdicts.
-  write_junit_error(arguments, "exactops check was stopped before it had a verdict");
+  write_error_reports(arguments, "exactops check was stopped before it had a verdict");
   ProgressLine progress;
   const library::CheckRequest request = request_of(arguments, progress);
   const bool is_directory =
@@ -65,7 +71,7 @@ int check(const Arguments& arguments) {
       std::filesystem::is_directory(std::u8string(arguments.op.begin(), arguments.op.end()));
   const verify::Verdict verdict =
       is_directory ? check_directory(arguments, request) : check_files(arguments, request);
-  if (const auto junit = junit_file_of(arguments)) junit->write(verdict.junit);
+  for (const verify::ReportFile& file : report_files_of(arguments)) file.write(verdict);
   return print_verdict(verdict, arguments.json, progress);
 }
 

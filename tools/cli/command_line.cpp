@@ -65,6 +65,8 @@ class CommandLine {
     add_optional(check_app, "--prefill", arguments_.prefill_file,
                  "What the output held beforehand, and any guard after it");
     add_optional(check_app, "--junit", arguments_.junit, "Also write the verdicts as JUnit XML");
+    add_optional(check_app, "--html", arguments_.html,
+                 "Also write the report as a page with pictures");
     add_verdict(check_app, "divide-ulp:N, ascend950, ");
 
     CLI::App& compare_app = add("compare", "Compare two files", compare,
@@ -92,11 +94,13 @@ class CommandLine {
     try {
       return parse_and_run(argc, argv);
     } catch (const std::exception& error) {
-      // Bad usage can stop the parser before it has stored this flag's value.
-      const CLI::results_t& files = app_.get_subcommand("check")->get_option("--junit")->results();
-      for (const std::string& file : files) {
-        arguments_.junit = file;
-        write_junit_error(arguments_, error.what());
+      // Bad usage can stop the parser before it has stored these flags' values.
+      for (const auto& [flag, path] :
+           {std::pair("--junit", &Arguments::junit), std::pair("--html", &Arguments::html)}) {
+        for (const std::string& file : app_.get_subcommand("check")->get_option(flag)->results()) {
+          arguments_.*path = file;
+          write_error_reports(arguments_, error.what());
+        }
       }
       throw;
     }

@@ -20,7 +20,7 @@ int show(const Arguments& arguments);
 int selftest(const Arguments& arguments);
 int info(const Arguments& arguments);
 
-// Writes the message as an error to the file that check's --junit names, if it names one.
-void write_junit_error(const Arguments& arguments, const std::string& message);
+// Writes the message as an error to the files that check's --junit and --html name.
+void write_error_reports(const Arguments& arguments, const std::string& message);
 
 }  // namespace exactops::cli

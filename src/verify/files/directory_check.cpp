@@ -99,7 +99,7 @@ Verdict check_suite(const fs::path& directory, const fs::path& actual, CheckOpti
     report.failures.push_back({names.emplace_back("the suite as a whole"), whole});
   }
   return {report.passed, report.text, report.json,
-          to_junit(directory.string(), names, report.failures)};
+          to_junit(directory.string(), names, report.failures), report.html};
 }
 
 // --actual may be relative to the working directory or to the case's. "./" chooses the former.

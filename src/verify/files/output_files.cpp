@@ -72,7 +72,7 @@ Verdict OutputFiles::check(const std::string& name, const SignaturePtr& signatur
 Verdict verdict_of(const std::string& name, const Report& report) {
   std::vector<SweepFailure> failures;
   if (!report.passed) failures.push_back({name, report});
-  return {report.passed, report.text, report.json, to_junit(name, {name}, failures)};
+  return {report.passed, report.text, report.json, to_junit(name, {name}, failures), report.html};
 }
 
 }  // namespace exactops::verify

@@ -10,6 +10,7 @@ struct Verdict {
   std::string text;
   std::string json;
   std::string junit;
+  std::string html;
 };
 
 }  // namespace exactops::verify

@@ -7,6 +7,7 @@
 
 #include "core/float_state.hpp"
 #include "verify/report/case_text.hpp"
+#include "verify/report/html.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -183,6 +184,7 @@ Report report_on_check(Observation seen, const std::vector<Comparison>& comparis
   const CaseResult result{diagnosis.cases[0], find_remedies(log, diagnosis, access), no_pass};
   Report report = make_report(result, caller);
   report.json = json_text(to_json(result));
+  report.html = to_html(result, report.text);
   return report;
 }
 

@@ -7,6 +7,7 @@
 
 #include "core/float_state.hpp"
 #include "verify/report/case_report.hpp"
+#include "verify/report/html.hpp"
 #include "verify/report/sweep_text.hpp"
 
 namespace exactops::verify {
@@ -63,6 +64,7 @@ SweepReport make_report(const SweepResult& result) {
     }
   }
   report.text = to_text(result);
+  report.html = to_html(result, report.text);
   Json json = summary_json(result, report);
   Json& failures = json["failures"] = Json::array();
   for (const CaseDiagnosis& each : result.diagnosis.cases) {
