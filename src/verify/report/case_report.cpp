@@ -164,6 +164,7 @@ Report report_on_check(Observation seen, const std::vector<Comparison>& comparis
   const DefaultFloatState float_state;
   CaseLog log;
   const Observation& own = log.observations.emplace_back(std::move(seen));
+  if (!own.has_output()) log.errors.emplace(own.fingerprint, own.ending.message);
   std::optional<NoPass> no_pass;
   if (!own.failed() && !is_of_sweep) {
     log.strength.add(own, comparisons, options);
