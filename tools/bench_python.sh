@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# The tables of docs/performance.md and docs/frameworks.md.
-# Usage: tools/bench_python.sh [calls] [peers] [differences] [departures] [own_references] [signatures]
+# The tables of docs/performance.md, docs/frameworks.md and docs/rounding.md.
+# Usage: tools/bench_python.sh [calls] [peers] [differences] [departures] [own_references] [rounding] [signatures]
 source "$(dirname "$0")/common.sh"
 source tools/python_environment.sh
 
@@ -14,7 +14,7 @@ export PYTHONPATH=build/bench-python/python
 # not hold SLEEF, and the probe does not link it.
 export LD_PRELOAD="$PWD/build/conda/frameworks/lib/libsleef.so"
 
-parts=(calls peers differences departures own_references signatures)
+parts=(calls peers differences departures own_references signatures rounding)
 [ $# -gt 0 ] || set -- "${parts[@]}"
 for part in "$@"; do
   case "$part" in
@@ -25,6 +25,7 @@ for part in "$@"; do
       "$python" python/bench/peers.py
       ;;
     differences | departures | own_references | signatures) "$python" "python/bench/$part.py" ;;
+    rounding) "$python" python/bench/rounding/table.py --seed 0 --seed 1 ;;
     *) echo "Unknown part '$part'; accepted are ${parts[*]}." >&2 && exit 2 ;;
   esac
 done

@@ -9,7 +9,7 @@ from . import _core, _tensors
 from ._reference import Operator, arguments_of_check
 from ._reports import Report, Verdict, as_assertion
 from ._signature import Scalar
-from ._types import DType, Float64Rule, Framework, Names, Sections, Shape, Tensor
+from ._types import Accept, DType, Float64Rule, Framework, Names, Sections, Shape, Tensor
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,7 @@ def check(
     actual: Tensor | Sequence[Tensor] | Mapping[str, Tensor],
     *,
     scalars: Mapping[str, Scalar] | None = None,
-    accept: str = "exact",
+    accept: Accept = None,
     allow: Names = (),
     prefill: Tensor | None = None,
     sections: Sections | None = None,

@@ -63,6 +63,9 @@ class Report(Verdict):
     elements: int
     mismatches: int
     max_ulp: int
+    margin: float | None
+    resolution: float | None
+    untested: int | None
     rule: str
     figures: str
     ulp_histogram: dict[str, int]

@@ -10,7 +10,7 @@ from ._errors import Error
 from ._kernels import SKIPPED, KernelCaller, skip_again
 from ._reference import Operator
 from ._reports import Report, Verdict, as_assertion
-from ._types import DType, Float64Rule, Framework, Kernel, Names, Sections, Shape
+from ._types import Accept, DType, Float64Rule, Framework, Kernel, Names, Sections, Shape
 
 
 class Failure(NamedTuple):
@@ -34,6 +34,9 @@ class SweepReport(Verdict):
     failures: list[Failure]
     causes: list[str]
     rule: str
+    margin: float | None
+    resolution: float | None
+    untested: int | None
     findings: list[Any]
     not_diagnosed: int
     passes_with: list[str]
@@ -60,7 +63,7 @@ def sweep(
     max_failures: int | None = None,
     isolate: bool = False,
     timeout: float | None = None,
-    accept: str = "exact",
+    accept: Accept = None,
     allow: Names = (),
     seed: int = 0,
     sections: Sections | None = None,

@@ -1,6 +1,6 @@
 """Names for the types of arguments."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, SupportsIndex, TypeAlias
 
 import numpy as np
@@ -20,5 +20,7 @@ Kernel: TypeAlias = Callable[..., object]
 Shape: TypeAlias = Sequence[SupportsIndex] | SupportsIndex | str
 Sections: TypeAlias = Iterable[SupportsIndex] | str
 Names: TypeAlias = Iterable[str] | str
+# A rule, or one for each of some outputs' names and dtypes. None is the operator's default.
+Accept: TypeAlias = str | Mapping[Any, str] | None
 Float64Rule: TypeAlias = Literal["ieee", "kernel"]
 Framework: TypeAlias = Literal["numpy", "torch"]

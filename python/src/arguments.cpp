@@ -64,6 +64,24 @@ std::string to_text(nb::handle value, std::string_view name) {
   return text;
 }
 
+std::string to_accept(nb::handle value) {
+  if (value.is_none()) return "";
+  if (is_text(value)) return to_text(value, "accept");
+  if (!nb::hasattr(value, "items")) {
+    refuse_value("accept", value, "it must be a rule, or a dict from outputs or dtypes to rules");
+  }
+  std::vector<std::string> entries;
+  for (const nb::handle item : call_python(value.attr("items"))) {
+    const nb::object key = item[0];
+    const nb::object rule = item[1];
+    entries.push_back(fmt::format(
+        "{}={}",
+        is_text(key) ? to_text(key, "a key of accept") : std::string(name_of(to_dtype(key))),
+        to_text(rule, "a rule in accept")));
+  }
+  return join(entries, std::identity(), ",");
+}
+
 std::vector<std::string> to_names(nb::handle value, std::string_view name) {
   std::vector<std::string> names;
   if (is_collection(value)) {

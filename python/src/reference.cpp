@@ -95,8 +95,7 @@ verify::ReferenceOptions reference_options(nb::handle reference) {
                                    .inputs = {},
                                    .broadcast = flag("broadcast"),
                                    .elementwise = flag("elementwise"),
-                                   .widen = flag("widen"),
-                                   .takes_float32 = true};
+                                   .widen = flag("widen")};
   if (const nb::object declaration = reference.attr("_declaration"); !declaration.is_none()) {
     read_declaration(declaration, options);
   } else {

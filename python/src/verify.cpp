@@ -95,7 +95,7 @@ ReportParts check(const Keywords& keywords) {
                                         : operands.emplace_back(output, "actual").view());
   }
   const std::vector<verify::Scalar> scalars = to_scalars(keywords["scalars"]);
-  verify::CheckOptions options{.accept = to_text(keywords["accept"], "accept"),
+  verify::CheckOptions options{.accept = to_accept(keywords["accept"]),
                                .allow = to_names(keywords["allow"], "allow"),
                                .options = options_of(keywords)};
   const std::optional<Operand> prefill = prefill_of(keywords);
@@ -114,7 +114,7 @@ ReportParts compare(const Keywords& keywords) {
   const Operand expected(keywords["expected"], "expected");
   const Operand actual(keywords["actual"], "actual");
   verify::CompareOptions options{
-      .accept = to_text(keywords["accept"], "accept"),
+      .accept = to_accept(keywords["accept"]),
       .threads = to_options(nb::none(), keywords["threads"]).threads,
       .allow = to_names(keywords["allow"], "allow"),
       .round_expected = static_cast<bool>(nb::bool_(nb::handle(keywords["round_expected"])))};

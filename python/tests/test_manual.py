@@ -22,7 +22,7 @@ def blocks(page, language):
     "source",
     [
         pytest.param(source, id=f"{page}-{number}")
-        for page in ("README.md", "docs/sweep.md")
+        for page in ("README.md", "docs/sweep.md", "docs/rounding.md")
         for number, source in enumerate(blocks(page, "python"), 1)
     ],
 )

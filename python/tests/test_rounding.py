@@ -92,9 +92,9 @@ def test_no_bound_is_wide_enough_for_a_nan_or_an_overflow(wrong):
     def noise(x):
         return np.sin(1e9 * x) * 1e30
 
-    x = normal(4)
-    assert passes(noise, [x], np.zeros(4, np.float32))
-    assert not passes(noise, [x], np.array([0, 0, wrong, 0], np.float32))
+    actual = np.array([0, 0, wrong, 0], np.float32)
+    rejected = eo.check(noise, [normal(4)], actual, accept="rounding").rejected
+    assert (rejected.count, rejected.first.index) == (1, [2])
 
 
 def test_a_reference_may_reject_the_inputs_of_a_probe():

@@ -5,7 +5,7 @@
 #include "io/output_file.hpp"
 #include "io/paths.hpp"
 #include "verify/base/wording.hpp"
-#include "verify/compare/tolerance.hpp"
+#include "verify/compare/accept_option.hpp"
 #include "verify/entry_points.hpp"
 #include "verify/files/directory_check.hpp"
 #include "verify/files/output_files.hpp"
@@ -144,7 +144,7 @@ Verdict check(const FileCall& call, const CheckRequest& request) {
   parse_allowed(request.options.allow);
   const CheckOptions& options = request.options;
   OpenCall open(call, request.actual);
-  parse_tolerance(options.accept, open.result.dtype, true);
+  validate_rules(options.accept, open.result.dtype, true);
   std::optional<io::InputFile> prefill;
   if (request.prefill) {
     prefill = open_as(io::path_of(*request.prefill),
@@ -172,7 +172,7 @@ Verdict compare(const std::string& expected, bool round_expected, const CheckReq
     rounded_to = type.dtype =
         io::InputFile(actual, io::OpenOptions{.may_be_padded = true}).type().dtype;
   }
-  parse_tolerance(options.accept, type.dtype, false);
+  validate_rules(options.accept, type.dtype, false);
   const OutputFiles files(actual, std::nullopt, type, options.progress);
   const Tensor golden = expected_file.read(options.progress);
   return files.check(request.actual, signature_of_golden(golden, rounded_to), {}, options);

@@ -3,7 +3,7 @@
 #include <cstdio>
 
 #include "core/progress.hpp"
-#include "verify/compare/tolerance.hpp"
+#include "verify/compare/accept_option.hpp"
 #include "verify/entry_points.hpp"
 #include "verify/observe/case_loop.hpp"
 #include "verify/operators/golden_faults.hpp"
@@ -21,8 +21,13 @@ namespace {
 void validate_options(const Signature& signature, const std::vector<CaseSpec>& cases,
                       const SweepOptions& options) {
   require_modelled(signature, {options.accept, options.allow});
-  for (const CaseSpec& spec : cases)
-    parse_tolerance(options.accept, spec.result_type().dtype, true);
+  for (const CaseSpec& spec : cases) {
+    std::vector<DType> inputs;
+    for (const TensorType& input : spec.input_types()) inputs.push_back(input.dtype);
+    const std::vector<TensorType> outputs = spec.output_types();
+    for (std::size_t k = 0; k < outputs.size(); ++k)
+      tolerance_for(options.accept, signature, k, outputs[k].dtype, inputs);
+  }
   if (options.max_failures.value_or(1) < 1) {
     refuse(ErrorCode::argument, "sweep: max_failures is {}; it must be 1 or more",
            options.max_failures.value_or(1));

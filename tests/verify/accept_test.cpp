@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include <exactops/verify/check.hpp>
+#include <exactops/verify/reference.hpp>
 
 #include "support/refusal.hpp"
 #include "support/tensors.hpp"
@@ -328,6 +329,47 @@ TEST(Accept, CloseDoesNotOverflow) {
   const auto of = [](double x) { return make(DType::float64, {std::bit_cast<std::uint64_t>(x)}); };
   EXPECT_FALSE(verify::compare(of(1.7e308), of(-1.7e308), {"close:1.5,0"}).passed);
   EXPECT_TRUE(verify::compare(of(1.7e308), of(-1.7e308), {"close:2.5,0"}).passed);
+}
+
+// (x + 4096) - 4096, in the precision that it is given. It is x, and float32 loses 12 bits of it.
+void add_and_subtract(const std::vector<ConstView>& inputs, const View& out) {
+  const auto fill = [&]<class T>(T shift) {
+    const auto* const x = static_cast<const T*>(inputs[0].data());
+    for (std::int64_t i = 0; i < out.element_count(); ++i) {
+      static_cast<T*>(out.data())[i] = x[i] + shift - shift;
+    }
+  };
+  out.dtype() == f32 ? fill(4096.0F) : fill(4096.0);
+}
+
+TEST(Accept, RoundingIsTheDefaultOfASignatureAndExactStaysExact) {
+  const verify::Reference reference(add_and_subtract,
+                                    {.inputs = {{"x", "N"}}, .outputs = {{"out", "N"}}});
+  const Tensor x = make(f32, {one, bits(1.5F)});
+  const Tensor near = make(f32, {one + 2, bits(1.5F)});
+  const verify::Report report = verify::check(reference, {x}, near);
+  EXPECT_TRUE(report.passed) << report.text;
+  EXPECT_GT(report.margin.value_or(0), 0);
+  EXPECT_LT(report.margin.value_or(1), 1);
+  EXPECT_GE(report.resolution.value_or(0), 8);
+  EXPECT_FALSE(verify::check(reference, {x}, near, {"exact"}).passed);
+  EXPECT_FALSE(verify::check(reference, {x}, near, {"rounding,out=ulp:1"}).passed);
+  EXPECT_TRUE(verify::check(reference, {x}, near, {"exact,float32=ulp:2"}).passed);
+}
+
+TEST(Accept, RoundingGivesFloat32OnlyToAReferenceThatTakesIt) {
+  const Tensor x = make(f32, {bits(1.1F)});
+  // 1.1 to the nearest multiple of 2^-11.
+  const Tensor lossy = make(f32, {bits(2253 * 0x1p-11F)});
+  const auto checked = [&](bool takes_float32) {
+    const verify::Reference reference(add_and_subtract, {.takes_float32 = takes_float32});
+    return verify::check(reference, {x}, lossy, {"rounding"});
+  };
+  EXPECT_TRUE(checked(true).passed);
+  const verify::Report report = checked(false);
+  ASSERT_TRUE(report.rejected.first);
+  EXPECT_EQ(report.rejected.first->unrounded, double{1.1F});
+  EXPECT_LT(report.rejected.first->bound.value_or(1), 1e-5);
 }
 
 }  // namespace

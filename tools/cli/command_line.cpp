@@ -67,7 +67,7 @@ class CommandLine {
     add_optional(check_app, "--junit", arguments_.junit, "Also write the verdicts as JUnit XML");
     add_optional(check_app, "--html", arguments_.html,
                  "Also write the report as a page with pictures");
-    add_verdict(check_app, "divide-ulp:N, ascend950, ");
+    add_verdict(check_app, "rounding[:STEPS], divide-ulp:N, ascend950, ");
 
     CLI::App& compare_app = add("compare", "Compare two files", compare,
                                 "golden.npy device.npy --accept ulp:1", file_help);

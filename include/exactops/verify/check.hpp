@@ -29,8 +29,9 @@ struct CompareOptions {
 };
 
 struct CheckOptions {
-  // As the command's --accept and --allow.
-  std::string accept = "exact";
+  // As the command's --accept and --allow. By default the rule is `rounding` for a reference with a
+  // signature, and otherwise `exact`.
+  std::string accept{};
   std::vector<std::string> allow{};
   Options options{};
   Progress progress{};
@@ -48,6 +49,10 @@ struct Mismatch {
   std::vector<std::uint64_t> inputs;
   std::uint64_t expected = 0;
   std::uint64_t actual = 0;
+  // Under the rule `rounding`: the reference's result, and how far from it a kernel may be before
+  // it rounds. For a complex number they are those of the part with the larger error.
+  std::optional<double> unrounded{};
+  std::optional<double> bound{};
 };
 
 // The mismatches that the rule does not accept.
@@ -76,6 +81,11 @@ struct Report {
   std::optional<Mismatch> first{};
   std::optional<Mismatch> worst{};
   Rejected rejected{};
+  // Under the rule `rounding`, over all outputs: the largest error as a share of its bound, the
+  // median bound in ULP, and the elements whose bound accepts nearly anything.
+  std::optional<double> margin{};
+  std::optional<double> resolution{};
+  std::int64_t untested = 0;
   // Of an operator with several outputs, the one that the figures above are about: the first that
   // failed. The text and the JSON have all of them.
   std::string output{};

@@ -40,7 +40,8 @@ struct SweepOptions {
   // all, or any of contiguous, offset, padded, transposed, strided, reversed, expanded and
   // in-place.
   std::vector<std::string> layouts{"contiguous"};
-  std::string accept = "exact";
+  // As in CheckOptions.
+  std::string accept{};
   std::vector<std::string> allow{};
   std::uint64_t seed = 0;
   Options options{};
@@ -112,6 +113,10 @@ struct SweepReport {
   std::int64_t skipped = 0;
   // The report with pictures, as one HTML page that needs no other file.
   std::string html{};
+  // As in Report, over all cases and outputs.
+  std::optional<double> margin{};
+  std::optional<double> resolution{};
+  std::int64_t untested = 0;
 };
 
 // The kernel is called on this thread. An exception from it fails that case. The gather's sections

@@ -69,9 +69,7 @@ Tolerance tolerance_with_default(std::string_view accept, const Signature& signa
                                  std::size_t output, DType dtype, const std::vector<DType>& inputs,
                                  std::string_view fallback) {
   std::vector<std::string> keys{signature.outputs[output].name, std::string(name_of(dtype))};
-  const auto first_float = std::find_if(inputs.begin(), inputs.end(),
-                                        [](DType each) { return ElementType(each).is_float(); });
-  if (first_float != inputs.end()) keys.emplace_back(name_of(*first_float));
+  if (const auto working = working_dtype(signature, inputs)) keys.emplace_back(name_of(*working));
   keys.emplace_back();
   Tolerance rule =
       parse_tolerance(rule_for(accept, signature, keys, fallback), dtype, signature.has_operator);
@@ -97,6 +95,14 @@ std::string_view default_rule(const Signature& signature) {
   return signature.has_dimensions && signature.widens ? "rounding" : "exact";
 }
 
+std::optional<DType> working_dtype(const Signature& signature, const std::vector<DType>& inputs) {
+  for (std::size_t k = 0; k < inputs.size(); ++k) {
+    const bool is_fixed = inputs.size() == signature.inputs.size() && signature.inputs[k].dtype;
+    if (ElementType(inputs[k]).is_float() && !is_fixed) return inputs[k];
+  }
+  return std::nullopt;
+}
+
 Tolerance tolerance_for(std::string_view accept, const Signature& signature, std::size_t output,
                         DType dtype, const std::vector<DType>& inputs) {
   return tolerance_with_default(accept, signature, output, dtype, inputs, default_rule(signature));
@@ -110,6 +116,14 @@ Tolerance tolerance_for(std::string_view accept, const Comparison& comparison) {
                                 comparison.type.dtype, inputs,
                                 has_bound ? std::string_view(comparison.golden->bound_rule)
                                           : default_rule(*comparison.signature));
+}
+
+void validate_rules(std::string_view accept, DType dtype, bool has_inputs) {
+  const std::vector<AcceptEntry> entries = entries_of(accept);
+  for (const AcceptEntry& entry : entries) {
+    const bool is_for_all = entries.size() == 1 && entry.key.empty();
+    parse_tolerance(entry.rule, is_for_all ? dtype : DType::float32, has_inputs);
+  }
 }
 
 bool may_use_rounding(std::string_view accept, const Signature& signature) {

@@ -105,17 +105,24 @@ ElementBound OutputBound::at(const Sample& sample, int part) const {
   return {result.value, std::isfinite(error) ? error + precision_.narrow_underflow : 0};
 }
 
-double OutputBound::share(const Sample& sample) const {
-  double largest = 0;
+std::pair<double, int> OutputBound::worst_part(const Sample& sample) const {
+  std::pair<double, int> worst{0, 0};
   for_each_error(
       comparison_.type, sample, [&](int part) { return at(sample, part).centre; },
       [&](int part, double error) {
         const double radius = at(sample, part).radius;
         if (error == 0 && radius >= 0) return;
-        largest =
-            radius > 0 && error < inexcusable ? std::max(largest, error / radius) : inexcusable;
+        worst = std::max(worst,
+                         {radius > 0 && error < inexcusable ? error / radius : inexcusable, part});
       });
-  return largest;
+  return worst;
+}
+
+double OutputBound::share(const Sample& sample) const { return worst_part(sample).first; }
+
+ElementBound OutputBound::deciding_bound(const Sample& sample) const {
+  const auto [centre, radius] = at(sample, worst_part(sample).second);
+  return {centre, std::max(radius, 0.0)};
 }
 
 void OutputBound::add_elements(const ChunkReader& reader, BoundFigures& figures) const {

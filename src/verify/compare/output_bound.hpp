@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 
 #include "verify/compare/bound_figures.hpp"
 #include "verify/compare/comparison.hpp"
@@ -23,10 +24,15 @@ class OutputBound {
   [[nodiscard]] ElementBound at(const Sample& sample, int part) const;
   // The error of a mismatch as a share of its bound. It passes if that is at most 1.
   [[nodiscard]] double share(const Sample& sample) const;
+  // The bound of the part that decides that share. Its radius is not negative.
+  [[nodiscard]] ElementBound deciding_bound(const Sample& sample) const;
   // Adds each of the chunk's elements, with no regard to its error.
   void add_elements(const ChunkReader& reader, BoundFigures& figures) const;
 
  private:
+  // The largest share, and the part that has it.
+  [[nodiscard]] std::pair<double, int> worst_part(const Sample& sample) const;
+
   const Comparison& comparison_;
   Precision precision_;
   // The library's operators need none, since their bound follows from a sample's inputs.

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "verify/base/wording.hpp"
+#include "verify/compare/accept_option.hpp"
+#include "verify/diagnose/narrow_steps.hpp"
 #include "verify/sweep/case_list.hpp"
 
 namespace exactops::verify {
@@ -108,6 +110,10 @@ class Advisor {
         remedies.back().allow.emplace_back(finding.cause->id);
       }
     }
+    if (const std::optional<Remedy> steps = find_narrow_steps(log_, diagnosis_, access_)) {
+      remedies.push_back(*steps);
+      return remedies;
+    }
     const bool has_errors =
         every_output([&](const Comparison& comparison, const Observation& seen) {
           return errors_.add(comparison, comparator_for(comparison, access_.options), seen.id);
@@ -137,9 +143,15 @@ class Advisor {
     });
   }
 
+  [[nodiscard]] std::string own_rule() const {
+    const std::string given = name_key(access_.options.accept);
+    const Signature& signature = *diagnosis_.cases[0].observation->spec.signature;
+    return given.empty() ? std::string(default_rule(signature)) : given;
+  }
+
   // A case that passed under `exact`, or under a tighter `ulp`, passes under the offered rule too.
   [[nodiscard]] bool is_any_rule_wider() const {
-    const std::string rule = name_key(access_.options.accept);
+    const std::string rule = own_rule();
     return log_.observations.size() == diagnosis_.cases.size() || rule == "exact" ||
            rule == "bits" || rule.starts_with("ulp");
   }
@@ -151,7 +163,7 @@ class Advisor {
     std::vector<std::string> rules{"exact"};
     // In float32, divide-ulp is about the same as ulp.
     const DType dtype = diagnosis_.cases[0].observation->outputs[0].type.dtype;
-    if (signature.divides && size_of(dtype) == 2 && name_key(access_.options.accept) == "exact") {
+    if (signature.divides && size_of(dtype) == 2 && own_rule() == "exact") {
       rules.insert(rules.end(), {"divide-ulp:1", "divide-ulp:2", "divide-ulp:4"});
     }
     if (errors_.ulps != 0U) rules.push_back(fmt::format("ulp:{}", errors_.ulps.value_or(0)));

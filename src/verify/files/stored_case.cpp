@@ -4,7 +4,7 @@
 
 #include "io/bytes.hpp"
 #include "io/paths.hpp"
-#include "verify/compare/tolerance.hpp"
+#include "verify/compare/accept_option.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -33,7 +33,7 @@ StoredCase::StoredCase(fs::path directory, CaseJson description, CheckOptions op
       manifest_(read_manifest(directory_)),
       options_(std::move(options)) {
   options_.options.float64 = description_.float64;
-  parse_tolerance(options_.accept, description_.result.dtype, true);
+  validate_rules(options_.accept, description_.result.dtype, true);
   for (std::size_t k = 0; k < description_.inputs.size(); ++k) {
     inputs_.push_back(
         open(description_.inputs[k], description_.input_type(k)).read(options_.progress));

@@ -54,6 +54,11 @@ OutputCheck check_output(const Comparison& comparison, const CheckOptions& optio
     check.operands.push_back(
         {comparison.signature->operand_name(k), comparison.operands[k].dtype()});
   }
+  for (const Tally* tally : {&statistics->mismatches, &statistics->rejected}) {
+    if (!rule.bound() || tally->count == 0) continue;
+    for (const Sample& sample : {*tally->first, *tally->worst})
+      check.bounds[sample.index] = rule.bound()->deciding_bound(sample);
+  }
   if (!check.passed && comparison.faults) {
     check.allowed_values =
         find_allowed_values(comparison, rule, allowed, *statistics->rejected.first);
@@ -80,6 +85,12 @@ std::string OutputCheck::pattern(const Tally& tally) const {
 
 std::vector<std::string> OutputCheck::shared_traits() const {
   return passed ? wrong().traits.describe(wrong().count) : statistics->profile.describe_values();
+}
+
+BoundFigures Observation::bound_figures() const {
+  BoundFigures figures;
+  for (const OutputCheck& output : outputs) figures.merge(output.score.bound);
+  return figures;
 }
 
 const OutputCheck* Observation::wrong_output() const {

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -58,12 +59,16 @@ struct OutputCheck {
   std::string figures{};
   std::vector<Operand> operands{};
   std::vector<AllowedValue> allowed_values{};
+  // Under the rule `rounding`: those of the first and the worst elements, by their index.
+  std::map<std::int64_t, ElementBound> bounds{};
 };
 
 struct Observation {
   [[nodiscard]] bool has_output() const { return ending.kind == Ending::Kind::returned; }
   [[nodiscard]] bool is_declined() const { return ending.kind == Ending::Kind::declined; }
   [[nodiscard]] bool failed() const { return fingerprint != 0; }
+  // Of all outputs together.
+  [[nodiscard]] BoundFigures bound_figures() const;
   // The first output that has rejected elements, or null.
   [[nodiscard]] const OutputCheck* wrong_output() const;
 

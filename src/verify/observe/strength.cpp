@@ -137,6 +137,13 @@ void Strength::add(const Observation& seen, const std::vector<Comparison>& compa
   auto& outputs = tried_[seen.spec.dtypes_text()];
   for (const Comparison& each : comparisons)
     try_useless_kernels(each, options, outputs[each.output_name]);
+  for (const OutputCheck& output : seen.outputs) {
+    const BoundFigures& figures = output.score.bound;
+    if (figures.elements == 0) continue;
+    outputs[output.name].bounded_cases += 1;
+    outputs[output.name].untested_cases +=
+        static_cast<double>(figures.untested) / static_cast<double>(figures.elements);
+  }
 }
 
 void Strength::try_useless_kernels(const Comparison& comparison, const CheckOptions& options,
@@ -171,6 +178,12 @@ std::string Strength::weakness(const std::string& dtypes) const {
   for (const auto& [name, tried] : outputs) {
     const std::string subject = outputs.size() == 1 ? "output" : name;
     if (!tried.has_elements) return fmt::format("the {} is empty", subject);
+    if (2 * tried.untested_cases > tried.bounded_cases) {
+      return fmt::format(
+          "most of {} is untested: its bounds are so wide that they accept nearly "
+          "anything",
+          outputs.size() == 1 ? "the output" : name);
+    }
     for (std::size_t i = 0; i < useless_kernels.size(); ++i) {
       if (tried.has_failed[i]) continue;
       return fmt::format("a kernel that {}{} would pass too", useless_kernels[i],

@@ -23,13 +23,18 @@ class Strength {
   void add(const Observation& seen, const std::vector<Comparison>& comparisons,
            const CheckOptions& options);
 
-  // A phrase on a useless kernel that every case of these dtypes would have passed, or nothing.
+  // A phrase on a useless kernel that every case of these dtypes would have passed, or on an output
+  // that is mostly untested, or nothing.
   [[nodiscard]] std::string weakness(const std::string& dtypes) const;
 
  private:
   struct Tried {
     bool has_elements = false;
     std::bitset<3> has_failed;
+    // Under the rule `rounding`: the cases, and the sum of their shares of untested elements. Each
+    // case counts alike, so that one large case does not decide.
+    double bounded_cases = 0;
+    double untested_cases = 0;
   };
 
   static void try_useless_kernels(const Comparison& comparison, const CheckOptions& options,

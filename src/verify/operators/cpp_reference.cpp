@@ -82,6 +82,8 @@ SignaturePtr signature_of(const Reference& reference) {
     named->blame(
         "has several outputs or a scalar, so its function takes (inputs, outputs, scalars)");
   const auto made = std::make_shared<Signature>(*named);
+  made->takes_float32 = reference.options.takes_float32;
+  made->takes_any_dtype = false;
   made->function = [named, &reference](const ReferenceArguments& given) {
     return call_filling(*named, reference, given);
   };

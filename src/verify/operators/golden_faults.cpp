@@ -271,13 +271,6 @@ Faults faults_of_compare(bool is_wide) {
 }
 
 void require_modelled(const Signature& signature, const CheckOptions& options) {
-  const std::string rule = name_key(options.accept);
-  if (signature.is_reference && (rule.starts_with("divideulp") || rule == "ascend950")) {
-    refuse(
-        ErrorCode::argument,
-        "the rule '{}' needs the operator's steps, which the reference {} does not show; use ulp:N",
-        options.accept, signature.name);
-  }
   for (const Cause* cause : parse_allowed(options.allow)) {
     const auto is_among = [&](Faults faults) {
       return std::any_of(cause->variants.begin(), cause->variants.end(),

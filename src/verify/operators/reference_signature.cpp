@@ -100,7 +100,6 @@ SignaturePtr signature_of_reference(ReferenceFunction function, const ReferenceO
   made->is_reference = true;
   made->kernel_inputs = count;
   made->widens = options.widen;
-  made->takes_float32 = options.takes_float32;
   made->has_dimensions = std::any_of(options.inputs.begin(), options.inputs.end(),
                                      [](const Arg& input) { return input.shape.has_value(); });
   if (!made->has_dimensions) {

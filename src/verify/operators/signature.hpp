@@ -133,6 +133,8 @@ struct Signature : std::enable_shared_from_this<Signature> {
   bool widens = false;
   // Whether they may also reach it as float32, to find how much its formula loses there.
   bool takes_float32 = true;
+  // Whether the function is safe with any dtype, as one in Python is. It may still reject one.
+  bool takes_any_dtype = true;
   // The reference's result has this dtype, or that of the input with this index.
   std::variant<int, DType> result_dtype = 0;
   // For a reference that is not elementwise. Without it, the function is called to find the shape.

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/float_state.hpp"
+#include "verify/report/bounds.hpp"
 #include "verify/report/case_text.hpp"
 #include "verify/report/html.hpp"
 
@@ -28,12 +29,17 @@ Json example_json(const OutputCheck& output, const std::optional<Sample>& sample
     const OutputCheck::Operand& operand = output.operands[k];
     inputs.push_back(value_json(operand.dtype, sample->inputs[k], {{"name", operand.name}}));
   }
-  return {{"index", std::vector(index.begin(), index.end())},
-          {"inputs", inputs},
-          {"expected", value_json(output.type.dtype, sample->expected)},
-          {"actual", value_json(output.type.dtype, sample->actual)},
-          {"position", sample->index},
-          {"byte_offset", sample->index * size_of(output.type.dtype)}};
+  Json json{{"index", std::vector(index.begin(), index.end())},
+            {"inputs", inputs},
+            {"expected", value_json(output.type.dtype, sample->expected)},
+            {"actual", value_json(output.type.dtype, sample->actual)},
+            {"position", sample->index},
+            {"byte_offset", sample->index * size_of(output.type.dtype)}};
+  if (const auto bound = output.bounds.find(sample->index); bound != output.bounds.end()) {
+    json["unrounded"] = bound->second.centre;
+    json["bound"] = bound->second.radius;
+  }
+  return json;
 }
 
 void add_examples(Json& json, const OutputCheck& output, const Tally& tally) {
@@ -51,6 +57,7 @@ void add_output(Json& json, const OutputCheck& output) {
   json["max_ulp"] = statistics.mismatches.max_ulp;
   json["rule"] = describe_rule({&output});
   json["figures"] = output.figures;
+  add_bounds(json, output.score.bound);
   for (std::size_t i = 0; i < histogram_labels.size(); ++i) {
     json["ulp_histogram"][std::string(histogram_labels[i])] = statistics.mismatches.histogram[i];
   }
@@ -96,11 +103,16 @@ std::optional<Mismatch> mismatch_of(const OutputCheck& output,
                                     const std::optional<Sample>& sample) {
   if (!sample) return std::nullopt;
   const auto inputs = std::span(sample->inputs).first(output.operands.size());
-  return Mismatch{unravel(sample->index, output.type.shape),
-                  sample->index,
-                  {inputs.begin(), inputs.end()},
-                  sample->expected,
-                  sample->actual};
+  Mismatch mismatch{unravel(sample->index, output.type.shape),
+                    sample->index,
+                    {inputs.begin(), inputs.end()},
+                    sample->expected,
+                    sample->actual};
+  if (const auto bound = output.bounds.find(sample->index); bound != output.bounds.end()) {
+    mismatch.unrounded = bound->second.centre;
+    mismatch.bound = bound->second.radius;
+  }
+  return mismatch;
 }
 
 // All but the text and the JSON.
@@ -118,6 +130,7 @@ Report fields_of(const CaseResult& result) {
   report.causes = ids_of(result.diagnosis.causes());
   report.alternatives = alternatives_of(result.diagnosis);
   report.warnings = seen.warnings;
+  set_bounds(report, seen.bound_figures());
   report.first = mismatch_of(output, mismatches.first);
   report.worst = mismatch_of(output, mismatches.worst);
   report.rejected = {rejected.count, mismatch_of(output, rejected.first),
@@ -131,6 +144,7 @@ Json to_json(const CaseResult& result) {
   const Observation& seen = result.observation();
   Json json{{"passed", result.passed()}};
   add_output(json, seen.has_output() ? *result.main_output() : missing_output(seen));
+  add_bounds(json, seen.bound_figures());
   // The JSON of compare has these keys only if a cause was found.
   if (seen.spec.signature->has_operator || !result.diagnosis.evidence.empty()) {
     add_causes(json, result);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "verify/base/wording.hpp"
+#include "verify/report/bounds.hpp"
 #include "verify/report/page.hpp"
 
 namespace exactops::verify {
@@ -31,6 +32,7 @@ class OutputText {
   // With `describes`, it also says what the wrong values are like, for lack of a cause.
   void write(bool describes) {
     add_counts();
+    page_.say("bounds", describe_bounds(output_.score.bound));
     if (wrong_.count == 0) return;
     if (has_ulps_ && wrong_.count > 1) add_histogram();
     add_example("first", *wrong_.first);
@@ -99,6 +101,12 @@ class OutputText {
                             show("actual", type_, sample.actual) + ";",
                             fmt::format("element {}, byte {}", grouped(sample.index),
                                         grouped(sample.index * size_of(type_.dtype)))});
+    const auto bound = output_.bounds.find(sample.index);
+    if (bound == output_.bounds.end()) return;
+    const auto [centre, radius] = bound->second;
+    page_.say("", radius == 0 ? "with a bound of 0, since no rounding error can change this result"
+                              : fmt::format("the bound is {:.3g} around {:.10g}, before rounding",
+                                            radius, centre));
   }
 
   // A map that is the same all along says nothing.
@@ -173,6 +181,7 @@ std::string to_text(const CaseResult& result, Caller caller) {
   for (const std::string& warning : seen.warnings) page.say("warning", warning);
   const auto spell = [&](const Remedy& remedy) { return "with " + spell_remedy(remedy, caller); };
   page.say("passes", join(result.remedies, spell, ", or "));
+  for (const Remedy& remedy : result.remedies) page.say("", remedy.remark);
   return page.text;
 }
 

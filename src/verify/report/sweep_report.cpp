@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/float_state.hpp"
+#include "verify/report/bounds.hpp"
 #include "verify/report/case_report.hpp"
 #include "verify/report/html.hpp"
 #include "verify/report/sweep_text.hpp"
@@ -32,6 +33,7 @@ Json summary_json(const SweepResult& result, const SweepReport& report) {
             {"proofs", result.coverage.proofs},
             {"left_out", result.coverage.left_out},
             {"warnings", result.coverage.warnings}};
+  add_bounds(json, result.bounds);
   if (result.no_pass) json["error"] = result.no_pass->reason;
   for (const CaseLog::Declined* alike : result.declined()) {
     json["declined"].push_back({{"reason", alike->reason}, {"cases", alike->cases.size()}});
@@ -58,6 +60,7 @@ SweepReport make_report(const SweepResult& result) {
   report.passed = result.passed();
   report.cases = std::ssize(result.log.observations);
   report.skipped = result.declined_cases();
+  set_bounds(report, result.bounds);
   for (const Finding& finding : result.diagnosis.findings) {
     if (finding.cause != nullptr && std::ranges::count(report.causes, finding.cause->id) == 0) {
       report.causes.emplace_back(finding.cause->id);

@@ -6,6 +6,7 @@
 
 #include "core/float_state.hpp"
 #include "verify/base/wording.hpp"
+#include "verify/compare/accept_option.hpp"
 
 namespace exactops::verify {
 
@@ -19,6 +20,7 @@ SweepResult::SweepResult(const CaseLog& cases, const CaseAccess& access, Origin 
   const bool is_one_of_many = access.are_picked && origin.sweep != nullptr &&
                               log.observations.size() == 1 && log.declined.empty();
   if (diagnosis.cases.empty() && !is_one_of_many) no_pass = find_no_pass(log, origin.sweep);
+  for (const Observation& seen : log.observations) bounds.merge(seen.bound_figures());
   if (!log.observations.empty()) coverage = describe_coverage(log);
 }
 
@@ -42,7 +44,9 @@ std::string SweepResult::rule() const {
   for (const Observation& seen : log.observations) {
     for (const OutputCheck& output : seen.outputs) outputs.push_back(&output);
   }
-  return outputs.empty() ? accept : describe_rule(outputs);
+  if (!outputs.empty()) return describe_rule(outputs);
+  if (!accept.empty() || log.observations.empty()) return accept;
+  return std::string(default_rule(*log.observations[0].spec.signature));
 }
 
 std::string title_of(const Finding& finding) {

@@ -41,6 +41,8 @@ struct SweepResult {
   std::vector<Remedy> remedies;
   std::optional<NoPass> no_pass;
   Coverage coverage;
+  // Of all cases together.
+  BoundFigures bounds;
 };
 
 // The cause's id, "no known cause" or "no output".

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "verify/base/wording.hpp"
+#include "verify/report/bounds.hpp"
 #include "verify/report/case_text.hpp"
 #include "verify/report/extent.hpp"
 #include "verify/report/page.hpp"
@@ -38,6 +39,7 @@ class SweepText {
     for (const std::string& sentence : log_.interruptions) page_.say("note", sentence);
     for (const std::string& sentence : log_.option_notes) page_.say("note", sentence);
     add_declined();
+    if (result_.diagnosis.cases.empty()) page_.say("bounds", describe_bounds(result_.bounds));
     if (result_.passed()) add_coverage();
     if (!result_.diagnosis.cases.empty()) add_failures();
     return page_.text;

@@ -55,7 +55,17 @@ ErrorModel::ErrorModel(const Formula& formula, std::size_t output, const Precisi
   if (is_elementwise_ || centres_->shape().size() < 2) return;
   row_length_ = static_cast<std::size_t>(centres_->shape().back());
   for (std::size_t first = 0; first < responses.size(); first += row_length_) {
-    row_sizes_.push_back(mean_magnitude(centres().subspan(first, row_length_)));
+    rows_.push_back({mean_magnitude(centres().subspan(first, row_length_))});
+  }
+}
+
+void ErrorModel::pool_formula_errors() {
+  const auto length = static_cast<double>(row_length_);
+  for (std::size_t row = 0; row < rows_.size(); ++row) {
+    double mean = 0;
+    for (const Response& each : std::span(responses).subspan(row * row_length_, row_length_))
+      mean += each.formula_error / length;
+    rows_[row].formula_error = mean;
   }
 }
 
@@ -81,20 +91,29 @@ double ErrorModel::radius(std::size_t i) const {
   if (is_whole_) return std::max(response.sensitivity * step, response.formula_error);
 
   const double size = std::abs(centre);
-  const double conditioning = sensitivity_factor * step * response.sensitivity;
-  const double formula = formula_factor * response.formula_error * (precision_.unit / 0x1p-24);
+  const double conditioning =
+      sensitivity_factor *
+      (step * response.sensitivity + precision_.wide_step_error * response.parameter_sensitivity);
+  const double terms = response.has_long_sum ? longest_sum_ : std::min(longest_sum_, short_sum);
+  // A result that is not zero and does not move is a constant, and shares no step with its row.
+  const bool shares_row = !rows_.empty() && (response.sensitivity > 0 || size == 0);
+  const Row row = shares_row ? rows_[i / row_length_] : Row();
+
+  // The reference's sums are probably pairwise, and the error of one in sequence grows as a random
+  // walk does.
+  const double formula = (formula_factor + 2 * std::sqrt(terms)) * (precision_.unit / 0x1p-24) *
+                         std::max(response.formula_error, row.formula_error);
 
   // The size of the steps from which a small result may have been left by cancellation, as in
-  // 1 + erf(x). A result that is not zero and does not move is a constant, and has no such steps.
-  const bool shares_row = !row_sizes_.empty() && (response.sensitivity > 0 || size == 0);
+  // 1 + erf(x) or 1 - tanh(x)^2. Only a tail that falls faster than a power is such a remainder.
+  const double before_tail = response.sensitivity > 4 * size ? response.shrunk_size : 0;
   const double largest = largest_input(i);
-  const double typical = std::min(
-      std::max(response.flipped_size, shares_row ? row_sizes_[i / row_length_] : 0), largest);
+  const double typical =
+      std::min(std::max({response.flipped_size, before_tail, row.size}), largest);
 
   // Each addition of a sum in sequence may err in the same direction, by half a unit of the total
   // on average. Cancellation magnifies that, and a logarithm turns it into an absolute error. A
   // sensitivity of twice the result is that of a product, which cancels nothing.
-  const double terms = response.has_long_sum ? longest_sum_ : std::min(longest_sum_, short_sum);
   const double cancelled = std::max(response.sensitivity - 2 * size, 0.0);
   const double sums = terms / 2 * precision_.unit *
                       (std::max(size, std::min(typical, 1.0)) + cancelling_sum_factor * cancelled);

@@ -14,16 +14,20 @@
 namespace exactops::verify {
 
 // A sum of up to so many terms counts as short. A probe tells which results have a longer one.
-inline constexpr double short_sum = 256;
+inline constexpr double short_sum = 64;
 
 // What the probes have found for one result. Sizes are absolute.
 struct Response {
   // The largest change in the result, for each unit of relative change in the inputs.
   double sensitivity = 0;
+  // The same for scalars and integer inputs, which every kernel holds in float32 at least.
+  double parameter_sensitivity = 0;
   // The largest error of the reference itself in float32.
   double formula_error = 0;
   // The largest magnitude of the result when the inputs' signs are flipped.
   double flipped_size = 0;
+  // The same when an input is shrunk toward zero.
+  double shrunk_size = 0;
   bool has_long_sum = false;
   // The least move makes the result jump, as at a threshold or among equal maxima.
   bool is_at_tie = false;
@@ -34,6 +38,9 @@ struct Response {
 class ErrorModel {
  public:
   ErrorModel(const Formula& formula, std::size_t output, const Precision& precision);
+
+  // To be called after a change to any formula_error.
+  void pool_formula_errors();
 
   [[nodiscard]] double radius(std::size_t i) const;
   [[nodiscard]] Bound bound() const;
@@ -59,9 +66,13 @@ class ErrorModel {
   double longest_sum_;
   // The largest finite magnitude in the inputs: at each position if the formula is elementwise.
   std::vector<double> largest_inputs_;
-  // The mean magnitude of each row of results. A vector has none, since its elements often come
-  // from unrelated rows of an input.
-  std::vector<double> row_sizes_;
+  // Means over a row of results, whose elements may share steps.
+  struct Row {
+    double size = 0;
+    double formula_error = 0;
+  };
+  // A vector has none, since its elements often come from unrelated rows of an input.
+  std::vector<Row> rows_;
   std::size_t row_length_ = 1;
 };
 

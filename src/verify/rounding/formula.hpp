@@ -43,9 +43,11 @@ struct Formula {
   // reference cannot take such inputs.
   std::function<Tensors(const Tensors& inputs, double scalar_factor)> call;
   bool has_float_scalars = false;
+  // Whether `call` may also be given float64 in place of an integer input.
+  bool takes_any_dtype = false;
 
-  // The same case with each dimension of size 1 or 2 doubled, by repeating elements. Nothing, if
-  // there is no such dimension. It is null if the dimensions are not known.
+  // The same case with each dimension of size 1 or 2 doubled, by repeating elements, and with no
+  // `outputs`. Nothing, if there is no such dimension. It is null if no dimension may change.
   std::function<std::optional<Formula>()> stretched;
 };
 

@@ -69,6 +69,13 @@ Moves::Tensors Moves::scattered(double size, double least) const {
   });
 }
 
+Moves::Tensors Moves::scaled(double size) const {
+  return changed([&](double value, std::uint64_t, const Formula::Input& input) {
+    const auto number = static_cast<std::uint64_t>(&input - formula_.inputs.data());
+    return value * (1 + size * fraction_of(Random(draw_, number).next()));
+  });
+}
+
 Moves::Tensors Moves::shrunk_alike(double size) const {
   return changed([&](double value, std::uint64_t, const Formula::Input&) {
     const std::uint64_t random = Random(draw_, std::bit_cast<Bits>(std::abs(value))).next();
@@ -87,6 +94,12 @@ Moves::Tensors Moves::flipped(bool at_random) const {
   return changed([=](double value, std::uint64_t random, const Formula::Input& input) {
     const bool may_flip = std::isfinite(value) && -value >= input.low && -value <= input.high;
     return !may_flip ? value : at_random ? value * sign_of(random) : -value;
+  });
+}
+
+Moves::Tensors Moves::faded(std::size_t input) const {
+  return changed([&](double value, std::uint64_t, const Formula::Input& each) {
+    return &each == &formula_.inputs[input] ? value * 0x1p-10 : value;
   });
 }
 

@@ -19,12 +19,16 @@ class Moves {
   // Each value moves by between a half and the whole of `size` times itself, in either direction.
   // The negative size gives the opposite move. No value but zero moves by less than about `least`.
   [[nodiscard]] Tensors scattered(double size, double least = 0) const;
+  // All values of an input grow by one factor, of up to 1 + `size`.
+  [[nodiscard]] Tensors scaled(double size) const;
   // Each value shrinks by up to `size` times itself. Equal magnitudes stay equal.
   [[nodiscard]] Tensors shrunk_alike(double size) const;
   // One value in `period` changes by much, even if it is zero.
   [[nodiscard]] Tensors sparse(std::uint64_t period) const;
   // Signs flip: all of them, or each at random. An infinity, which is often a mask, stays.
   [[nodiscard]] Tensors flipped(bool at_random) const;
+  // One input's values become a thousand times smaller.
+  [[nodiscard]] Tensors faded(std::size_t input) const;
   // Every value is replaced by an ordinary one for which has_watermark is true.
   [[nodiscard]] Tensors watermarked() const;
 

@@ -15,13 +15,17 @@ constexpr double tiny_move = 0x1p-42;
 // A relative response to a tiny move that is above this may be a jump, and not a slope. It
 // is that of a condition number of 2^14. Steeper slopes are left to larger moves.
 constexpr double largest_slope = 0x1p-28;
+// A move of about the size of float32's errors.
+constexpr double small_move = 0x1p-20;
 // A move that makes every rounding in float32 fall anew, and leaves the magnitudes as they are.
 constexpr double nearby_move = 0x1p-6;
-// With one input in 16 changed, a sum of more than short_sum terms stays the same once in 10^7.
-constexpr std::uint64_t sparse_period = 16;
+// With one input in 4 changed, a sum of more than short_sum terms stays the same once in 10^8, and
+// a result of two inputs changes in all of three such moves once in 12.
+constexpr std::uint64_t sparse_period = 4;
+constexpr std::uint64_t sparse_moves = 3;
 // Each move tips a computed tie with a chance of a half, and one sweep may hold thousands.
 constexpr std::uint64_t moves_at_ties = 24;
-constexpr std::uint64_t moves_when_stretched = 4;
+constexpr std::uint64_t moves_when_stretched = 3;
 
 // What is not finite says nothing about the size of a rounding error.
 double gap(double a, double b) {
@@ -35,6 +39,13 @@ bool same_bits(double a, double b) { return std::bit_cast<Bits>(a) == std::bit_c
 
 // A slope responds to a tiny move far less than to a real one, and a jump responds alike to both.
 bool is_jump(double tiny_change, double change) { return tiny_change > change / 16; }
+
+// From the results for a small move and for the same move made tiny. It is 0 at a jump.
+double slope_of(double unmoved, double moved_result, double nudged_result) {
+  if (is_jump(gap(nudged_result, unmoved), gap(moved_result, unmoved))) return 0;
+  // The lesser, since the small move may have crossed a threshold.
+  return std::min(gap(moved_result, unmoved) / small_move, gap(nudged_result, unmoved) / tiny_move);
+}
 
 const double* values_of(const WipedTensor& tensor) {
   return static_cast<const double*>(tensor->data());
@@ -67,7 +78,7 @@ Prober::Prober(Formula formula, Steps steps)
     : formula_(std::move(formula)),
       precision_(steps, formula_.is_float64),
       // Float64 cannot measure a move of its own rounding errors, so a larger one is scaled down.
-      move_size_(std::max(precision_.step_error, Precision(Steps::float32, false).step_error)) {
+      move_size_(std::max(precision_.step_error, small_move)) {
   for (std::size_t k = 0; k < formula_.outputs.size(); ++k) {
     models_.emplace_back(formula_, k, precision_);
   }
@@ -82,30 +93,37 @@ Prober::Prober(Formula formula, Steps steps)
 bool Prober::probe_further() {
   // Those that most often settle an honest kernel's case come first. Random ones recur, since one
   // draw may happen to leave a result where it was.
-  using P = Prober;
-  static constexpr std::array schedule{&P::try_tiny_move,
-                                       &P::try_tiny_move,
-                                       &P::try_all_signs_flipped,
-                                       &P::find_long_sums,
-                                       &P::try_float32,
-                                       &P::try_tiny_move,
-                                       &P::try_move_and_its_opposite,
-                                       &P::try_random_signs,
-                                       &P::try_float32_nearby,
-                                       &P::try_tiny_move,
-                                       &P::try_move_and_its_opposite,
-                                       &P::try_moved_scalars,
-                                       &P::try_stretched_case,
-                                       &P::try_random_signs,
-                                       &P::try_float32_nearby,
-                                       &P::try_move_and_its_opposite,
-                                       &P::try_tiny_move,
-                                       &P::try_move_and_its_opposite,
-                                       &P::try_random_signs,
-                                       &P::try_float32_nearby,
-                                       &P::try_move_and_its_opposite,
-                                       &P::try_move_and_its_opposite,
-                                       &P::try_moves_that_keep_ties};
+  static constexpr std::array schedule{&Prober::try_tiny_move,
+                                       &Prober::try_tiny_move,
+                                       &Prober::try_all_signs_flipped,
+                                       &Prober::try_float32,
+                                       &Prober::try_tiny_move,
+                                       &Prober::try_moved_integers,
+                                       &Prober::try_moved_scalars,
+                                       &Prober::find_long_sums,
+                                       &Prober::try_move_and_its_opposite,
+                                       &Prober::try_faded_inputs,
+                                       &Prober::try_random_signs,
+                                       &Prober::try_float32_scaled,
+                                       &Prober::try_tiny_move,
+                                       &Prober::try_move_and_its_opposite,
+                                       &Prober::try_stretched_case,
+                                       &Prober::try_float32_scattered,
+                                       &Prober::try_move_of_a_long_sum,
+                                       &Prober::try_random_signs,
+                                       &Prober::try_float32_scaled,
+                                       &Prober::try_move_and_its_opposite,
+                                       &Prober::try_tiny_move,
+                                       &Prober::try_float32_scattered,
+                                       &Prober::try_move_and_its_opposite,
+                                       &Prober::try_random_signs,
+                                       &Prober::try_float32_scaled,
+                                       &Prober::try_move_and_its_opposite,
+                                       &Prober::try_float32_scattered,
+                                       &Prober::try_float32_scaled,
+                                       &Prober::try_move_of_a_long_sum,
+                                       &Prober::try_move_and_its_opposite,
+                                       &Prober::try_moves_that_keep_ties};
   if (probes_made_ == schedule.size()) return false;
   (this->*schedule[probes_made_])(Moves(formula_, probes_made_));
   ++probes_made_;
@@ -165,20 +183,46 @@ void Prober::find_copies() {
   }
 }
 
-void Prober::note_slopes(const Results& moved) {
+void Prober::try_tiny_move(const Moves& moves) {
   const auto note = [](Response& response, double centre, double value) {
     const double change = gap(value, centre);
     if (change <= largest_slope * std::abs(centre))
       raise_to(response.sensitivity, change / tiny_move);
   };
-  for_each_result(note, moved);
+  for_each_result(note, call(moves.scattered(tiny_move)));
 }
 
-void Prober::try_tiny_move(const Moves& moves) { note_slopes(call(moves.scattered(tiny_move))); }
+void Prober::note_parameter_slopes(const Results& moved, const Results& nudged) {
+  const auto note = [&](Response& response, double centre, double moved_result,
+                        double nudged_result) {
+    raise_to(response.parameter_sensitivity, slope_of(centre, moved_result, nudged_result));
+  };
+  for_each_result(note, moved, nudged);
+}
 
-// A kernel gets its scalars in float32. They move by themselves, since one may be a switch.
+// Scalars move by themselves, since one may be a switch that makes every result jump.
 void Prober::try_moved_scalars(const Moves& moves) {
-  if (formula_.has_float_scalars) note_slopes(call(moves.unchanged(), 1 + tiny_move));
+  if (!formula_.has_float_scalars) return;
+  const Results moved = call(moves.unchanged(), 1 + small_move);
+  note_parameter_slopes(moved, call(moves.unchanged(), 1 + tiny_move));
+}
+
+// An integer may be a factor, as a position is in a rotary embedding's angle. A reference that uses
+// it as an index rejects a float, or jumps.
+void Prober::try_moved_integers(const Moves& moves) {
+  for (std::size_t k = 0; formula_.takes_any_dtype && k < formula_.inputs.size(); ++k) {
+    const ElementType type(formula_.inputs[k].values->dtype());
+    if (type.is_float() || type.dtype == DType::boolean) continue;
+    Formula alone;
+    alone.inputs = {{parts_as_float64(formula_.inputs[k].values)}};
+    const auto results_for = [&](double size) {
+      Formula::Tensors inputs = moves.unchanged();
+      inputs[k] = Moves(alone, k).scattered(size)[0];
+      return call(inputs);
+    };
+    const Results moved = results_for(small_move);
+    if (!moved.empty()) note_parameter_slopes(moved, results_for(tiny_move));
+  }
 }
 
 void Prober::find_ties(const Moves& moves, const Results& forth, const Results& back) {
@@ -208,6 +252,19 @@ void Prober::try_move_and_its_opposite(const Moves& moves) {
   for_each_result(note, forth, back);
 }
 
+// The error of a long sum can be large enough for its square to matter, as in the variance of a
+// constant row.
+void Prober::try_move_of_a_long_sum(const Moves& moves) {
+  double size = 0;
+  for (const ErrorModel& model : models_) raise_to(size, model.longest_sum() / 2 * precision_.unit);
+  if (size <= move_size_ || !knows_ties_) return;
+  const auto note = [&](Response& response, double centre, double value) {
+    if (response.has_long_sum && !response.is_at_tie)
+      raise_to(response.sensitivity, gap(value, centre) / size);
+  };
+  for_each_result(note, call(moves.scattered(size)));
+}
+
 // A kernel sees a tie between inputs, or with a constant, exactly, and these moves all fall on one
 // side of it. They fall on both sides of a computed tie, such as 127 * x / max at 63.5.
 void Prober::try_moves_that_keep_ties(const Moves& moves) {
@@ -233,17 +290,16 @@ void Prober::try_stretched_case(const Moves& /*moves*/) {
     }
     return as_float64(std::move(results));
   };
-  const auto note = [&](Response& response, double, double unmoved, double moved, double nudged) {
-    const double change = gap(moved, unmoved);
-    if (is_jump(gap(nudged, unmoved), change) || response.is_at_tie) return;
-    // The lesser of the two, since the repeated case may lie near a threshold that this one does
-    // not.
-    raise_to(response.sensitivity, std::min(change / move_size_, gap(nudged, unmoved) / tiny_move));
+  const auto note = [&](Response& response, double, double unmoved, double moved_result,
+                        double nudged_result) {
+    if (!response.is_at_tie)
+      raise_to(response.sensitivity, slope_of(unmoved, moved_result, nudged_result));
   };
   const Results unmoved = shrunk_back(longer->call(Moves(*longer, 0).unchanged(), 1));
   for (std::uint64_t draw = 0; draw < moves_when_stretched && !unmoved.empty(); ++draw) {
     const Moves moves(*longer, draw);
-    const Results moved = shrunk_back(longer->call(moves.scattered(move_size_), 1));
+    note_flipped(shrunk_back(longer->call(moves.flipped(true), 1)));
+    const Results moved = shrunk_back(longer->call(moves.scattered(small_move), 1));
     for_each_result(note, unmoved, moved, shrunk_back(longer->call(moves.scattered(tiny_move), 1)));
   }
 }
@@ -253,6 +309,7 @@ void Prober::note_formula_errors(const Results& narrow, const Results& wide) {
     raise_to(response.formula_error, gap(a, b));
   };
   for_each_result(note, narrow, wide);
+  for (ErrorModel& model : models_) model.pool_formula_errors();
 }
 
 void Prober::try_float32(const Moves& moves) {
@@ -264,10 +321,19 @@ void Prober::try_float32(const Moves& moves) {
 }
 
 // One run in float32 may round luckily, so the formula is tried on neighbouring inputs too.
-void Prober::try_float32_nearby(const Moves& moves) {
-  const Formula::Tensors inputs = with_floats_as(DType::float32, moves.scattered(nearby_move));
+void Prober::compare_precisions(const Formula::Tensors& moved) {
+  const Formula::Tensors inputs = with_floats_as(DType::float32, moved);
   const Results narrow = call(inputs);
   if (!narrow.empty()) note_formula_errors(narrow, call(with_floats_as(DType::float64, inputs)));
+}
+
+void Prober::try_float32_scattered(const Moves& moves) {
+  compare_precisions(moves.scattered(nearby_move));
+}
+
+// This keeps what makes a row hard, such as a mean that is far greater than its spread.
+void Prober::try_float32_scaled(const Moves& moves) {
+  compare_precisions(moves.scaled(nearby_move));
 }
 
 void Prober::note_flipped(const Results& flipped) {
@@ -281,16 +347,27 @@ void Prober::try_all_signs_flipped(const Moves& moves) { note_flipped(call(moves
 
 void Prober::try_random_signs(const Moves& moves) { note_flipped(call(moves.flipped(true))); }
 
+void Prober::try_faded_inputs(const Moves& moves) {
+  const auto note = [](Response& response, double, double value) {
+    raise_to(response.shrunk_size, gap(value, 0));
+  };
+  for (std::size_t k = 0; k < formula_.inputs.size(); ++k) {
+    if (formula_.inputs[k].values->dtype() == DType::float64)
+      for_each_result(note, call(moves.faded(k)));
+  }
+}
+
 // A long axis need not be summed over, and a result that is not should keep a tight bound.
-void Prober::find_long_sums(const Moves& moves) {
+void Prober::find_long_sums(const Moves& /*moves*/) {
   const auto is_short = [](const ErrorModel& model) { return model.longest_sum() <= short_sum; };
   if (std::all_of(models_.begin(), models_.end(), is_short)) return;
-  const Results results = call(moves.sparse(sparse_period));
-  if (results.empty()) for_each_result([](Response& each, double) { each.has_long_sum = true; });
+  for_each_result([](Response& response, double) { response.has_long_sum = true; });
   const auto note = [](Response& response, double centre, double value) {
-    response.has_long_sum = value != centre;
+    response.has_long_sum &= value != centre;
   };
-  for_each_result(note, results);
+  for (std::uint64_t draw = 0; draw < sparse_moves; ++draw) {
+    for_each_result(note, call(Moves(formula_, draw).sparse(sparse_period)));
+  }
 }
 
 }  // namespace exactops::verify

@@ -30,17 +30,22 @@ class Prober {
   void try_tiny_move(const Moves& moves);
   void try_move_and_its_opposite(const Moves& moves);
   void try_moves_that_keep_ties(const Moves& moves);
+  void try_move_of_a_long_sum(const Moves& moves);
   void try_moved_scalars(const Moves& moves);
+  void try_moved_integers(const Moves& moves);
   void try_stretched_case(const Moves& moves);
   void try_float32(const Moves& moves);
-  void try_float32_nearby(const Moves& moves);
+  void try_float32_scattered(const Moves& moves);
+  void try_float32_scaled(const Moves& moves);
   void try_all_signs_flipped(const Moves& moves);
   void try_random_signs(const Moves& moves);
+  void try_faded_inputs(const Moves& moves);
   void find_long_sums(const Moves& moves);
 
   [[nodiscard]] Results call(const Formula::Tensors& inputs, double scalar_factor = 1) const;
   void find_ties(const Moves& moves, const Results& forth, const Results& back);
-  void note_slopes(const Results& moved);
+  void compare_precisions(const Formula::Tensors& moved);
+  void note_parameter_slopes(const Results& moved, const Results& nudged);
   void note_formula_errors(const Results& narrow, const Results& wide);
   void note_flipped(const Results& flipped);
   // Calls visit(response, centre, one value from each of the results), if none of them is empty.

@@ -16,13 +16,16 @@ inline constexpr std::array<std::string_view, 4> step_names{"float32", "float16"
 struct Precision {
   constexpr Precision(Steps steps, bool is_float64)
       : unit(is_float64 && steps == Steps::float32 ? 0x1p-53 : 0x1p-24),
-        step_error(roundings_in_a_chain * unit + narrow_roundings * narrow_unit(steps)),
+        wide_step_error(roundings_in_a_chain * unit),
+        step_error(wide_step_error + narrow_roundings * narrow_unit(steps)),
         least_normal(unit < 0x1p-24 ? 0x1p-1022 : 0x1p-126),
         narrow_underflow(steps == Steps::float16 ? 0x1p-24 : 0) {}
 
   // The largest relative error of one rounding in float32, or in float64 for float64 inputs.
   double unit;
-  // The relative error of a chain of steps, without its long sums.
+  // The relative error of a chain of steps, without its long sums: in that type, and with the
+  // narrow steps too.
+  double wide_step_error;
   double step_error;
   double least_normal;
   // The spacing of float16's subnormals, if steps round to float16. Other types have float32's.

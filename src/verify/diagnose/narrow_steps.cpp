@@ -1,0 +1,79 @@
+#include "verify/diagnose/narrow_steps.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "verify/base/wording.hpp"
+#include "verify/compare/accept_option.hpp"
+#include "verify/operators/golden.hpp"
+
+namespace exactops::verify {
+namespace {
+
+// The one by which `accept` can tell a sweep's cases apart.
+DType key_dtype(const Observation& seen) {
+  return working_dtype(*seen.spec.signature, seen.spec.dtypes).value_or(seen.outputs[0].type.dtype);
+}
+
+bool all_pass(const Diagnosis& diagnosis, const CaseAccess& access, const std::string& accept) {
+  CheckOptions options = access.options;
+  options.accept = accept;
+  return std::ranges::all_of(diagnosis.cases, [&](const CaseDiagnosis& each) {
+    bool passed = false;
+    access.revisit(*each.observation, [&](const std::vector<Comparison>& comparisons) {
+      passed = std::ranges::all_of(comparisons, [&](const Comparison& comparison) {
+        // A stored bound is for one type of steps.
+        const bool is_stored = comparison.golden && !comparison.golden->call;
+        return !is_stored &&
+               passes(comparison, comparator_for(comparison, options), Workers(1, {}));
+      });
+    });
+    return passed;
+  });
+}
+
+}  // namespace
+
+std::optional<Remedy> find_narrow_steps(const CaseLog& log, const Diagnosis& diagnosis,
+                                        const CaseAccess& access) {
+  std::set<DType> failed;
+  ErrorProfile errors;
+  for (const CaseDiagnosis& each : diagnosis.cases) {
+    failed.insert(key_dtype(*each.observation));
+    for (const OutputCheck& output : each.observation->outputs) {
+      if (output.rule != "rounding") return std::nullopt;
+      if (size_of(output.type.dtype) < 4) errors.merge(output.statistics->profile);
+    }
+  }
+  // A cast that truncates would pass too, and is to be fixed.
+  if (errors.is_one_sided()) return std::nullopt;
+  const bool has_one_dtype = std::ranges::all_of(log.observations, [&](const Observation& seen) {
+    return !seen.has_output() || key_dtype(seen) == *failed.begin();
+  });
+
+  // A kernel on 16-bit tensors rounds to their type. One on others may use either width.
+  for (const std::string_view otherwise : {"tf32", "bfloat16"}) {
+    std::vector<std::string> steps;
+    std::vector<std::string> entries;
+    if (!has_one_dtype &&
+        default_rule(*diagnosis.cases[0].observation->spec.signature) != "rounding")
+      entries.emplace_back("rounding");
+    for (const DType dtype : failed) {
+      const bool is_own = dtype == DType::float16 || dtype == DType::bfloat16;
+      const std::string name(is_own ? name_of(dtype) : otherwise);
+      if (std::ranges::count(steps, name) == 0) steps.push_back(name);
+      entries.push_back(has_one_dtype ? "rounding:" + name
+                                      : fmt::format("{}=rounding:{}", name_of(dtype), name));
+    }
+    const std::string accept = join(entries, std::identity(), ",");
+    if (!all_pass(diagnosis, access, accept)) continue;
+    return Remedy{
+        .accept = accept,
+        .remark = fmt::format("The errors are of the size of steps that round to {}. Accept "
+                              "them only if the kernel is meant to have such steps.",
+                              listed(steps, "or"))};
+  }
+  return std::nullopt;
+}
+
+}  // namespace exactops::verify
