@@ -113,7 +113,8 @@ class ChunkReader {
   [[nodiscard]] Places places_unlike_expected(const std::byte* values) const;
 
   [[nodiscard]] Sample sample(std::int64_t i) const {
-    Sample sample{chunk_.first + i, {}, type().load(expected_, i), type().load(actual_, i)};
+    Sample sample{chunk_.first + i, blank_inputs_, type().load(expected_, i),
+                  type().load(actual_, i)};
     for (std::size_t k = 0; k < operand_count_; ++k) {
       sample.inputs[k] = comparison_.operand_types[k].load(operands_[k], i);
     }
@@ -128,6 +129,8 @@ class ChunkReader {
   std::size_t operand_count_;
   // Not cleared, and made on first use: a sweep reads thousands of small outputs.
   std::array<WipedBytes, most_arguments + 3> scratch_;
+  // Copying these zeros takes a few vector moves. To clear as many, GCC uses a slow `rep stos`.
+  std::array<Bits, most_arguments> blank_inputs_{};
   Chunk chunk_{};
   std::array<const std::byte*, most_arguments> operands_{};
   const std::byte* expected_ = nullptr;
