@@ -94,6 +94,16 @@ def test_three_inputs_of_mixed_dtypes():
         eo.sweep(where, lambda c, a, b, out: where(c, a, b), **options)
 
 
+def test_a_narrowed_seventh_input_is_named():
+    def kernel(*inputs, out):
+        narrowed = inputs[6].astype(np.float16).astype(np.float32)
+        np.multiply(inputs[0], narrowed, out=out)
+
+    reference = eo.Reference(lambda *inputs: inputs[0] * inputs[6], inputs=7)
+    report = eo.sweep(reference, kernel, dtypes=["float32"], effort="smoke")
+    assert report.causes == ["narrowed-operand"]
+
+
 def test_four_integer_inputs():
     def mix(a, b, c, d):
         return a * b + (c ^ d)

@@ -24,12 +24,19 @@ std::vector<Faults> any_of_each(std::initializer_list<Fault> first,
 
 // Each of the variants by itself, and then with each one of the refinements.
 std::vector<Faults> each_refined(std::initializer_list<Faults> variants,
-                                 std::initializer_list<Fault> refinements) {
+                                 const std::vector<Fault>& refinements) {
   std::vector<Faults> all(variants);
   for (const Fault refinement : refinements) {
     for (const Faults variant : variants) all.push_back(variant | faults_of(refinement));
   }
   return all;
+}
+
+std::vector<Faults> narrowed_operand_variants() {
+  std::vector<Fault> refinements{narrow_mixed_result};
+  for (std::size_t k = 0; k < most_arguments; ++k) refinements.push_back(only_input(k));
+  return each_refined({faults_of(narrow_to_first_dtype), faults_of(narrow_to_second_dtype)},
+                      refinements);
 }
 
 std::vector<Faults> half_width_variants() {
@@ -178,9 +185,7 @@ std::vector<Cause> make_causes() {
                  "float32 instead.",
        .predict = predict_by_fault_model,
        .shown_by = "values that the narrower dtype cannot hold",
-       .variants = each_refined(
-           {faults_of(narrow_to_first_dtype), faults_of(narrow_to_second_dtype)},
-           {narrow_mixed_result, only_input_0, only_input_1, only_input_2, only_input_3})},
+       .variants = narrowed_operand_variants()},
       {.id = "integer-through-float",
        .kind = rounding,
        .advice = "The integers went through floats, which lose the low bits of large products and "

@@ -67,13 +67,4 @@ std::vector<std::string> blind_spots(const Signature& signature,
   return {"The matrix is square, so exchanging rows and columns cannot show."};
 }
 
-// On rows as short as Qwen3-VL's, an off-by-one bound and no bound give the same output.
-std::string doubt_about(const Signature& signature, std::string_view cause, std::int64_t columns) {
-  const Sections& sections = signature.operation.sections;
-  const bool are_rows_short = (columns - 2) / 3 <= sections[1] && (columns - 3) / 3 <= sections[2];
-  return cause == "ignored-section-bounds" && are_rows_short
-             ? "A bound that is one too high would give the same on rows this short."
-             : "";
-}
-
 }  // namespace exactops::verify

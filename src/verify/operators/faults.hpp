@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "verify/base/sample.hpp"
+
 namespace exactops::verify {
 
 enum class Fault : std::uint8_t {
@@ -36,11 +38,9 @@ enum class Fault : std::uint8_t {
   narrow_to_first_dtype,
   narrow_to_second_dtype,
   narrow_mixed_result,  // to the dtype that the operands were cast to
-  // Of a reference's inputs, only this one is narrowed.
-  only_input_0,
-  only_input_1,
-  only_input_2,
-  only_input_3,
+  // Of a reference's inputs, only one is narrowed. There is one value for each: see only_input.
+  only_first_input,
+  only_last_input = only_first_input + most_arguments - 1,
   narrow_result_to_first_dtype,
   narrow_result_to_second_dtype,
   recover_infinities,
@@ -149,6 +149,16 @@ inline constexpr Faults every_fault = [] {
   return faults;
 }();
 
+constexpr Fault only_input(std::size_t input) {
+  return static_cast<Fault>(static_cast<std::size_t>(Fault::only_first_input) + input);
+}
+
+inline constexpr Faults only_one_input = [] {
+  Faults faults;
+  for (std::size_t k = 0; k < most_arguments; ++k) faults |= Faults(only_input(k));
+  return faults;
+}();
+
 // With these, a fault model takes any actual value for what the output held before.
 inline constexpr Faults faults_that_skip_elements = faults_of(Fault::diagonal_only);
 
@@ -156,8 +166,8 @@ inline constexpr Faults faults_that_skip_elements = faults_of(Fault::diagonal_on
 inline constexpr Faults faults_without_triggers =
     faults_of(Fault::clamp_float32, Fault::approximate_divide, Fault::half_width_operands,
               Fault::half_width_result, Fault::lose_zero_sign, Fault::lose_exact_zero_sign,
-              Fault::shortcut_on_first, Fault::shortcut_on_second, Fault::only_input_0,
-              Fault::only_input_1, Fault::only_input_2, Fault::only_input_3);
+              Fault::shortcut_on_first, Fault::shortcut_on_second) |
+    only_one_input;
 
 // Tells a fault model which mistakes to make in one result, and notes those that it asked about.
 // No other mistake could have changed that result, so a search need not try any other.

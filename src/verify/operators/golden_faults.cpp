@@ -24,9 +24,6 @@ constexpr Faults result_faults = faults_of(
 constexpr Faults cast_faults =
     faults_of(Fault::truncate, Fault::truncate_to_infinity, Fault::ties_away);
 
-constexpr std::array only_input{Fault::only_input_0, Fault::only_input_1, Fault::only_input_2,
-                                Fault::only_input_3};
-
 // For a reference, the first and the second dtype of the narrowing faults are these two.
 struct Narrowing {
   DType dtype;
@@ -185,8 +182,7 @@ class GoldenFaults {
       if (!switches.makes(each.of_operands)) continue;
       change.narrowed_to = each.dtype;
       for (std::size_t k = 0; floats_.size() > 1 && k < inputs_.size() && !change.only; ++k) {
-        if (k < only_input.size() && is_narrowed(inputs_[k]) && switches.makes(only_input[k]))
-          change.only = k;
+        if (is_narrowed(inputs_[k]) && switches.makes(only_input(k))) change.only = k;
       }
       return;
     }
