@@ -19,6 +19,7 @@ endfunction()
 
 exactops_verify_program(exactops_verify_tests
   accept_test.cpp
+  advice_test.cpp
   cases_test.cpp
   causes_test.cpp
   experiments_test.cpp
@@ -28,6 +29,7 @@ exactops_verify_program(exactops_verify_tests
   report_test.cpp
   round_once_test.cpp
   statements_test.cpp
+  strength_test.cpp
   structural_test.cpp
   sweep_test.cpp
   unruly_kernels_test.cpp)

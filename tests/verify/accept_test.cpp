@@ -33,7 +33,7 @@ verify::Report compared(const std::string& rule, DType dtype, const Parts& expec
 }
 
 bool passes(const std::string& rule, DType dtype, const Parts& expected, const Parts& actual) {
-  return compared(rule, dtype, expected, actual).passed;
+  return is_accepted(compared(rule, dtype, expected, actual));
 }
 
 // Each input is one element.
@@ -41,7 +41,7 @@ bool passes(const std::string& rule, Operator op, DType dtype, const Parts& inpu
             std::uint64_t actual) {
   std::vector<Tensor> tensors;
   for (const std::uint64_t input : inputs) tensors.push_back(make(dtype, {input}));
-  return verify::check({op}, views_of(tensors), make(dtype, {actual}), {rule}).passed;
+  return is_accepted(verify::check({op}, views_of(tensors), make(dtype, {actual}), {rule}));
 }
 
 // `count` copies of `rest`, of which the first `changed` are `first` instead.
@@ -75,8 +75,8 @@ TEST(Accept, BitsTellsNansApart) {
 TEST(Accept, TheGatherKeepsNanBits) {
   const Tensor x = make(f32, {3, 1, 1}, {0x7F800001, 0, 0});
   const auto gathers = [&](const char* rule, std::uint64_t actual) {
-    return verify::check({Operator::interleaved_mrope}, {x}, make(f32, {1, 1}, {actual}), {rule})
-        .passed;
+    return is_accepted(
+        verify::check({Operator::interleaved_mrope}, {x}, make(f32, {1, 1}, {actual}), {rule}));
   };
   EXPECT_TRUE(gathers("exact", 0x7F800001));
   EXPECT_FALSE(gathers("exact", 0x7FC00001));
@@ -267,9 +267,11 @@ TEST(Accept, CannHasNoFiguresForOtherFloats) {
   }
 }
 
-TEST(Accept, EveryRulePassesAnEmptyOutput) {
+TEST(Accept, AnEmptyOutputIsNoPass) {
   for (const char* rule : {"exact", "bits", "ulp:0", "close:0,0", "cann-relative", "cann-mixed"}) {
-    EXPECT_TRUE(passes(rule, f32, Parts{}, Parts{})) << rule;
+    const verify::Report report = compared(rule, f32, Parts{}, Parts{});
+    EXPECT_FALSE(report.passed) << rule;
+    expect_says(report.text, {"the output is empty"});
   }
 }
 
@@ -277,29 +279,28 @@ TEST(Accept, ReadsRulesAsTyped) {
   for (const char* rule : {"ULP:1", " ulp: 1 ", "close:1E-3, +1e-5", "close:.5,0", "CANN_mixed"}) {
     EXPECT_TRUE(passes(rule, f32, {one}, {one + 1})) << rule;
   }
-  for (const char* rule :
-       {"", "loose", "ulp", "ulp:", "ulp:-1", "ulp:1.5", "ulp:99999999999999999999", "exact:1",
-        "close:1", "close:1,2,3", "close:nan,0", "close:0,inf", "close:-1,0", "close:0,001,0,01",
-        "divide-ulp:1", "ascend950"}) {
+  for (const char* rule : {"loose", "ulp", "ulp:", "ulp:-1", "ulp:1.5", "ulp:99999999999999999999",
+                           "exact:1", "close:1", "close:1,2,3", "close:nan,0", "close:0,inf",
+                           "close:-1,0", "close:0,001,0,01", "divide-ulp:1", "ascend950"}) {
     expect_refusal([&] { passes(rule, f32, {one}, {one}); }, {std::string("'") + rule + "'"});
   }
 }
 
-TEST(Accept, WarnsIfZerosWouldPass) {
+TEST(Accept, IsNoPassIfZerosWouldPass) {
   const Parts tiny{bits(1e-6F), bits(-1e-6F)};
   for (const char* rule : {"close:0,1e-5", "cann-mixed", "ulp:2000000000"}) {
     const verify::Report report = compared(rule, f32, tiny, tiny);
-    EXPECT_TRUE(report.passed);
-    EXPECT_EQ(report.warnings.size(), 1U) << rule;
-    EXPECT_NE(report.text.find("proves nothing"), std::string::npos);
+    EXPECT_FALSE(report.passed) << rule;
+    expect_says(report.text, {"proves nothing", "only zeros"});
   }
-  EXPECT_EQ(compared("exact", f32, {0}, {0}).warnings.size(), 1U);
+  EXPECT_FALSE(compared("exact", f32, {0}, {0}).passed);
+  EXPECT_FALSE(compared("exact", f32, {nan}, {nan}).passed);
   for (const char* rule : {"exact", "close:0,1e-7", "cann-relative"}) {
-    EXPECT_TRUE(compared(rule, f32, tiny, tiny).warnings.empty()) << rule;
+    EXPECT_TRUE(compared(rule, f32, tiny, tiny).passed) << rule;
   }
   Parts late(60000);
   late.back() = one;
-  EXPECT_TRUE(compared("exact", f32, late, late).warnings.empty());
+  EXPECT_TRUE(compared("exact", f32, late, late).passed);
 }
 
 TEST(Accept, CannRelativeTakesItsMeanOverFinitePairs) {
@@ -327,8 +328,8 @@ TEST(Accept, CannMixedWarnsOfWhatItHides) {
 
 TEST(Accept, CloseDoesNotOverflow) {
   const auto of = [](double x) { return make(DType::float64, {std::bit_cast<std::uint64_t>(x)}); };
-  EXPECT_FALSE(verify::compare(of(1.7e308), of(-1.7e308), {"close:1.5,0"}).passed);
-  EXPECT_TRUE(verify::compare(of(1.7e308), of(-1.7e308), {"close:2.5,0"}).passed);
+  EXPECT_FALSE(is_accepted(verify::compare(of(1.7e308), of(-1.7e308), {"close:1.5,0"})));
+  EXPECT_TRUE(is_accepted(verify::compare(of(1.7e308), of(-1.7e308), {"close:2.5,0"})));
 }
 
 // (x + 4096) - 4096, in the precision that it is given. It is x, and float32 loses 12 bits of it.

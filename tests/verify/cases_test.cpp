@@ -183,8 +183,8 @@ TEST(Cases, AnAutotunerThatRerunsInPlaceFails) {
     std::set<std::int64_t> tuned;
     const auto kernel = [&](const SweepCase& given) {
       if (tuned.insert(given.output.element_count()).second)
-        mul(given.inputs[0], given.inputs[1], given.output);
-      mul(given.inputs[0], given.inputs[1], given.output);
+        exactops::mul(given.inputs[0], given.inputs[1], given.output);
+      exactops::mul(given.inputs[0], given.inputs[1], given.output);
     };
     SweepOptions options{.dtypes = {int16},
                          .layouts = {"contiguous", "in-place"},
@@ -323,7 +323,7 @@ auto kernel_that_stops_at(std::size_t back, std::int64_t limit) {
         shape[shape.size() - back] = std::min(shape[shape.size() - back], limit);
       return View(const_cast<void*>(view.data()), view.dtype(), shape, view.strides());
     };
-    mul(cut(given.inputs[0]), cut(given.inputs[1]), cut(given.output));
+    exactops::mul(cut(given.inputs[0]), cut(given.inputs[1]), cut(given.output));
   };
 }
 

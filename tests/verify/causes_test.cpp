@@ -174,11 +174,11 @@ TEST(Causes, RecoveredInfinities) {
   expect_found(mul, DType::complex64, {"fused-multiply-add", "recovered-infinities"});
 }
 
-TEST(Causes, ThreeAtOnceAreNotReported) {
+TEST(Causes, ThreeAtOnce) {
   const Case data = verify::generate(atan_grad, {DType::float32}, {{2048}});
   const Names three{"fused-multiply-add", "reciprocal-multiply", "swapped-operands"};
   const Tensor actual = run_device(atan_grad, data, three);
-  EXPECT_EQ(check(atan_grad, views_of(data.inputs), actual).causes, Names{});
+  EXPECT_EQ(check(atan_grad, views_of(data.inputs), actual).causes, three);
   EXPECT_TRUE(check(atan_grad, views_of(data.inputs), actual, {.allow = three}).passed);
 }
 
@@ -190,7 +190,6 @@ TEST(Causes, OneStrayElementRefutesACause) {
   const Report report = check(mul, views_of(data.inputs), actual);
   EXPECT_EQ(report.causes, Names{});
   EXPECT_TRUE(report.alternatives.empty());
-  EXPECT_NE(report.text.find("nearest, truncating-cast"), std::string::npos) << report.text;
   EXPECT_FALSE(check(mul, views_of(data.inputs), actual, {.allow = {"truncating-cast"}}).passed);
 }
 
@@ -200,7 +199,7 @@ TEST(Causes, MustAlsoReproduceTheElementsThatMatch) {
   const Tensor one = make(DType::float32, {0x3F800000});
   const Tensor actual = make(DType::float32, {0, 4});
   EXPECT_EQ(check(mul, {a, one}, actual).causes, Names{});
-  EXPECT_TRUE(check(mul, {a, one}, actual, {.allow = {"flush-subnormals"}}).passed);
+  EXPECT_TRUE(is_accepted(check(mul, {a, one}, actual, {.allow = {"flush-subnormals"}})));
 }
 
 TEST(Causes, AMissingOneIsNotDiagonalOnly) {
@@ -211,7 +210,7 @@ TEST(Allow, FlushingKeepsTheSign) {
   const Tensor a = make(DType::float32, {0x80000004});
   const Tensor one = make(DType::float32, {0x3F800000});
   const auto passes = [&](std::uint64_t actual, const Names& allow) {
-    return check(mul, {a, one}, make(DType::float32, {actual}), {.allow = allow}).passed;
+    return is_accepted(check(mul, {a, one}, make(DType::float32, {actual}), {.allow = allow}));
   };
   EXPECT_TRUE(passes(0x80000000, {"flush-subnormals"}));
   EXPECT_FALSE(passes(0x00000000, {"flush-subnormals"}));

@@ -187,15 +187,6 @@ TEST(Findings, OfferOnlyWhatMakesEveryCasePass) {
   expect_silent_on(both.text, {"allow", "all up to"});
 }
 
-TEST(Findings, WarnThatAToleranceWouldHideAOneSidedError) {
-  const auto kernel = [](const SweepCase& given) { run_kernel(given, {{"truncating-cast"}}); };
-  const SweepReport report =
-      verify::sweep({Operator::inv}, kernel,
-                    {.dtypes = {DType::bfloat16}, .shapes = {{{999}}}, .data = "ordinary"});
-  expect_says(report.text,
-              {R"(.accept = "ulp:1")", "toward zero, so this tolerance would hide a bug"});
-}
-
 TEST(Findings, NameTheCauseInTheFirstLineAndKeepTheRuleInTheRerunLine) {
   const auto kernel = [](const SweepCase& given) {
     run_kernel(given, {{"skips-the-last-element"}});

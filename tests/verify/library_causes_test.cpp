@@ -4,6 +4,7 @@
 #include <cstring>
 #include <functional>
 #include <limits>
+#include <numeric>
 
 #include "device.hpp"
 #include "one_case.hpp"
@@ -26,7 +27,7 @@ Report expect_only_causes(const Operation& operation, const std::vector<ConstVie
   Report report = check(operation, inputs, actual);
   EXPECT_FALSE(report.passed);
   EXPECT_EQ(report.causes, causes) << report.text;
-  EXPECT_EQ(check(operation, inputs, actual, {.allow = causes}).passed, !causes.empty());
+  EXPECT_EQ(is_accepted(check(operation, inputs, actual, {.allow = causes})), !causes.empty());
   return report;
 }
 
@@ -91,7 +92,7 @@ TEST(ApproximateDivide, IsNamedInEachOfItsForms) {
       expect_says(
           expect_only_causes(operation, dtype, {"unguarded-newton-step"}, {"approximate-divide"})
               .text,
-          {"NaN for an infinite divisor"});
+          {"It gives NaN for", "an infinite divisor"});
     }
   }
   expect_only_causes(inv, DType::float32, {"coarse-newton-step"}, {"approximate-divide"});
@@ -128,7 +129,8 @@ TEST(ApproximateDivide, IsNotAnyOtherSmallError) {
 
 TEST(ApproximateDivide, AllowingItKeepsToTheBound) {
   const auto passes = [](Word x, Word actual) {
-    return check(inv, {floats({x})}, floats({actual}), {.allow = {"approximate-divide"}}).passed;
+    return is_accepted(
+        check(inv, {floats({x})}, floats({actual}), {.allow = {"approximate-divide"}}));
   };
   // 1 / 1, off by 2^-11 and by the next step beyond.
   EXPECT_TRUE(passes(0x3F800000, 0x3F801000));
@@ -191,9 +193,8 @@ TEST(LibraryCauses, ZeroShortcut) {
     expect_only_causes(mul, dtype, {"zero-times-anything-is-zero"}, {"zero-shortcut"});
   }
   // A NaN that no zero caused.
-  EXPECT_FALSE(check(mul, {floats({0x3F800000}), floats({0x7FC00000})}, floats({0}),
-                     {.allow = {"zero-shortcut"}})
-                   .passed);
+  EXPECT_FALSE(is_accepted(check(mul, {floats({0x3F800000}), floats({0x7FC00000})}, floats({0}),
+                                 {.allow = {"zero-shortcut"}})));
 }
 
 TEST(LibraryCauses, LostZeroSignAndQuietedNan) {
@@ -208,9 +209,8 @@ TEST(LibraryCauses, LostZeroSignAndQuietedNan) {
   expect_only_causes(gather, {make(DType::float32, {3, 1, 2}, Parts(6, 0x80000000))},
                      row({0x80000000, 0}), {"lost-zero-sign"});
   expect_only_causes(mul, DType::float32, {"adds-zero"}, {"lost-zero-sign"});
-  EXPECT_FALSE(check(mul, {floats({0}), floats({0x3F800000})}, floats({0x80000000}),
-                     {.allow = {"lost-zero-sign"}})
-                   .passed);
+  EXPECT_FALSE(is_accepted(check(mul, {floats({0}), floats({0x3F800000})}, floats({0x80000000}),
+                                 {.allow = {"lost-zero-sign"}})));
 }
 
 TEST(DiagonalOnly, ExcusesOnlyAKnownPrefill) {
@@ -238,12 +238,12 @@ TEST(Description, GivesTheSideTheSizeAndTheOperands) {
                         }).report();
   expect_named(report, {},
                {"always 1 ULP toward zero", "only where the kept bit is even",
-                "largest relative error 1.2e-07", "never where it is zero",
-                "But the errors are one-sided (toward zero), so ulp:1 would hide a bug"});
+                "largest relative error 1.2e-07", "never where it is zero"});
+  expect_silent_on(report.text, {"passes with"});
 
   const Report noise = ChangedInv([](Word, Word right) { return right ^ 1; }).report();
   expect_says(noise.text, {"on both sides", "ulp:1"});
-  expect_silent_on(noise.text, {"hide a bug", "always"});
+  expect_silent_on(noise.text, {"always"});
 
   const Report range =
       ChangedInv([](Word x, Word right) {
@@ -305,8 +305,8 @@ TEST(Misplaced, FitsOnlyASampleOfVeryManyRuns) {
   Parts parts = parts_of(given.golden);
   for (std::size_t i = 0; i < parts.size(); i += 2) std::swap(parts[i], parts[i + 1]);
   expect_named(check(inv, views_of(given.inputs), floats(parts)), {"misplaced"},
-               {"every wrong element that was tried", "a sample was fitted"});
-  std::fill(parts.end() - 4096, parts.end(), 0x12345678);
+               {"only a sample was tried"});
+  std::iota(parts.end() - 4096, parts.end(), 0x12345678);
   EXPECT_EQ(check(inv, views_of(given.inputs), floats(parts)).causes, Names{});
 }
 

@@ -165,7 +165,7 @@ TEST(Check, EyeDiagonalKeepsWhatWasThere) {
   EXPECT_EQ(check({Operator::eye_diagonal}, {before}, cleared).mismatches, 2);
   EXPECT_TRUE(check({Operator::eye_diagonal}, {}, cleared).passed);
   for (const std::int64_t offset : {INT64_MIN, INT64_MAX}) {
-    EXPECT_TRUE(check({Operator::eye_diagonal, {}, offset}, {before}, before).passed);
+    EXPECT_TRUE(is_accepted(check({Operator::eye_diagonal, {}, offset}, {before}, before)));
   }
 }
 

@@ -46,20 +46,16 @@ TEST(WrongStatements, DoubleArithmeticIsNotAReciprocal) {
   }
 }
 
-TEST(WrongStatements, NoNearestCauseOnWeakEvidence) {
+TEST(WrongStatements, NoCauseOnWeakEvidence) {
   const Report report = run(inv, DType::float32, {{4096}}, {{"zero-from-2^126-on"}}).report;
   expect_named(report, {}, {"No known cause", "only where |x| is 8.50705917e+37"});
-  expect_silent_on(report.text, {"nearest"});
 }
 
 TEST(WrongStatements, ShortRowsCannotTellAHighBoundFromNone) {
-  const auto text = [](std::int64_t columns) {
-    return run({Operator::interleaved_mrope, {24, 20, 20}}, DType::float32, {{3, 8, columns}},
-               {{"ignored-section-bounds"}})
-        .report.text;
-  };
-  expect_says(text(64), {"A bound that is one too high would give the same"});
-  expect_silent_on(text(65), {"one too high"});
+  expect_says(run({Operator::interleaved_mrope, {24, 20, 20}}, DType::float32, {{3, 8, 64}},
+                  {{"ignored-section-bounds"}})
+                  .report.text,
+              {"a bound that is one too high gives the same"});
 }
 
 TEST(WrongStatements, TheRejectedElementsLead) {
@@ -72,7 +68,6 @@ TEST(WrongStatements, TheRejectedElementsLead) {
     EXPECT_EQ(report.rejected.count, 1);
     EXPECT_EQ(report.rejected.first.value_or(verify::Mismatch()).position, 4095);
     expect_named(report, {}, {"first at [4095]", "element 4,095, byte 16,380"});
-    expect_silent_on(report.text, {"nearest"});
   }
 }
 
@@ -87,27 +82,6 @@ TEST(WrongStatements, PatternsAndUlpsFitTheData) {
                        {{"swaps-h-and-w"}})
                        .report.text,
                    {"ULP"});
-}
-
-TEST(WrongStatements, ASampleIsNotCalledTheWholeOutput) {
-  const Outputs large =
-      run(atan_grad, DType::float16, {{(1 << 20) + 1}}, {{"reciprocal-multiply"}});
-  expect_named(large.report, {"reciprocal-multiply"}, {"reproduces the whole output"});
-  const Report passing =
-      check(atan_grad, views_of(large.data.inputs), large.actual, {.accept = "ulp:4"});
-  EXPECT_TRUE(passing.passed);
-  expect_named(passing, {"reciprocal-multiply"}, {"every mismatch, and a sample of the rest"});
-}
-
-TEST(Advice, EndsWithTheTightestRuleThatPasses) {
-  const std::string text = unwrapped(
-      run(inv, DType::bfloat16, {{300}}, {{"ties-away-cast", "flush-subnormals"}}).report.text);
-  EXPECT_TRUE(text.ends_with(R"(.allow = {"flush-subnormals"} )")) << text;
-  expect_says(
-      verify::compare(make(DType::float32, {100, 200}), make(DType::float32, {101, 203})).text,
-      {R"(passes with .accept = "ulp:3")"});
-  expect_silent_on(run(inv, DType::float32, {{4096}}, {{"skips-the-last-tile"}}).report.text,
-                   {"passes with"});
 }
 
 TEST(VerdictOnly, HasTheMismatchesAndNoText) {

@@ -215,7 +215,7 @@ TEST(Sweep, SaysHowCloseAnApproximateKernelIs) {
   };
   const SweepReport report =
       sweep({Operator::inv}, kernel, {.dtypes = {DType::float16}, .shapes = {{{999}}}});
-  expect_says(report.text, {"no known cause", "ordinary ones are off by at most 2 ULP"});
+  expect_says(report.text, {"no known cause", R"(.accept = "ulp:2", .data = "finite")"});
 }
 
 TEST(Sweep, GroupsFailuresByDtypeAndLayout) {

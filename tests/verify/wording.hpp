@@ -7,6 +7,8 @@
 
 #include <gtest/gtest.h>
 
+#include <exactops/verify/check.hpp>
+
 namespace exactops::testing {
 
 inline std::string unwrapped(const std::string& text) {
@@ -28,6 +30,12 @@ inline void expect_silent_on(const std::string& text, const std::vector<std::str
     EXPECT_EQ(unwrapped(text).find(phrase), std::string::npos) << "'" << phrase << "' is in:\n"
                                                                << text;
   }
+}
+
+// Whether the rule accepts the output. A check on a few chosen values often could not have failed,
+// and is then no pass for that reason alone.
+inline bool is_accepted(const verify::Report& report) {
+  return report.passed || report.text.find("the data proves nothing") != std::string::npos;
 }
 
 }  // namespace exactops::testing

@@ -183,8 +183,10 @@ bool follow_from_exact_causes(const FaultModel& model, const std::vector<Sample>
 std::string describe(const SmallErrors& errors, const std::vector<Division>& broken) {
   std::string text;
   if (!errors.empty()) {
-    text = fmt::format("In a sample of the normal results, its largest relative error is {:.2g}. ",
-                       std::ranges::max(errors, {}, &SmallError::relative).relative());
+    const SmallError worst = std::ranges::max(errors, {}, &SmallError::relative);
+    text = fmt::format(
+        "In a sample of the normal results, its largest error is {} ULP, or {:.2g} of the result. ",
+        magnitude(worst.ulps), worst.relative());
   }
   std::set<std::string_view> operands;
   for (const Division& division : broken) {
@@ -236,8 +238,12 @@ std::optional<Prediction> predict_approximate_divide(const Cause& cause, const W
   const bool is_suspected = has_mark && !follow_from_exact_causes(*comparison.faults, explained);
   if (!is_suspected && !unexplained.is_cause_known) return std::nullopt;
   std::optional<Prediction> prediction = predict_by_fault_model(cause, output, unexplained);
-  if (prediction) prediction->evidence.detail = describe(errors, broken);
-  if (prediction && !is_suspected) prediction->evidence.answer = Evidence::Answer::unknown;
+  if (!prediction) return prediction;
+  Evidence& evidence = prediction->evidence;
+  // Each mark has passed the test of significance by itself.
+  const bool is_shown = is_suspected && (evidence.is_shown() || evidence.detail.empty());
+  evidence.answer = is_shown ? Evidence::Answer::shown : Evidence::Answer::unknown;
+  evidence.detail = describe(errors, broken);
   return prediction;
 }
 

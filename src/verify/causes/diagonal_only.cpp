@@ -35,8 +35,7 @@ std::optional<Prediction> predict_diagonal_only(const Cause& cause, const WrongO
   }
   // Another kernel that skips elements would skip the ones as readily as the zeros.
   const std::int64_t wrong = unexplained.elements.count();
-  const double bits =
-      comparison.prefill ? 8 * static_cast<double>(wrong) : static_cast<double>(wrong + ones);
+  const auto bits = static_cast<double>(comparison.prefill ? 8 * wrong : 2 * (wrong + ones));
   return {{Evidence::fitted(cause, Significance(bits), wrong, "")}};
 }
 

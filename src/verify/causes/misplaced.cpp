@@ -54,8 +54,9 @@ class RunFitter {
 
   [[nodiscard]] Evidence evidence(const Cause& cause) const {
     const std::string extent =
-        is_sampled_ ? " Those are the first runs. Of the later wrong elements, a sample was fitted."
-                    : "";
+        is_sampled_
+            ? " Those are the first runs. Of the later wrong elements, only a sample was tried."
+            : "";
     return Evidence::fitted(
         cause, significance_, unexplained_.elements.count(),
         fmt::format("The values of {} came from {}, in {}.{}", describe_sources(),

@@ -159,7 +159,8 @@ std::vector<Cause> make_causes() {
       {.id = "ignored-section-bounds",
        .kind = misreading,
        .advice = "The planes were interleaved across the whole row. From column 3 * sections[p] "
-                 "on, plane p gives way to plane 0.",
+                 "on, plane p gives way to plane 0. On short rows, a bound that is one too high "
+                 "gives the same.",
        .predict = predict_by_fault_model,
        .shown_by = "rows longer than three times a section",
        .variants = any_of_each({unbounded_sections}),

@@ -178,7 +178,9 @@ std::optional<Prediction> predict_by_value(const Cause& cause, const WrongOutput
   if (!gives_all) return std::nullopt;
   Significance significance;
   for (const Sample& sample : unexplained.sample) add_hit(significance, comparison, sample);
-  return {{Evidence::fitted(cause, significance, unexplained.elements.count(), "")}};
+  Evidence evidence = Evidence::fitted(cause, significance, unexplained.elements.count(), "");
+  evidence.stands_alone = true;
+  return {{evidence}};
 }
 
 }  // namespace exactops::verify

@@ -53,7 +53,7 @@ void accept(const Explanation& explanation, std::size_t output, CaseDiagnosis& d
 }
 
 // With no other output to go by, a cause needs significant evidence. A fault model that gives the
-// whole output has nothing to fit, so it is named even if the evidence is thin.
+// whole output, or every wrong value, has nothing to fit, so it is named even on thin evidence.
 CaseDiagnosis diagnose_alone(const Observation& seen, const CaseAccess& access) {
   CaseDiagnosis diagnosis{&seen};
   CauseSet candidates = predictable_causes();
@@ -62,7 +62,8 @@ CaseDiagnosis diagnose_alone(const Observation& seen, const CaseAccess& access) 
   for (const ExplainedOutput& each : outputs) {
     std::vector<Explanation> named = each.explanations;
     std::erase_if(named, [](const Explanation& explanation) {
-      return !explanation.is_shown() && !explanation.evidence[0].reproduces_output;
+      const Evidence& first = explanation.evidence[0];
+      return !explanation.is_shown() && !first.reproduces_output && !first.stands_alone;
     });
     diagnosis.has_unnamed_fault |= named.empty() || !named[0].is_complete;
     if (named.empty()) continue;
@@ -89,8 +90,17 @@ CaseDiagnosis diagnose_by(const KernelCauses& known, const Observation& seen,
   diagnosis.has_unnamed_fault = outputs.empty() && known.causes.empty();
   for (const ExplainedOutput& each : outputs) {
     const std::vector<Explanation>& all = each.explanations;
-    // Beside a fault that has no name, a few errors fit some cause by chance.
-    const bool is_sound = !all.empty() && (all[0].is_shown() || !known.has_unexplained(symptoms));
+    // Beside a fault that has no name, a few errors fit some cause by chance. A cause of position
+    // can be fitted to a few errors of any kind.
+    const auto is_thinly_fitted = [](const Evidence& evidence) {
+      return evidence.cause->kind == Cause::Kind::position && !evidence.is_shown();
+    };
+    const auto may_be_chance = [&](const Explanation& explanation) {
+      return known.has_unexplained(symptoms) ||
+             (!known.unexplained.empty() &&
+              std::ranges::any_of(explanation.evidence, is_thinly_fitted));
+    };
+    const bool is_sound = !all.empty() && (all[0].is_shown() || !may_be_chance(all[0]));
     const bool is_complete = is_sound && all[0].is_complete;
     const bool is_ambiguous = all.size() > 1 && all[0].is_shown() == all[1].is_shown();
     const bool may_be_position = known.may_move_data(symptoms);

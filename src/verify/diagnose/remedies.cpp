@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "verify/base/wording.hpp"
-#include "verify/compare/accept_option.hpp"
 #include "verify/diagnose/narrow_steps.hpp"
 #include "verify/sweep/case_list.hpp"
 
@@ -114,6 +113,7 @@ class Advisor {
       remedies.push_back(*steps);
       return remedies;
     }
+    if (passes_by_rounding()) remedies.push_back({.accept = "rounding"});
     const bool has_errors =
         every_output([&](const Comparison& comparison, const Observation& seen) {
           return errors_.add(comparison, comparator_for(comparison, access_.options), seen.id);
@@ -143,17 +143,46 @@ class Advisor {
     });
   }
 
-  [[nodiscard]] std::string own_rule() const {
-    const std::string given = name_key(access_.options.accept);
-    const Signature& signature = *diagnosis_.cases[0].observation->spec.signature;
-    return given.empty() ? std::string(default_rule(signature)) : given;
+  // Whether the rule of every output of every case starts with one of these.
+  [[nodiscard]] bool has_rules(std::initializer_list<std::string_view> starts) const {
+    return std::ranges::all_of(log_.observations, [&](const Observation& seen) {
+      return std::ranges::all_of(seen.outputs, [&](const OutputCheck& output) {
+        return std::ranges::any_of(
+            starts, [&](std::string_view start) { return output.rule.starts_with(start); });
+      });
+    });
   }
 
   // A case that passed under `exact`, or under a tighter `ulp`, passes under the offered rule too.
   [[nodiscard]] bool is_any_rule_wider() const {
-    const std::string rule = own_rule();
-    return log_.observations.size() == diagnosis_.cases.size() || rule == "exact" ||
-           rule == "bits" || rule.starts_with("ulp");
+    return log_.observations.size() == diagnosis_.cases.size() ||
+           has_rules({"exact", "bits", "ulp"});
+  }
+
+  [[nodiscard]] bool passes_under(const std::string& rule) const {
+    CheckOptions options = access_.options;
+    options.accept = rule;
+    return every_output([&](const Comparison& comparison, const Observation&) {
+      return passes(comparison, comparator_for(comparison, options), Workers(1, {}));
+    });
+  }
+
+  // Where a sum cancels, an honest error can be of many ULP. So here the rule itself decides
+  // whether the errors are small.
+  [[nodiscard]] bool passes_by_rounding() const {
+    const Signature& signature = *diagnosis_.cases[0].observation->spec.signature;
+    const bool has_bounds =
+        signature.is_reference ? signature.function && signature.widens : signature.has_operator;
+    if (!has_bounds || !has_rules({"exact"})) return false;
+    ErrorProfile errors;
+    std::int64_t count = 0;
+    for (const CaseDiagnosis& each : diagnosis_.cases) {
+      for (const OutputCheck& output : each.observation->outputs) {
+        errors.merge(output.statistics->profile);
+        count += output.wrong().count;
+      }
+    }
+    return count >= significant_count && !errors.is_one_sided() && passes_under("rounding");
   }
 
   // The tightest rule under which every failed case passes.
@@ -163,17 +192,12 @@ class Advisor {
     std::vector<std::string> rules{"exact"};
     // In float32, divide-ulp is about the same as ulp.
     const DType dtype = diagnosis_.cases[0].observation->outputs[0].type.dtype;
-    if (signature.divides && size_of(dtype) == 2 && own_rule() == "exact") {
+    if (signature.divides && size_of(dtype) == 2 && has_rules({"exact"})) {
       rules.insert(rules.end(), {"divide-ulp:1", "divide-ulp:2", "divide-ulp:4"});
     }
     if (errors_.ulps != 0U) rules.push_back(fmt::format("ulp:{}", errors_.ulps.value_or(0)));
     for (const std::string& rule : rules) {
-      CheckOptions options = access_.options;
-      options.accept = rule;
-      const auto would_pass = [&](const Comparison& comparison, const Observation&) {
-        return passes(comparison, comparator_for(comparison, options), Workers(1, {}));
-      };
-      if (every_output(would_pass)) return Remedy{.accept = rule, .remark = errors_.worst};
+      if (passes_under(rule)) return Remedy{.accept = rule, .remark = errors_.worst};
     }
     return std::nullopt;
   }

@@ -1,6 +1,7 @@
 #include "verify/diagnose/replay.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "core/layout.hpp"
 #include "core/text.hpp"
@@ -16,6 +17,24 @@ bool is_one_to_one(const Walk& walk) {
     strides.add(walk.shape[axis], walk.strides[axis]);
   }
   return !strides.may_overlap(1);
+}
+
+// A reference may use an integer as an address, so a misread input must keep to the signature.
+bool is_fit_for_reference(const Signature& signature, std::size_t input, const WalkedTensor& tensor,
+                          const Tensor& misread) {
+  const ElementType& type = tensor.type;
+  if (!tensor.is_misread() || (type.is_float() && !signature.inputs[input].range)) return true;
+  if (signature.prepare) return false;
+  WalkedTensor right = tensor;
+  right.set_walk(right.right_walk);
+  std::unordered_set<Bits> held;
+  for (std::int64_t i = 0; i < misread.element_count(); ++i) {
+    held.insert(right.load(right.offset(i)).value_or(0));
+  }
+  for (std::int64_t i = 0; i < misread.element_count(); ++i) {
+    if (!held.contains(type.load(misread.data(), i))) return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -150,7 +169,9 @@ bool Replay::explains_by_calling_reference() const try {
   for (std::size_t k = 0; k < tensors.size(); ++k) {
     if (k == results()) continue;
     std::optional<Tensor> values = tensors[k].gather();
-    if (!values) return false;
+    if (!values ||
+        (k < results() && !is_fit_for_reference(*comparison_.signature, k, tensors[k], *values)))
+      return false;
     seen.push_back(std::move(*values));
   }
   Comparison other = comparison_.with_inputs({seen.begin(), seen.end() - 1});

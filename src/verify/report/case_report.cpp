@@ -51,10 +51,10 @@ void add_examples(Json& json, const OutputCheck& output, const Tally& tally) {
 
 void add_output(Json& json, const OutputCheck& output) {
   const Statistics& statistics = *output.statistics;
-  json["output"] = output.name;
   json["elements"] = count_of(output.type);
   json["mismatches"] = statistics.mismatches.count;
   json["max_ulp"] = statistics.mismatches.max_ulp;
+  json["output"] = output.name;
   json["rule"] = describe_rule({&output});
   json["figures"] = output.figures;
   add_bounds(json, output.score.bound);
