@@ -18,7 +18,7 @@ using verify::SweepReport;
 // A right Inv that declines some cases.
 SweepReport sweep_declining(const std::function<bool(const SweepCase&)>& declines,
                             SweepOptions options) {
-  options.effort = "smoke";
+  options.max_elements = 1100;
   const auto kernel = [&](const SweepCase& given) {
     if (declines(given)) throw verify::Unsupported("not for this kernel");
     exactops::inv(given.inputs[0], given.output);
@@ -80,7 +80,7 @@ TEST(Strength, TheKernelMustTakeEachShapeThatWasNamed) {
 TEST(Strength, TheKernelMustTakeOneCaseInTen) {
   const auto is_ragged = [](const SweepCase& given) {
     const Shape& shape = given.output.shape();
-    return shape.size() != 1 || shape.back() % 1024 != 0;
+    return shape.size() != 1 || shape.back() % 64 != 0;
   };
   expect_no_pass(sweep_declining(is_ragged, {.dtypes = {DType::float32}}),
                  {"nine in ten", ".ranks = {1}", ".multiple_of = "});
