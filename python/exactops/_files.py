@@ -3,12 +3,13 @@
 import os
 import warnings
 from collections.abc import Iterable, Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from . import _core
+from ._kernels import KernelCaller
 from ._reference import Operator
-from ._sweep import sweep
-from ._types import DType, Float64Rule, Framework, Names, Sections, Shape
+from ._sweep import _SELECTING, sweep
+from ._types import Accept, DType, Float64Rule, Framework, Kernel, Names, Sections, Shape
 
 
 def write_suite(
@@ -24,6 +25,7 @@ def write_suite(
     operands: Names | None = None,
     max_elements: int | None = None,
     data: Literal["hard", "finite", "ordinary"] = "hard",
+    accept: Accept = None,
     seed: int = 0,
     format: Literal["npy", "bin", "safetensors"] = "npy",
     guard: int | None = None,
@@ -37,11 +39,13 @@ def write_suite(
 ) -> list[str]:
     """Writes the sweep's contiguous cases, a directory each, and returns their ids.
 
-    `exactops check DIRECTORY` then compares a kernel's outputs with the stored goldens, and needs
-    no Python. `guard` is the number of bytes after the tensor in prefill.bin, in which a write past
-    the output's end shows. By default it is 256 for the format "bin", and otherwise 0. A directory
-    that holds an earlier run's actual.* is refused, unless `overwrite` is set, which removes those
-    outputs. `framework` is that of a reference. The other keywords are `sweep`'s.
+    `exactops check DIRECTORY` then compares a kernel's outputs with the stored goldens under the rule
+    `accept`, and needs no Python. For `rounding`, each element's bound is stored.
+
+    `guard` is the number of bytes after the tensor in each prefill, in which a write past the
+    output's end shows. By default it is 256 for the format "bin", and otherwise 0. A directory that
+    holds an earlier run's outputs is refused, unless `overwrite` is set, which removes them.
+    `framework` is that of a reference. The other keywords are `sweep`'s.
 
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as directory:
@@ -53,3 +57,17 @@ def write_suite(
     for note in notes:
         warnings.warn(note, stacklevel=2)
     return written
+
+
+def write_case(
+    op: Operator, kernel: Kernel, case_id: str, directory: str | os.PathLike[str], **options: object
+) -> None:
+    """Runs the kernel on one case of a sweep, and writes that case with the kernel's outputs.
+
+    The options are `sweep`'s. Those that choose cases are ignored, since the id fixes them.
+    """
+    keywords: dict[str, Any] = (sweep.__kwdefaults__ or {}) | {"op": op}
+    keywords |= {name: value for name, value in options.items() if name not in _SELECTING}
+    isolates = bool(keywords["isolate"]) or keywords["timeout"] is not None
+    caller = KernelCaller(kernel, keywords["framework"], keywords["device"], isolates=isolates)
+    _core.write_case(keywords, caller, case_id, directory)

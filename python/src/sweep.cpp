@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <nanobind/stl/array.h>
+#include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
@@ -21,6 +22,7 @@
 #include "sweep_options.hpp"
 #include "verify/base/wipe.hpp"
 #include "verify/entry_points.hpp"
+#include "verify/files/suite.hpp"
 #include "verify/sweep/case_list.hpp"
 #include "verify/sweep/poison.hpp"
 #include "work.hpp"
@@ -110,11 +112,10 @@ void call_kernel(nb::handle caller, const verify::Signature& signature,
   take_as_outputs(ending[1], signature, given.outputs);
 }
 
-// The text, the JSON and the page, and the id, text and JSON of each failure.
-using SweepParts = std::tuple<std::string, std::string, std::string,
-                              std::vector<std::tuple<std::string, std::string, std::string>>>;
-
-SweepParts sweep(const Keywords& keywords, nb::handle caller) {
+// Calls run(signature, kernel, options, findings) without the GIL. If that is interrupted,
+// `findings` reach the user.
+template <class Run>
+void run_with_kernel(const Keywords& keywords, nb::handle caller, Run run) {
   const verify::SignaturePtr signature = signature_of(keywords, true);
   verify::SweepOptions options = sweep_options_of(*signature, keywords);
   // KernelCaller.call catches the kernel's own errors. Any other exception, such as
@@ -137,19 +138,40 @@ SweepParts sweep(const Keywords& keywords, nb::handle caller) {
         const WithGil acquired;
         return or_cancel([&] { return nb::cast<int>(call_python(caller.attr("fork"))); });
       }};
-  verify::SweepReport report;
   std::string findings;
   try {
     LongWork work;
     options.progress = [&, progress = work.progress()](std::string_view stage, double done) {
       or_cancel([&] { progress(stage, done); });
     };
-    report = verify::sweep_signature(signature, kernel, options, verify::Caller::python,
-                                     [&](const std::string& text) { findings = text; });
+    run(signature, kernel, options, findings);
   } catch (const Cancelled&) {
     caller.attr("findings_so_far") = findings;
     std::rethrow_exception(interruption);
   }
+}
+
+void write_case(const Keywords& keywords, nb::handle caller, const std::string& id,
+                const std::filesystem::path& directory) {
+  run_with_kernel(
+      keywords, caller,
+      [&](const auto& signature, const auto& kernel, const auto& options, std::string&) {
+        verify::write_case_with_outputs(directory, signature, id, kernel, options);
+      });
+}
+
+// The text, the JSON and the page, and the id, text and JSON of each failure.
+using SweepParts = std::tuple<std::string, std::string, std::string,
+                              std::vector<std::tuple<std::string, std::string, std::string>>>;
+
+SweepParts sweep(const Keywords& keywords, nb::handle caller) {
+  verify::SweepReport report;
+  run_with_kernel(
+      keywords, caller,
+      [&](const auto& signature, const auto& kernel, const auto& options, std::string& findings) {
+        report = verify::sweep_signature(signature, kernel, options, verify::Caller::python,
+                                         [&](const std::string& text) { findings = text; });
+      });
   SweepParts parts{report.text, report.json, report.html, {}};
   for (verify::SweepFailure& failure : report.failures) {
     std::get<3>(parts).emplace_back(std::move(failure.id), std::move(failure.report.text),
@@ -184,6 +206,7 @@ std::vector<ListedCase> sweep_cases(const Keywords& keywords) {
 void bind_sweep(nb::module_& module) {
   module.def("sweep", sweep);
   module.def("sweep_cases", sweep_cases);
+  module.def("write_case", write_case);
 }
 
 }  // namespace exactops::python

@@ -40,7 +40,8 @@ def test_an_id_gives_the_tensors_that_the_kernel_saw(op):
         case.run(kernel)
         made = eo.generate(op, id=case.id)
         assert [bits(each) for each in made.inputs] == seen[0], case.id
-        assert eo.check(op, made.inputs, made.golden)
+        # An aliased subtraction gives only zeros, which is right but no pass.
+        assert eo.check(op, made.inputs, made.golden).mismatches == 0
         assert bool(made.warnings) == (".contiguous." not in case.id)
 
 

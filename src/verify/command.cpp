@@ -7,11 +7,12 @@
 #include "verify/base/wording.hpp"
 #include "verify/compare/accept_option.hpp"
 #include "verify/entry_points.hpp"
+#include "verify/files/case_directory.hpp"
 #include "verify/files/directory_check.hpp"
+#include "verify/files/new_case.hpp"
 #include "verify/files/output_files.hpp"
 #include "verify/files/suite.hpp"
 #include "verify/files/tensor_text.hpp"
-#include "verify/sweep/case_data.hpp"
 #include "verify/sweep/case_tensors.hpp"
 
 namespace exactops::verify::command {
@@ -87,17 +88,15 @@ class OpenCall {
 
 std::string note(std::string_view text) { return fmt::format("note: {}\n", text); }
 
-std::string write_one(const Signature& signature, const Case& made, const CaseOrigin& origin,
-                      const Destination& destination) {
-  std::optional<Tensor> prefill;
-  if (destination.has_prefill || destination.format.guard_bytes() != 0) {
-    prefill = make_prefill(signature, made.inputs, made.golden);
-  }
-  const CaseJson written =
-      write_case(io::path_of(destination.directory), describe_case(signature, made, origin), made,
-                 prefill ? &*prefill : nullptr, destination.format);
-  return fmt::format("wrote {} and case.json in {}\n{}", join(written.files()),
-                     destination.directory, join(made.warnings, note, ""));
+std::string write_one(const CaseSpec& spec, const std::string& id, Case made,
+                      const Options& options, const Destination& destination) {
+  const CaseJson description =
+      describe_case(spec, id, options.float64, "", destination.format, destination.has_prefill);
+  const std::string notes = join(made.warnings, note, "");
+  write_case(io::path_of(destination.directory), with_tensors(description, std::move(made)),
+             destination.format);
+  return fmt::format("wrote {} and case.json in {}\n{}", join(description.file_names()),
+                     destination.directory, notes);
 }
 
 // Adds one --dtype of a suite to `entries`. Returns a note if the text could have meant either a
@@ -145,13 +144,18 @@ Verdict check(const FileCall& call, const CheckRequest& request) {
   const CheckOptions& options = request.options;
   OpenCall open(call, request.actual);
   validate_rules(options.accept, open.result.dtype, true);
+  const std::filesystem::path actual = io::path_of(request.actual);
+  for (const std::string& input : call.inputs) {
+    require_other_tensor(actual, io::path_of(input), "the input " + input);
+  }
   std::optional<io::InputFile> prefill;
   if (request.prefill) {
+    require_other_tensor(actual, io::path_of(*request.prefill), "the prefill " + *request.prefill);
     prefill = open_as(io::path_of(*request.prefill),
                       {.expected = open.result, .guard_bytes = io::OpenOptions::any_guard});
   }
-  const OutputFiles files(io::path_of(request.actual), std::move(prefill), open.result,
-                          options.progress);
+  OutputFiles files;
+  files.add(actual, std::move(prefill), open.result, options.progress);
   return files.check(request.actual, open.signature, open.read_inputs(options.progress), options);
 }
 
@@ -173,7 +177,9 @@ Verdict compare(const std::string& expected, bool round_expected, const CheckReq
         io::InputFile(actual, io::OpenOptions{.may_be_padded = true}).type().dtype;
   }
   validate_rules(options.accept, type.dtype, false);
-  const OutputFiles files(actual, std::nullopt, type, options.progress);
+  require_other_tensor(actual, io::path_of(expected), "the expected tensor " + expected);
+  OutputFiles files;
+  files.add(actual, std::nullopt, type, options.progress);
   const Tensor golden = expected_file.read(options.progress);
   return files.check(request.actual, signature_of_golden(golden, rounded_to), {}, options);
 }
@@ -189,14 +195,18 @@ std::string gen_case(const NamedOperator& op, const std::vector<DType>& dtypes,
                      const Destination& destination) {
   const SignaturePtr signature = signature_named(op);
   destination.format.require_fit(dtypes);
-  const Case made = generate_signature(signature, dtypes, shapes, options);
-  std::string lines = write_one(*signature, made,
-                                {options.options.float64, options.seed, options.data}, destination);
+  const CaseSpec spec{.signature = signature,
+                      .dtypes = dtypes,
+                      .shapes = shapes,
+                      .data = options.data == Data::hard ? CaseData::hard : CaseData::ordinary,
+                      .seed = options.seed};
+  std::string lines = write_one(spec, "", generate_signature(signature, dtypes, shapes, options),
+                                options.options, destination);
   if (dtypes.size() == 1 && shapes.size() == 1) return lines;
   std::vector<std::string> inputs;
-  for (const Tensor& input : made.inputs) {
+  for (const TensorType& input : spec.input_types()) {
     inputs.push_back(
-        fmt::format("{} is {}", signature->inputs[inputs.size()].name, describe(type_of(input))));
+        fmt::format("{} is {}", signature->inputs[inputs.size()].name, describe(input)));
   }
   return lines + note("read the flags as one case: " + join(inputs, std::identity(), ", and "));
 }
@@ -208,8 +218,7 @@ std::string gen_case_of_id(const std::string& op, const std::string& id, const O
     refuse(ErrorCode::argument, "the case '{}' is not one of {}", id, op);
   }
   destination.format.require_fit(spec.dtypes);
-  return write_one(*spec.signature, make_case_tensors(spec, options), origin_of(spec, options),
-                   destination);
+  return write_one(spec, spec.id(), make_case_tensors(spec, options), options, destination);
 }
 
 std::string gen_suite(const NamedOperator& op, const std::vector<std::string>& dtype_flags,

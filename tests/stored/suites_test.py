@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 import unittest
 from pathlib import Path
 from xml.etree import ElementTree
@@ -69,6 +70,16 @@ class StoredSuites(unittest.TestCase):
         for name in ("mul", "inv", "atan_grad", "eye", "eye_diagonal", "interleaved_mrope"):
             with self.subTest(name):
                 self.check_whole(suites / name)
+
+    @unittest.skipUnless(sys.platform == "linux", "it needs the times of status changes")
+    def test_outputs_that_were_there_before_a_suite_without_manifests_are_stale(self):
+        for golden in self.unpack("suites.tar.gz").glob("inv/*/golden.*"):
+            shutil.copyfile(golden, golden.with_stem("actual"))
+        self.check("./inv", 0)
+        # The file system's clock ticks every few milliseconds.
+        time.sleep(0.05)
+        self.unpack("suites.tar.gz")
+        self.assertIn("the outputs are stale", self.check("./inv", 2))
 
     def test_references_and_float64_with_manifests(self):
         # Python's write_suite wrote each. The two of references have a case.json of version 2.

@@ -6,6 +6,7 @@ import json
 import math
 import os
 import shlex
+import zipfile
 
 from command_runner import CommandTest, main, pack
 
@@ -99,12 +100,35 @@ class Check(CommandTest):
 
     def test_compare(self) -> None:
         (self.folder / "near.bin").write_bytes(pack("<f4", [3, 0.5, -1 - 2.0**-22]))
-        self.assertRegex(self.output("compare b.npy b.npy"), r"\APASSED")
+        (self.folder / "copy.npy").write_bytes(self.read("b.npy"))
+        self.assertRegex(self.output("compare b.npy copy.npy"), r"\APASSED")
         self.output("compare b.npy near.bin --accept ulp:2")
         report = json.loads(self.output("compare b.npy near.bin --accept ulp:1 --json", 1))
         keys = ("passed", "elements", "mismatches", "max_ulp")
         self.assertEqual([report[key] for key in keys], [False, 3, 1, 2])
         self.assertNotIn("causes", report)
+
+    def test_a_given_tensor_is_no_output(self) -> None:
+        # A kernel that leaves this tensor as it is would be right.
+        self.save("x.npy", "<f4", (2,), [1, -1])
+        (self.folder / "copy.npy").write_bytes(self.read("x.npy"))
+        os.symlink("x.npy", self.folder / "soft.npy")
+        os.link(self.folder / "x.npy", self.folder / "hard.npy")
+        for start, role in (
+            ("compare x.npy", "the expected tensor x.npy"),
+            ("check inv x.npy --actual", "the input x.npy"),
+            ("check inv copy.npy --prefill x.npy --actual", "the prefill x.npy"),
+        ):
+            for name in ("x.npy", "./x.npy@float32", "soft.npy", "hard.npy"):
+                self.assert_refused(f"{start} {name}", name, role)
+        self.output("check inv x.npy --actual copy.npy")
+        for name, members in (("one.npz", "a"), ("two.npz", "ab")):
+            with zipfile.ZipFile(self.folder / name, "w") as archive:
+                for member in members:
+                    archive.writestr(f"{member}.npy", self.read("x.npy"))
+        self.output("compare two.npz@a two.npz@b")
+        for pair in ("two.npz@a ./two.npz@a", "one.npz one.npz@a"):
+            self.assert_refused(f"compare {pair}", "the expected tensor")
 
     def test_compare_rounds_a_wider_expected_tensor(self) -> None:
         # Each lies three quarters of the way from one float16 to the next.
@@ -134,7 +158,8 @@ class Gen(CommandTest):
             if extension == "bin":
                 a, b = f"{a}@float16:4,1", f"{b}@bfloat16:5"
             self.output(f"check mul {a} {b} --actual {golden} --accept bits")
-            self.output(f"compare new/npy/golden.npy {golden} --accept bits")
+            if extension != "npy":
+                self.output(f"compare new/npy/golden.npy {golden} --accept bits")
 
     def test_writes_only_the_operators_inputs(self) -> None:
         for op, flags, inputs, attributes in (
@@ -229,6 +254,7 @@ class Refusals(CommandTest):
             (f"{check} --accept ulp", "ulp:N"),
             (f"{check} --allow luck", "luck", "flush-subnormals"),
             ("compare b.npy b.npy --accept ascend950", "check"),
+            ("compare b.npy b.npy --accept rounding", "only the expected result"),
             (f"{gen} --seed -1", "--seed"),
             (f"{gen} --seed 18446744073709551616", "--seed"),
             (f"{gen} --guard ''", "--guard"),

@@ -25,7 +25,7 @@ struct Arguments {
   std::optional<std::string> backend;
   int threads = 0;
   std::optional<std::string> float64;
-  std::string accept = "exact";
+  std::string accept;
   std::vector<std::string> allow;
   std::uint64_t seed = 0;
   std::string data = "hard";

@@ -219,11 +219,10 @@ class CommandLine {
   }
 
   void add_verdict(CLI::App& app, const char* further_rules) {
-    app.add_option(
-        "--accept", arguments_.accept,
-        fmt::format(
-            "exact (the default), bits, ulp:N, {}close:RTOL,ATOL, cann-relative or cann-mixed",
-            further_rules));
+    app.add_option("--accept", arguments_.accept,
+                   fmt::format("exact (the default, unless a case has its own), bits, ulp:N, "
+                               "{}close:RTOL,ATOL, cann-relative or cann-mixed",
+                               further_rules));
     add_repeatable(app, "--allow", arguments_.allow,
                    "Also accept the results that this cause gives");
     app.add_flag("--json", arguments_.json, "Print the report as JSON");

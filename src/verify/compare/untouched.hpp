@@ -1,20 +1,17 @@
 // In an output that is written in place, the elements that the reference leaves alone.
 #pragma once
 
-#include <cstdint>
+#include <string>
 
 #include "verify/compare/comparison.hpp"
 
 namespace exactops::verify {
 
-struct ChangedElements {
-  std::int64_t count = 0;
-  // In row-major order.
-  std::int64_t first = 0;
-};
+// A bool tensor that is true for each of them. The golden must have its call.
+Tensor mark_untouched(const Golden& golden);
 
-// Those of them that the kernel changed. No tolerance forgives that. A result can equal its input
-// by chance, so if there are candidates, the reference is called once more on other values.
-ChangedElements find_changed_untouched(const Comparison& comparison);
+// A sentence on those of them that the kernel changed, or nothing. No tolerance forgives that. With
+// a stored golden, `marks` must say which they are.
+std::string describe_changed_untouched(const Comparison& comparison, const Tensor* marks = nullptr);
 
 }  // namespace exactops::verify

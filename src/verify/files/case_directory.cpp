@@ -34,27 +34,6 @@ auto read_json(const fs::path& file, std::uintmax_t most_mebibytes, Parse parse)
   });
 }
 
-void name_files(CaseJson& description, std::size_t inputs, bool has_prefill,
-                const CaseFormat& format) {
-  for (std::size_t k = 0; k < inputs; ++k) {
-    description.inputs.push_back(fmt::format("input_{}.{}", k, format.extension));
-  }
-  description.golden = "golden." + format.extension;
-  const std::int64_t guard = format.guard_bytes();
-  if (has_prefill) {
-    description.prefill = {guard == 0 ? "prefill." + format.extension : "prefill.bin", guard};
-  }
-}
-
-// A case of a sweep gets checksums, since it could be mixed up with the many others in its suite.
-std::vector<std::string> checksums_for(const CaseJson& description, const Case& made) {
-  std::vector<std::string> checksums;
-  if (description.id.empty()) return checksums;
-  for (const Tensor& input : made.inputs) checksums.push_back(checksum_of(input));
-  checksums.push_back(checksum_of(made.golden));
-  return checksums;
-}
-
 }  // namespace
 
 fs::path path_within(const fs::path& directory, const std::string& name) {
@@ -89,32 +68,31 @@ void CaseFormat::require_fit(const std::vector<DType>& dtypes) const {
   }
 }
 
-CaseJson describe_case(const Signature& signature, const Case& made, const CaseOrigin& origin) {
-  CaseJson description{.operation = signature.operation,
-                       .float64 = origin.float64,
-                       .result = type_of(made.golden),
-                       .seed = origin.seed,
-                       .data = origin.data,
-                       .id = origin.id};
-  if (signature.is_reference) {
-    description.reference = {signature.name, signature.input_names(), signature.is_elementwise};
+void name_files(CaseJson& description, const std::string& extension) {
+  const Signature& signature = *description.spec.signature;
+  for (std::size_t k = 0; k < description.inputs.size(); ++k) {
+    description.inputs[k].name = fmt::format(
+        "input_{}.{}", signature.has_dimensions ? signature.inputs[k].name : std::to_string(k),
+        extension);
   }
-  for (const Tensor& tensor :
-       made.inputs.empty() ? std::span(&made.golden, 1) : std::span(made.inputs)) {
-    description.dtypes.push_back(tensor.dtype());
-    description.shapes.push_back(tensor.shape());
+  for (std::size_t k = 0; k < description.outputs.size(); ++k) {
+    const auto name = [&](TensorFile& file, std::string_view role) {
+      file.name = description.stem(role, k) + "." + (file.guard == 0 ? extension : "bin");
+    };
+    CaseJson::Output& output = description.outputs[k];
+    name(output.golden, "golden");
+    if (output.prefill) name(*output.prefill, "prefill");
+    if (output.bound) name(*output.bound, "bound");
+    if (output.untouched) name(*output.untouched, "untouched");
   }
-  return description;
 }
 
-void require_room_for_case(const fs::path& directory, std::size_t inputs, bool has_prefill,
+void require_room_for_case(const fs::path& directory, const CaseJson& description,
                            const CaseFormat& format) {
-  CaseJson named;
-  name_files(named, inputs, has_prefill, format);
   const EarlierFiles earlier(directory);
-  earlier.require_replaceable(named.files());
+  earlier.require_replaceable(description.file_names());
   earlier.require_replaceable({"case.json", manifest_name});
-  const std::vector<std::string> outputs = outputs_in(directory);
+  const std::vector<std::string> outputs = outputs_in(directory, description);
   if (outputs.empty() || format.overwrite) return;
   refuse(ErrorCode::argument,
          "{}: check would take this earlier output for the new case's. Pass --overwrite (in "
@@ -122,19 +100,27 @@ void require_room_for_case(const fs::path& directory, std::size_t inputs, bool h
          (directory / outputs[0]).string());
 }
 
-CaseJson write_case(const fs::path& directory, CaseJson description, const Case& made,
-                    const Tensor* prefill, const CaseFormat& format) {
-  require_room_for_case(directory, made.inputs.size(), prefill != nullptr, format);
-  name_files(description, made.inputs.size(), prefill != nullptr, format);
+void write_case(const fs::path& directory, CaseJson description, const CaseFormat& format) {
+  require_room_for_case(directory, description, format);
   const EarlierFiles earlier(directory);
-  const std::vector<std::string> outputs = outputs_in(directory);
+  const std::vector<std::string> outputs = outputs_in(directory, description);
   std::vector<std::string> going = earlier.names();
   going.insert(going.end(), outputs.begin(), outputs.end());
-  Manifest manifest{checksums_for(description, made), {}, {}};
+  std::vector<TensorFile*> tensors = description.checksummed_files();
+  Manifest manifest;
+  // A case of a sweep gets checksums, since it could be mixed up with the many others in its suite.
+  for (const TensorFile* file : tensors) {
+    if (!description.id.empty()) manifest.checksums.push_back(checksum_of(*file->tensor));
+  }
+  std::vector<std::int64_t> sizes;
+  for (CaseJson::Output& output : description.outputs) {
+    sizes.push_back(output.golden.tensor->byte_count());
+    if (output.prefill) tensors.push_back(&*output.prefill);
+  }
   io::about_file(directory, [&] {
     fs::create_directories(directory);
     manifest.earlier_outputs = checksums_of_possible_outputs(
-        directory, going, made.golden.byte_count(), format.guard_bytes());
+        directory, going, std::ranges::min(sizes), std::ranges::max(sizes) + format.guard_bytes());
   });
 
   // All files are written before any is put in place, so a full disk leaves an earlier case whole.
@@ -148,14 +134,10 @@ CaseJson write_case(const fs::path& directory, CaseJson description, const Case&
     add(manifest_name).write_text(to_text(manifest));
   }
   add("case.json").write_text(to_text(description));
-  for (std::size_t k = 0; k < made.inputs.size(); ++k) {
-    add(description.inputs[k]).write_tensor(made.inputs[k], format.progress);
-  }
-  add(description.golden).write_tensor(made.golden, format.progress);
-  if (const auto& own = description.prefill) {
-    std::string guard(static_cast<std::size_t>(own->guard), '\0');
+  for (const TensorFile* file : tensors) {
+    std::string guard(static_cast<std::size_t>(file->guard), '\0');
     fill_guard(std::as_writable_bytes(std::span(guard)), 0);
-    add(own->file).write_tensor(*prefill, format.progress, guard);
+    add(file->name).write_tensor(*file->tensor, format.progress, guard);
   }
 
   for (const std::string& name : outputs) {
@@ -163,7 +145,6 @@ CaseJson write_case(const fs::path& directory, CaseJson description, const Case&
   }
   earlier.remove_all_but(written);
   for (io::OutputFile& file : files) file.commit();
-  return description;
 }
 
 }  // namespace exactops::verify

@@ -8,40 +8,49 @@
 #include <vector>
 
 #include <exactops/options.hpp>
-#include <exactops/verify/generate.hpp>
 
 #include "core/tensor_type.hpp"
 #include "verify/files/manifest.hpp"
-#include "verify/operators/signature.hpp"
+#include "verify/sweep/case_spec.hpp"
 
 namespace exactops::verify {
 
+struct TensorFile {
+  TensorType type;
+  std::string name{};
+  // The bytes that follow the tensor in the file.
+  std::int64_t guard = 0;
+  // Null until it has been made or read.
+  WipedTensor tensor{};
+};
+
 struct CaseJson {
-  struct Prefill {
-    std::string file;
-    // The bytes that follow the tensor in the file.
-    std::int64_t guard = 0;
+  struct Output {
+    TensorFile golden;
+    std::optional<TensorFile> prefill{};
+    // The tensor of a Bound, and the rule for which it was made.
+    std::optional<TensorFile> bound{};
+    std::string bound_rule{};
+    // For floats that are written in place: true for each element that the reference leaves alone.
+    std::optional<TensorFile> untouched{};
   };
 
-  // Every file that it names.
-  [[nodiscard]] std::vector<std::string> files() const;
-  [[nodiscard]] TensorType input_type(std::size_t k) const;
+  // All files but the prefills, in the order of the manifest's checksums.
+  std::vector<TensorFile*> checksummed_files();
+  [[nodiscard]] std::vector<std::string> file_names() const;
+  // The name of one of an output's files, without its extension: "golden", or "golden_NAME" for a
+  // signature with dimensions.
+  [[nodiscard]] std::string stem(std::string_view role, std::size_t output) const;
 
-  // One of the library's operators, unless there is a `reference`.
-  Operation operation;
-  std::optional<GoldenOrigin> reference{};
-  Float64Rule float64 = Float64Rule::ieee;
-  // The inputs'. For eye, which has none, the output's.
-  std::vector<DType> dtypes{};
-  std::vector<Shape> shapes{};
-  std::vector<std::string> inputs{};
-  std::string golden{};
-  TensorType result{};
-  std::uint64_t seed = 0;
-  Data data = Data::hard;
-  std::optional<Prefill> prefill{};
+  // What the files record of the case. Once read, a user's signature has no function.
+  CaseSpec spec;
   // Empty, unless the case is one of a sweep.
   std::string id{};
+  Float64Rule float64 = Float64Rule::ieee;
+  // What check applies, unless it is given another rule.
+  std::string accept = "exact";
+  std::vector<TensorFile> inputs{};
+  std::vector<Output> outputs{};
 };
 
 std::string to_text(const CaseJson& description);

@@ -1,7 +1,12 @@
 #include "verify/files/directory_check.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
+
+#ifdef __linux__
+#include <sys/stat.h>
+#endif
 
 #include "core/float_state.hpp"
 #include "io/paths.hpp"
@@ -17,11 +22,42 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// Notices stale outputs beside cases that have no manifest, as those of an old suite: every output
+// reached this file system before any case did. A copy of a whole suite takes one directory at a
+// time, so it does not look like that.
+class ArrivalOrder {
+ public:
+  void add(const fs::path& case_directory, const fs::path& output) {
+    if (fs::exists(case_directory / manifest_name)) return;
+    ++cases_;
+    first_case_ = std::min(first_case_, arrival_of(case_directory / "case.json"));
+    last_output_ = std::max(last_output_, arrival_of(output));
+  }
+
+  [[nodiscard]] bool has_outputs_first() const { return cases_ > 1 && last_output_ < first_case_; }
+
+ private:
+  // The time of the last status change, which no other machine's clock sets. 0 if it is not known.
+  static std::int64_t arrival_of([[maybe_unused]] const fs::path& file) {
+#ifdef __linux__
+    struct stat status {};
+    if (stat(file.c_str(), &status) == 0) {
+      return std::int64_t{status.st_ctim.tv_sec} * 1'000'000'000 + status.st_ctim.tv_nsec;
+    }
+#endif
+    return 0;
+  }
+
+  std::int64_t cases_ = 0;
+  std::int64_t first_case_ = std::numeric_limits<std::int64_t>::max();
+  std::int64_t last_output_ = 0;
+};
+
 std::string guards_left_out(std::string_view where) {
   return fmt::format(
       "Guards were left out{}, so a write past the output's end cannot show. Generate with "
-      "--format bin and its default guard, and save the whole of prefill.bin's buffer as "
-      "actual.bin.",
+      "--format bin and its default guard, and save the whole of each prefill's buffer as a .bin "
+      "file.",
       where);
 }
 
@@ -36,7 +72,9 @@ std::vector<std::string> left_out_of_suite(const CaseLog& log) {
     has_finite_data |= spec.is_finite;
     has_only_ordinary_data &= spec.data == CaseData::ordinary && spec.signature->kernel_inputs != 0;
     const Shape shape = spec.result_type().shape;
-    row_multiple = std::gcd(row_multiple, shape.empty() ? 1 : shape.back());
+    // A signature's own shapes may make every row a multiple of something.
+    row_multiple =
+        std::gcd(row_multiple, shape.empty() || spec.signature->has_dimensions ? 1 : shape.back());
   }
   std::vector<std::string> phrases;
   if (row_multiple > 1) {
@@ -64,22 +102,39 @@ Verdict check_suite(const fs::path& directory, const fs::path& actual, CheckOpti
   }
   std::vector<std::string> names = list_suite(directory);
   const Workers workers(options.options.threads, std::exchange(options.progress, {}));
+  const bool has_stored_rule = options.accept.empty();
+  if (has_stored_rule) options.accept = read_listed_case(path_within(directory, names[0])).accept;
   const auto open_case = [&](const std::string& name) {
     const fs::path path = path_within(directory, name);
-    return StoredCase(path, read_listed_case(path), options);
+    CaseJson description = read_listed_case(path);
+    if (has_stored_rule && description.accept != options.accept) {
+      refuse(ErrorCode::argument,
+             "{}: {} was written for the rule '{}', and {} for '{}'; check each by itself, or "
+             "choose one rule with --accept",
+             directory.string(), names[0], options.accept, name, description.accept);
+    }
+    return StoredCase(path, std::move(description), options);
   };
   const auto output_of = [&](const std::string& name) {
     return actual.empty() ? actual : path_within(directory, name) / actual;
   };
   CaseLog log;
+  ArrivalOrder arrivals;
   std::int64_t unguarded = 0;
   for (const std::string& name : names) {
     const StoredCase stored = open_case(name);
     CheckedOutput output = stored.check(name, output_of(name), true);
     if (!stored.has_guard()) ++unguarded;
+    if (output.files) arrivals.add(path_within(directory, name), output.file);
     log.strength.add(output.seen, output.comparisons, options);
     log.add(std::move(output.seen));
     workers.report("checking cases", std::ssize(log.observations), std::ssize(names));
+  }
+  if (arrivals.has_outputs_first()) {
+    refuse(ErrorCode::argument,
+           "{}: the outputs are stale, since every one was there before the cases were written; "
+           "run the kernel again",
+           directory.string());
   }
   if (unguarded != 0) log.warnings.push_back(guards_left_out(" of " + counted(unguarded, "case")));
   log.left_out = left_out_of_suite(log);
@@ -117,12 +172,12 @@ fs::path locate_output(const fs::path& directory, const fs::path& actual) {
 
 }  // namespace
 
-Verdict check_directory(const fs::path& directory, const fs::path& actual,
-                        const CheckOptions& options) {
+Verdict check_directory(const fs::path& directory, const fs::path& actual, CheckOptions options) {
   const DefaultFloatState float_state;
   std::optional<CaseJson> description = read_case_json(directory);
   if (!description) return check_suite(directory, actual, options);
   require_no_suite(directory);
+  if (options.accept.empty()) options.accept = description->accept;
   const bool is_of_sweep = !description->id.empty();
   const StoredCase stored(directory, std::move(*description), options);
   CheckedOutput output = stored.check("", locate_output(directory, actual), false);

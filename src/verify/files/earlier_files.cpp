@@ -14,12 +14,15 @@ namespace {
 namespace fs = std::filesystem;
 
 // An edited case.json may name the user's own files, which gen must not remove.
-bool is_name_that_gen_gives(const std::string& name) {
-  const std::size_t dot = name.find('.');
-  const std::set<std::string> stems{"input_0", "input_1", "input_2",
-                                    "input_3", "golden",  "prefill"};
-  const std::set<std::string> extensions{"npy", "bin", "safetensors"};
-  return stems.contains(name.substr(0, dot)) && extensions.contains(name.substr(dot + 1));
+std::vector<std::string> files_with_names_of_gen(CaseJson description) {
+  std::vector<std::string> names = description.file_names();
+  std::set<std::string> usual;
+  for (const char* extension : {"npy", "bin", "safetensors"}) {
+    name_files(description, extension);
+    for (const std::string& name : description.file_names()) usual.insert(name);
+  }
+  std::erase_if(names, [&](const std::string& name) { return !usual.contains(name); });
+  return names;
 }
 
 }  // namespace
@@ -27,8 +30,7 @@ bool is_name_that_gen_gives(const std::string& name) {
 EarlierFiles::EarlierFiles(fs::path directory) : directory_(std::move(directory)) {
   try {
     if (const std::optional<CaseJson> description = read_case_json(directory_)) {
-      files_ = description->files();
-      std::erase_if(files_, std::not_fn(is_name_that_gen_gives));
+      files_ = files_with_names_of_gen(*description);
       files_.emplace_back("case.json");
     }
     if (read_manifest(directory_)) files_.emplace_back(manifest_name);
@@ -78,12 +80,15 @@ void EarlierFiles::remove_all_but(const std::vector<std::string>& kept) const {
   });
 }
 
-std::vector<std::string> outputs_in(const fs::path& directory) {
+std::vector<std::string> outputs_in(const fs::path& directory, const CaseJson& description) {
+  std::set<fs::path> stems;
+  for (std::size_t k = 0; k < description.outputs.size(); ++k)
+    stems.insert(description.stem("actual", k));
   std::vector<std::string> names;
   std::error_code may_not_exist;
   for (const fs::directory_entry& entry : fs::directory_iterator(directory, may_not_exist)) {
     const fs::path name = entry.path().filename();
-    if (name.stem() == "actual" && io::format_of(name) && entry.is_regular_file()) {
+    if (stems.contains(name.stem()) && io::format_of(name) && entry.is_regular_file()) {
       names.push_back(io::text_of(name));
     }
   }

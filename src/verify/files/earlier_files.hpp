@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "verify/files/case_json.hpp"
+
 namespace exactops::verify {
 
 class EarlierFiles {
@@ -25,7 +27,9 @@ class EarlierFiles {
   std::vector<std::string> cases_;
 };
 
-// The names of the directory's tensor files that are called actual, such as actual.npy.
-std::vector<std::string> outputs_in(const std::filesystem::path& directory);
+// The names of the directory's tensor files that are named as the case's outputs, such as
+// actual.npy.
+std::vector<std::string> outputs_in(const std::filesystem::path& directory,
+                                    const CaseJson& description);
 
 }  // namespace exactops::verify

@@ -85,8 +85,8 @@ std::string checksum_of(const Tensor& tensor) {
 
 std::vector<std::string> checksums_of_possible_outputs(const fs::path& directory,
                                                        const std::vector<std::string>& left_out,
-                                                       std::int64_t output_bytes,
-                                                       std::int64_t guard_bytes) {
+                                                       std::int64_t least_bytes,
+                                                       std::int64_t most_bytes) {
   std::vector<std::string> checksums;
   for (const fs::path& name : files_around_case(directory)) {
     if (std::ranges::count(left_out, io::text_of(name)) != 0) continue;
@@ -94,8 +94,8 @@ std::vector<std::string> checksums_of_possible_outputs(const fs::path& directory
     // .npz may be compressed.
     const std::optional<io::Format> format = io::format_of(name);
     const std::uintmax_t size = fs::file_size(directory / name);
-    const bool is_too_short = size < magnitude(output_bytes) && format != io::Format::npz;
-    const bool is_too_long = size > magnitude(output_bytes + guard_bytes) + io::padding_unit &&
+    const bool is_too_short = size < magnitude(least_bytes) && format != io::Format::npz;
+    const bool is_too_long = size > magnitude(most_bytes) + io::padding_unit &&
                              format.value_or(io::Format::bin) == io::Format::bin;
     if (!is_too_short && !is_too_long) checksums.push_back(checksum_of_file(directory, name));
   }

@@ -17,7 +17,7 @@ struct Manifest {
   // True if the file's modification time is one of `earlier_times`.
   [[nodiscard]] bool has_earlier_time(const std::filesystem::path& file) const;
 
-  // The checksum of each input, and then that of the golden output.
+  // One for each of CaseJson::checksummed_files.
   std::vector<std::string> checksums;
   // For each file that gen found and that could be a kernel's output, a checksum of its name and
   // its bytes.
@@ -29,11 +29,11 @@ struct Manifest {
 // The checksum covers the elements' bits, so it is the same in every format and on every platform.
 std::string checksum_of(const Tensor& tensor);
 
-// Returns Manifest::earlier_outputs for an output of `output_bytes` that a guard of `guard_bytes`
-// may follow. The files that are named in `left_out` are not read.
+// Returns Manifest::earlier_outputs for outputs that have from `least_bytes` to `most_bytes`, with
+// any guard. The files that are named in `left_out` are not read.
 std::vector<std::string> checksums_of_possible_outputs(const std::filesystem::path& directory,
                                                        const std::vector<std::string>& left_out,
-                                                       std::int64_t output_bytes,
-                                                       std::int64_t guard_bytes);
+                                                       std::int64_t least_bytes,
+                                                       std::int64_t most_bytes);
 
 }  // namespace exactops::verify

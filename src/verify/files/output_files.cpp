@@ -1,6 +1,9 @@
 #include "verify/files/output_files.hpp"
 
+#include "io/paths.hpp"
 #include "verify/base/wording.hpp"
+#include "verify/compare/untouched.hpp"
+#include "verify/operators/golden_faults.hpp"
 #include "verify/operators/operations.hpp"
 #include "verify/report/case_report.hpp"
 #include "verify/report/junit.hpp"
@@ -14,45 +17,67 @@ io::InputFile open_as(const std::filesystem::path& file, const io::OpenOptions& 
   return opened;
 }
 
-OutputFiles::OutputFiles(const std::filesystem::path& actual, std::optional<io::InputFile> prefill,
-                         const TensorType& type, const Progress& progress) {
+void OutputFiles::add(const std::filesystem::path& actual, std::optional<io::InputFile> prefill,
+                      const TensorType& type, const Progress& progress, const std::string& name,
+                      WipedTensor untouched) {
   const std::string guard = prefill ? prefill->read_trailing() : "";
   io::InputFile file =
       open_as(actual, {.expected = type, .may_be_padded = true, .guard_bytes = std::ssize(guard)});
-  actual_ = file.read(progress);
-  if (prefill) prefill_ = prefill->read(progress);
+  outputs_.push_back({file.read(progress), std::nullopt, std::move(untouched)});
+  if (prefill) outputs_.back().prefill = prefill->read(progress);
   if (const std::optional<std::string> warning = file.warning()) warnings_.push_back(*warning);
-  if (!guard.empty()) check_guard(guard, file.read_trailing());
+  if (!guard.empty()) check_guard(guard, file.read_trailing(), name);
 }
 
-void OutputFiles::check_guard(const std::string& before, const std::string& after) {
+void OutputFiles::check_guard(const std::string& before, const std::string& after,
+                              const std::string& name) {
   if (after.size() != before.size()) {
     missing_guard_ = fmt::format(
-        "The output lacks the prefill's guard of {}, so a write past its end cannot show. Give the "
-        "kernel the whole of prefill.bin as its output buffer, and save that whole buffer as a "
-        ".bin file. If you cannot, pass --guard 0 to gen.",
-        counted(std::ssize(before), "byte"));
+        "The output{} lacks the prefill's guard of {}, so a write past its end cannot show. Give "
+        "the "
+        "kernel the whole of prefill{}.bin as its output buffer, and save that whole buffer as a "
+        ".bin file. If you cannot, pass {}.",
+        name.empty() ? "" : " " + name, counted(std::ssize(before), "byte"),
+        name.empty() ? "" : "_" + name,
+        name.empty() ? "--guard 0 to gen" : "guard=0 to write_suite");
     return;
   }
   StrayWrites stray;
   for (std::size_t i = 0; i < before.size(); ++i) {
     if (after[i] != before[i]) stray.after.add(static_cast<std::int64_t>(i));
   }
-  if (const std::optional<Damage> finding = stray.damage("the output")) {
+  if (const std::optional<Damage> finding = stray.damage(name.empty() ? "the output" : name)) {
     damage_.push_back(*finding);
   }
 }
 
-Comparison OutputFiles::comparison(const SignaturePtr& signature,
-                                   const std::vector<ConstView>& inputs,
-                                   CheckOptions options) const {
-  if (prefill_) options.prefill = *prefill_;
-  return make_comparison(signature, inputs, *actual_, options);
+std::vector<Comparison> OutputFiles::comparisons(const SignaturePtr& signature,
+                                                 const std::vector<ConstView>& inputs,
+                                                 CheckOptions options) const {
+  if (!signature->has_dimensions) {
+    if (outputs_[0].prefill) options.prefill = *outputs_[0].prefill;
+    return {make_comparison(signature, inputs, outputs_[0].actual, options)};
+  }
+  require_modelled(*signature, options);
+  std::vector<Comparison> all;
+  for (const Output& output : outputs_) {
+    const GoldenPtr& golden = signature->stored[all.size()];
+    all.emplace_back(signature, inputs, output.actual, options.options, golden);
+    if (output.prefill) all.back().prefill = *output.prefill;
+  }
+  return all;
 }
 
-Observation OutputFiles::observe(std::string id, const CaseSpec& spec, const Comparison& comparison,
+Observation OutputFiles::observe(std::string id, const CaseSpec& spec,
+                                 const std::vector<Comparison>& comparisons,
                                  const CheckOptions& options) const {
-  Observation seen = verify::observe(std::move(id), spec, {comparison}, options, damage_);
+  std::vector<Damage> damage = damage_;
+  for (std::size_t k = 0; k < outputs_.size(); ++k) {
+    const std::string changes =
+        describe_changed_untouched(comparisons[k], outputs_[k].untouched.get());
+    if (!changes.empty()) damage.push_back({&find_cause("input-modified"), changes});
+  }
+  Observation seen = verify::observe(std::move(id), spec, comparisons, options, std::move(damage));
   seen.warnings.insert(seen.warnings.end(), warnings_.begin(), warnings_.end());
   if (missing_guard_.empty()) return seen;
   if (!seen.failed())
@@ -64,9 +89,23 @@ Observation OutputFiles::observe(std::string id, const CaseSpec& spec, const Com
 Verdict OutputFiles::check(const std::string& name, const SignaturePtr& signature,
                            const std::vector<ConstView>& inputs,
                            const CheckOptions& options) const {
-  const Comparison own = comparison(signature, inputs, options);
-  return verdict_of(name, report_on_check(observe("", case_of(own), own, options), {own}, options,
+  const std::vector<Comparison> all = comparisons(signature, inputs, options);
+  return verdict_of(name, report_on_check(observe("", case_of(all[0]), all, options), all, options,
                                           Caller::command));
+}
+
+void require_other_tensor(const std::filesystem::path& actual, const std::filesystem::path& given,
+                          std::string_view role) {
+  if (!io::is_same_file(io::file_of(actual), io::file_of(given))) return;
+  // One archive may hold both, under names that follow its path.
+  const auto suffix = [](const std::filesystem::path& typed) {
+    return io::text_of(typed).substr(io::text_of(io::file_of(typed)).size());
+  };
+  if (suffix(actual) != suffix(given) && io::list_tensors(io::file_of(given)).size() > 1) return;
+  refuse(ErrorCode::argument,
+         "{}: it is {}, or a link to it, so it shows nothing of a kernel; give the file that your "
+         "kernel wrote",
+         actual.string(), role);
 }
 
 Verdict verdict_of(const std::string& name, const Report& report) {

@@ -33,149 +33,182 @@ StoredCase::StoredCase(fs::path directory, CaseJson description, CheckOptions op
       manifest_(read_manifest(directory_)),
       options_(std::move(options)) {
   options_.options.float64 = description_.float64;
-  validate_rules(options_.accept, description_.result.dtype, true);
-  for (std::size_t k = 0; k < description_.inputs.size(); ++k) {
-    inputs_.push_back(
-        open(description_.inputs[k], description_.input_type(k)).read(options_.progress));
+  validate_rules(options_.accept, description_.outputs[0].golden.type.dtype, true);
+  for (TensorFile* file : description_.checksummed_files()) {
+    file->tensor = std::make_shared<Tensor>(open(*file).read(options_.progress));
   }
-  golden_ = open(description_.golden, description_.result).read(options_.progress);
-  const std::optional<GoldenOrigin>& reference = description_.reference;
-  spec_ = {reference ? signature_of_golden(*golden_, {}, *reference)
-                     : signature_of(description_.operation),
-           description_.dtypes, description_.shapes};
-  const std::vector<DType>& dtypes = description_.dtypes;
-  if (std::count(dtypes.begin(), dtypes.end(), dtypes[0]) == std::ssize(dtypes)) {
-    spec_.dtypes.resize(1);
+  if (description_.spec.signature->is_reference) {
+    give_goldens_to_signature();
+  } else {
+    require_golden_of_inputs();
   }
-  if (description_.data == Data::ordinary) spec_.data = CaseData::ordinary;
-  if (!reference) require_golden_of_inputs();
   require_matching_id();
   require_checksums();
 }
 
-io::InputFile StoredCase::open(const std::string& name, const TensorType& type,
-                               std::int64_t guard) const {
-  const fs::path path = path_within(directory_, name);
-  io::InputFile file =
-      open_as(path, {.expected = type, .literal_path = true, .guard_bytes = guard});
-  if (std::ssize(file.read_trailing()) != guard) {
+bool StoredCase::has_guard() const {
+  return std::ranges::all_of(description_.outputs, [](const CaseJson::Output& output) {
+    return output.prefill && output.prefill->guard != 0;
+  });
+}
+
+io::InputFile StoredCase::open(const TensorFile& file) const {
+  const fs::path path = path_within(directory_, file.name);
+  io::InputFile opened =
+      open_as(path, {.expected = file.type, .literal_path = true, .guard_bytes = file.guard});
+  if (std::ssize(opened.read_trailing()) != file.guard) {
     refuse(ErrorCode::argument, "{}: it lacks the guard of {} bytes that case.json gives it",
-           path.string(), guard);
+           path.string(), file.guard);
   }
-  return file;
+  return opened;
+}
+
+std::vector<ConstView> StoredCase::inputs() const {
+  std::vector<ConstView> views;
+  for (const TensorFile& input : description_.inputs) views.emplace_back(*input.tensor);
+  return views;
+}
+
+// The goldens do not own their tensors, since a suite's log keeps every case's signature.
+void StoredCase::give_goldens_to_signature() {
+  const auto signature = std::make_shared<Signature>(*description_.spec.signature);
+  signature->stored.clear();
+  for (const CaseJson::Output& output : description_.outputs) {
+    const auto golden = std::make_shared<Golden>(*output.golden.tensor, output.golden.type.dtype);
+    golden->output = signature->stored.size();
+    if (output.bound) {
+      golden->bound = WipedTensor(WipedTensor(), output.bound->tensor.get());
+      golden->bound_rule = output.bound_rule;
+    }
+    signature->stored.push_back(golden);
+  }
+  description_.spec.signature = signature;
 }
 
 void StoredCase::require_golden_of_inputs() const {
   const CheckOptions exact{.options = options_.options};
+  const TensorFile& golden = description_.outputs[0].golden;
   const Comparison comparison =
-      make_comparison(spec_.signature, {inputs_.begin(), inputs_.end()}, *golden_, exact);
-  const Observation seen = observe("", spec_, {comparison}, exact);
+      make_comparison(description_.spec.signature, inputs(), *golden.tensor, exact);
+  const Observation seen = observe("", description_.spec, {comparison}, exact);
   if (!seen.failed()) return;
   refuse(ErrorCode::argument,
          "{}: case.json's operator and attributes do not give {} from the inputs ({} of {} "
          "elements differ), so one of these files was edited or damaged",
-         directory_.string(), description_.golden, seen.outputs[0].mismatches, seen.elements);
+         directory_.string(), golden.name, seen.outputs[0].mismatches, seen.elements);
 }
 
 // The directory's name, case.json's id and case.json's tensors must all be those of one case.
 void StoredCase::require_matching_id() {
   const std::string& id = description_.id;
+  CaseSpec& spec = description_.spec;
   const std::string name = io::text_of(fs::weakly_canonical(directory_).filename());
-  if (names_other_case(name, id, spec_.signature)) {
+  if (names_other_case(name, id, spec.signature)) {
     refuse(ErrorCode::argument,
            "{}: it holds the files of another case{}, so its own would go unchecked; run gen again",
            directory_.string(), id.empty() ? "" : ", " + id);
   }
   if (id.empty()) return;
   const CaseSpec named =
-      io::about_file(directory_ / "case.json", [&] { return parse_case_id(id, spec_.signature); });
-  if (named.signature->name != spec_.signature->name ||
-      named.input_types() != spec_.input_types() || named.result_type() != description_.result ||
-      named.signature->attribute_id() != spec_.signature->attribute_id()) {
+      io::about_file(directory_ / "case.json", [&] { return parse_case_id(id, spec.signature); });
+  if (named.signature->name != spec.signature->name || named.input_types() != spec.input_types() ||
+      named.result_type() != spec.result_type() ||
+      named.signature->attribute_id() != spec.signature->attribute_id()) {
     refuse(ErrorCode::argument,
            "{}: case.json has the id {}, but describes another case, so it was edited or damaged",
            directory_.string(), id);
   }
-  spec_.data = named.data;
-  spec_.is_finite = named.is_finite;
+  spec.data = named.data;
+  spec.is_finite = named.is_finite;
 }
 
-void StoredCase::require_checksums() const {
+void StoredCase::require_checksums() {
   if (!manifest_ || manifest_->checksums.empty()) return;
-  const std::vector<std::string> names = description_.files();
-  for (std::size_t k = 0; k <= inputs_.size(); ++k) {
-    const Tensor& tensor = k < inputs_.size() ? inputs_[k] : *golden_;
-    if (k < manifest_->checksums.size() && manifest_->checksums[k] == checksum_of(tensor)) continue;
+  const std::vector<std::string>& checksums = manifest_->checksums;
+  const std::vector<TensorFile*> files = description_.checksummed_files();
+  for (std::size_t k = 0; k < files.size(); ++k) {
+    if (k < checksums.size() && checksums[k] == checksum_of(*files[k]->tensor)) continue;
     refuse(ErrorCode::argument,
            "{}: {} does not have the checksum in {}, so it is damaged, or is another case's; write "
            "the case again",
-           directory_.string(), names[k], manifest_name);
+           directory_.string(), files[k]->name, manifest_name);
   }
+  if (checksums.size() == files.size()) return;
+  refuse(ErrorCode::argument,
+         "{}: case.json lists fewer files than {}, so it was edited; write the case again",
+         directory_.string(), manifest_name);
 }
 
-// Returns an empty path if the directory has no output under the usual names.
-fs::path StoredCase::find_output() const {
+// Returns an empty path if the directory has no such output under the usual names.
+fs::path StoredCase::find_output(std::size_t k) const {
   fs::path found;
-  for (const char* name : {"actual.npy", "actual.bin", "actual.safetensors"}) {
+  for (const char* extension : {".npy", ".bin", ".safetensors"}) {
+    const std::string name = description_.stem("actual", k) + extension;
     if (!fs::exists(directory_ / name)) continue;
     if (!found.empty()) {
-      refuse(ErrorCode::argument,
-             "{}: it has both {} and {}; remove one, or name one with --actual",
-             directory_.string(), found.filename().string(), name);
+      refuse(ErrorCode::argument, "{}: it has both {} and {}; remove one{}", directory_.string(),
+             found.filename().string(), name,
+             description_.outputs.size() == 1 ? ", or name one with --actual" : "");
     }
     found = directory_ / name;
   }
   return found;
 }
 
-// A check of the golden file against itself could not fail.
-void StoredCase::require_not_own(const fs::path& output) const {
-  for (const std::string& name : description_.files()) {
-    if (!io::is_same_file(output, directory_ / io::path_of(name))) continue;
-    refuse(ErrorCode::argument,
-           "{}: it is the case's own {}, or a link to it; check needs the file that your kernel "
-           "wrote",
-           output.string(), name);
+// A sentence, if the output is missing or stale. Throws if it is one of the case's own files, since
+// a check of the golden file against itself could not fail.
+std::string StoredCase::why_unusable(std::size_t k, const fs::path& path) const {
+  const Signature& signature = *description_.spec.signature;
+  const std::string subject =
+      signature.has_dimensions ? "The output " + signature.outputs[k].name : "The output";
+  if (path.empty()) {
+    return fmt::format("{0} is missing: there is no {1}.npy, {1}.bin or {1}.safetensors.", subject,
+                       description_.stem("actual", k));
   }
+  const fs::path file = io::file_of(path);
+  if (!fs::exists(file))
+    return fmt::format("{} is missing: there is no {}.", subject, path.string());
+  for (const std::string& name : description_.file_names()) {
+    require_other_tensor(file, directory_ / io::path_of(name), "the case's own " + name);
+  }
+  if (!manifest_ || !manifest_->is_stale(directory_, file)) return "";
+  return fmt::format(
+      "{} is stale: {} is as it was before gen wrote this case. Remove it, run gen again, and then "
+      "run the kernel.",
+      subject, file.filename().string());
 }
 
 CheckedOutput StoredCase::check(const std::string& id, const fs::path& actual,
                                 bool is_one_of_many) const {
+  const CaseSpec& spec = description_.spec;
   const auto fail = [&](std::string error) {
-    return CheckedOutput{observe_no_output(id, spec_, {Ending::Kind::threw, std::move(error)})};
+    return CheckedOutput{observe_no_output(id, spec, {Ending::Kind::threw, std::move(error)})};
   };
-  std::optional<io::InputFile> prefill;
-  if (const auto& own = description_.prefill) {
-    prefill = open(own->file, description_.result, own->guard);
+  if (!actual.empty() && description_.outputs.size() > 1) {
+    refuse(ErrorCode::argument,
+           "--actual names one file, and {} has {} outputs; save each as actual_NAME",
+           spec.signature->name, description_.outputs.size());
   }
-  std::unique_ptr<OutputFiles> files;
-  try {
-    const fs::path path = actual.empty() ? find_output() : actual;
-    const fs::path file = io::file_of(path);
-    if (path.empty()) {
-      return fail(
-          "The output is missing: there is no actual.npy, actual.bin or actual.safetensors.");
+  auto files = std::make_unique<OutputFiles>();
+  fs::path path;
+  for (std::size_t k = 0; k < description_.outputs.size(); ++k) {
+    const CaseJson::Output& output = description_.outputs[k];
+    std::optional<io::InputFile> prefill;
+    if (output.prefill) prefill = open(*output.prefill);
+    try {
+      path = actual.empty() ? find_output(k) : actual;
+      if (const std::string reason = why_unusable(k, path); !reason.empty()) return fail(reason);
+      files->add(path, std::move(prefill), output.golden.type, options_.progress,
+                 spec.signature->has_dimensions ? spec.signature->outputs[k].name : "",
+                 output.untouched ? output.untouched->tensor : nullptr);
+    } catch (const Error& error) {
+      // One unreadable output must not hide what the other cases show.
+      if (!is_one_of_many) throw;
+      return fail(error.what());
     }
-    if (!fs::exists(file)) {
-      return fail(fmt::format("The output is missing: there is no {}.", path.string()));
-    }
-    require_not_own(file);
-    if (manifest_ && manifest_->is_stale(directory_, file)) {
-      return fail(
-          fmt::format("The output is stale: {} is as it was before gen wrote this case. Remove it, "
-                      "run gen again, and then run the kernel.",
-                      file.filename().string()));
-    }
-    files = std::make_unique<OutputFiles>(path, std::move(prefill), description_.result,
-                                          options_.progress);
-  } catch (const Error& error) {
-    // One unreadable output must not hide what the other cases show.
-    if (!is_one_of_many) throw;
-    return fail(error.what());
   }
-  const Comparison comparison =
-      files->comparison(spec_.signature, {inputs_.begin(), inputs_.end()}, options_);
-  Observation seen = files->observe(id, spec_, comparison, options_);
+  std::vector<Comparison> comparisons = files->comparisons(spec.signature, inputs(), options_);
+  Observation seen = files->observe(id, spec, comparisons, options_);
   // gen gave a manifest of version 1 one of the modification times that it lists. If the manifest
   // has another time now, a copy has reset the times.
   if (manifest_ && !manifest_->earlier_times.empty() &&
@@ -184,7 +217,7 @@ CheckedOutput StoredCase::check(const std::string& id, const fs::path& actual,
         "The output may be stale: gen found an earlier one here, and a copy has reset the files' "
         "times since. Run gen again with --overwrite, and then run the kernel.");
   }
-  return {std::move(seen), std::move(files), {comparison}};
+  return {std::move(seen), std::move(files), std::move(comparisons), io::file_of(path)};
 }
 
 }  // namespace exactops::verify

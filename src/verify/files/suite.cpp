@@ -6,21 +6,24 @@
 #include "io/output_file.hpp"
 #include "io/paths.hpp"
 #include "verify/base/workers.hpp"
+#include "verify/files/case_directory.hpp"
 #include "verify/files/earlier_files.hpp"
+#include "verify/files/new_case.hpp"
 #include "verify/files/suite_listing.hpp"
-#include "verify/sweep/case_data.hpp"
 #include "verify/sweep/case_list.hpp"
 #include "verify/sweep/case_tensors.hpp"
+#include "verify/sweep/trial.hpp"
 
 namespace exactops::verify {
 namespace {
 
 namespace fs = std::filesystem;
 
+// In bytes. It is the limit of the common file systems.
+constexpr std::size_t longest_directory_name = 255;
+
 std::vector<CaseSpec> list_contiguous_cases(const SignaturePtr& signature,
                                             const SweepOptions& options) {
-  if (signature->has_dimensions)
-    signature->blame("has a signature, and a suite's files cannot hold its cases");
   std::vector<CaseSpec> cases = list_cases_inside_domain(signature, options);
   std::erase_if(cases, [&](const CaseSpec& spec) {
     if (spec.layout == Layout::contiguous) return false;
@@ -47,23 +50,27 @@ void begin_suite(const fs::path& directory, std::vector<std::string> names) {
 
 }  // namespace
 
-CaseOrigin origin_of(const CaseSpec& spec, const Options& options) {
-  return {options.float64, spec.seed, spec.data == CaseData::ordinary ? Data::ordinary : Data::hard,
-          spec.id()};
-}
-
 WrittenSuite write_suite(const fs::path& directory, const SignaturePtr& signature,
                          const SweepOptions& options, const CaseFormat& format) {
   const std::vector<CaseSpec> cases = list_contiguous_cases(signature, options);
   WrittenSuite suite;
+  const auto describe = [&](const CaseSpec& spec) {
+    return describe_case(spec, spec.id(), options.options.float64, options.accept, format);
+  };
   // Whatever can be refused is refused before the first write.
   for (const CaseSpec& spec : cases) {
-    format.require_fit(spec.dtypes);
-    format.require_fit({spec.result_type().dtype});
-    require_room_for_case(directory / io::path_of(suite.ids.emplace_back(spec.id())),
-                          spec.input_types().size(), true, format);
+    const std::string& id = suite.ids.emplace_back(spec.id());
+    if (id.size() > longest_directory_name) {
+      refuse(
+          ErrorCode::argument,
+          "the id {} is too long for a directory's name, which has up to {} characters; give the "
+          "dimensions and scalars shorter names",
+          id, longest_directory_name);
+    }
+    require_room_for_case(directory / io::path_of(id), describe(spec), format);
   }
   require_each_once(suite.ids, "the list of ids");
+  require_distinct_names(suite.ids);
   // A user's reference may throw on any input that is not empty.
   const auto first_with_elements =
       std::find_if(cases.begin(), cases.end(),
@@ -75,12 +82,9 @@ WrittenSuite write_suite(const fs::path& directory, const SignaturePtr& signatur
   begin_suite(directory, suite.ids);
   const Workers workers(options.options.threads, options.progress);
   for (std::size_t i = 0; i < cases.size(); ++i) {
-    const CaseSpec& spec = cases[i];
-    const Case made = make_case_tensors(spec, options.options);
-    const Tensor prefill = make_prefill(*spec.signature, made.inputs, made.golden);
     write_case(directory / io::path_of(suite.ids[i]),
-               describe_case(*spec.signature, made, origin_of(spec, options.options)), made,
-               &prefill, format);
+               with_tensors(describe(cases[i]), make_case_tensors(cases[i], options.options)),
+               format);
     workers.report("writing cases", static_cast<std::int64_t>(i + 1), std::ssize(cases));
   }
   io::about_file(directory, [&] { fs::remove(directory / unfinished_name); });
@@ -88,6 +92,31 @@ WrittenSuite write_suite(const fs::path& directory, const SignaturePtr& signatur
     suite.warnings.push_back(others + ", or check will refuse it");
   }
   return suite;
+}
+
+void write_case_with_outputs(const fs::path& directory, const SignaturePtr& signature,
+                             const std::string& id, const Kernel& kernel,
+                             const SweepOptions& options) {
+  const CaseSpec spec = parse_case_id(id, signature);
+  const CaseFormat format{.overwrite = read_case_json(directory).has_value()};
+  const CaseJson description =
+      describe_case(spec, spec.id(), options.options.float64, options.accept, format);
+  require_room_for_case(directory, description, format);
+  const Workers workers(options.options.threads, options.progress);
+  const std::unique_ptr<KernelRunner> runner =
+      options.isolate || options.timeout
+          ? run_in_child_process(kernel, options.timeout,
+                                 [&] { workers.report("running the kernel", 0, 1); })
+          : run_in_this_process(kernel);
+  const Trial trial(spec, options.options, *runner);
+  const bool has_outputs = trial.call(*runner).kind == Ending::Kind::returned;
+  write_case(directory, with_tensors(description, make_case_tensors(spec, options.options)),
+             format);
+  for (std::size_t k = 0; has_outputs && k < description.outputs.size(); ++k) {
+    io::OutputFile file(directory / (description.stem("actual", k) + ".npy"));
+    file.write_tensor(trial.output(k));
+    file.commit();
+  }
 }
 
 }  // namespace exactops::verify

@@ -7,8 +7,9 @@
 
 #include <exactops/verify/sweep.hpp>
 
-#include "verify/files/case_directory.hpp"
-#include "verify/sweep/case_spec.hpp"
+#include "verify/files/case_format.hpp"
+#include "verify/operators/signature.hpp"
+#include "verify/sweep/kernel_runner.hpp"
 
 namespace exactops::verify {
 
@@ -22,6 +23,10 @@ struct WrittenSuite {
 WrittenSuite write_suite(const std::filesystem::path& directory, const SignaturePtr& signature,
                          const SweepOptions& options, const CaseFormat& format);
 
-CaseOrigin origin_of(const CaseSpec& spec, const Options& options);
+// Calls the kernel on one case of a sweep, and writes that case with the outputs that the kernel
+// gave, if any. It replaces an earlier case in the directory, and that case's outputs.
+void write_case_with_outputs(const std::filesystem::path& directory, const SignaturePtr& signature,
+                             const std::string& id, const Kernel& kernel,
+                             const SweepOptions& options);
 
 }  // namespace exactops::verify

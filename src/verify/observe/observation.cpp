@@ -68,13 +68,8 @@ OutputCheck check_output(const Comparison& comparison, const CheckOptions& optio
 
 void find_damage_in_place(const Comparison& comparison, std::vector<Damage>& damage) {
   if (!comparison.signature->has_dimensions) return;
-  const ChangedElements changed = find_changed_untouched(comparison);
-  if (changed.count == 0) return;
-  damage.push_back(
-      {&find_cause("input-modified"),
-       fmt::format("The kernel changed {} of {} that the reference leaves alone, the first at {}.",
-                   counted(changed.count, "element"), comparison.output_name,
-                   bracketed(unravel(changed.first, comparison.actual.shape())))});
+  const std::string changes = describe_changed_untouched(comparison);
+  if (!changes.empty()) damage.push_back({&find_cause("input-modified"), changes});
 }
 
 }  // namespace
