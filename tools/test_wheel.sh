@@ -50,4 +50,4 @@ install_wheel "$frameworks" build/dist/*-abi3-*.whl
 diff -u python/exactops/_core.pyi "$work/_core.pyi"
 "$frameworks" -m mypy --cache-dir build/mypy python/tests/typed_usage.py
 "$frameworks" -m pytest -q -p no:cacheprovider --numprocesses 2 python/tests/frameworks \
-  examples/{opencl,triton}
+  examples/{fused,opencl,triton}
