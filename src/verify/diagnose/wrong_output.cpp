@@ -27,6 +27,22 @@ int surprise_of_part(const ElementType& type, Bits part) {
   return format.fraction_bits - std::countr_zero(size | format.hidden_bit()) + sign_and_scale;
 }
 
+// Whether most of the samples are off in `other` by far more than rounding explains. `bound` is
+// that of the true inputs, and so only a guide.
+bool is_far_off(const Comparison& other, const std::vector<Sample>& samples,
+                const OutputBound& bound) {
+  const ElementType& type = other.type;
+  const auto is_far = [&](const Sample& own) {
+    const Sample sample = other.sample_at(own.index);
+    const Bits expected = type.part(sample.expected, 0);
+    const double right = number_of(type, expected);
+    const double error = std::abs(number_of(type, type.part(sample.actual, 0)) - right);
+    return error > std::abs(right) / 32 + ulp_at(type, expected) +
+                       16 * std::max(bound.at(own, 0).radius, 0.0);
+  };
+  return 2 * std::ranges::count_if(samples, is_far) > std::ssize(samples);
+}
+
 }  // namespace
 
 WrongOutput::WrongOutput(const Comparison& of, const CheckOptions& options, bool passed)
@@ -66,6 +82,8 @@ Unexplained WrongOutput::sampled(ElementSet elements, Faults faults) const {
 }
 
 bool WrongOutput::would_pass(const Comparison& other) const {
+  // A bound for other inputs takes dozens of calls of the reference, and most guesses are wrong.
+  if (rule_.bound() && is_far_off(other, wrong.sample, *rule_.bound())) return false;
   return passes(other, comparator_for(other, options_), workers);
 }
 
