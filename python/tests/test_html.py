@@ -88,7 +88,7 @@ def test_a_pass_has_a_histogram_of_all_its_elements():
         calls.append(y.size)
         y[...] = 2 * x
 
-    report = eo.sweep(DOUBLE, kernel, dtypes=["float32"], effort="smoke", accept="rounding")
+    report = eo.sweep(DOUBLE, kernel, dtypes=["float32"], effort="smoke")
     assert report.passed and len(calls) == report.cases
     assert bars_of(report.html) == {"correctly rounded": [f"{sum(calls):,}"]}
 
@@ -97,7 +97,7 @@ def test_an_error_beyond_the_bound_is_in_the_histogram():
     x = np.arange(1, 7, dtype=np.float32).reshape(2, 3)
     y = 2 * x
     y[1, 1] += 1
-    bars = bars_of(eo.check(DOUBLE, [x], y, accept="rounding").html)
+    bars = bars_of(eo.check(DOUBLE, [x], y).html)
     assert bars == {"correctly rounded": ["5"], "over 4": ["1 wrong"]}
 
 
@@ -113,6 +113,23 @@ def test_the_sizes_that_pass_and_fail():
         "N": {"8": "passes", "9": "fails", "2,000": "fails"},
         "dtype": {"float32": "mixed"},
     }
+
+
+@pytest.mark.parametrize(
+    ("fails", "start"),
+    [
+        (lambda size: size > 100, [("1 to 100", "passes"), ("101 to 130", "fails")]),
+        (lambda size: size % 2, [("1 to 2", "mixed"), ("3 to 4", "mixed")]),
+    ],
+)
+def test_many_sizes_share_labels(fails, start):
+    def kernel(x, out):
+        out[...] = 7 if fails(x.size) else 1 / x
+
+    shapes = [(size,) for size in range(1, 131)]
+    report = eo.sweep("inv", kernel, dtypes=["float32"], shapes=shapes, data="ordinary")
+    labels = rows_of(report.html, "sizes")["axis -1"]
+    assert [(each.text, each.get("class")) for each in labels[:2]] == start
 
 
 def test_the_page_stays_small():

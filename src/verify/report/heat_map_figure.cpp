@@ -136,18 +136,17 @@ void add_grid(Node parent, const NamedAxis& rows, const NamedAxis& columns,
   }
 }
 
-// As in ", within M 64 to 127 and N 1,024".
+// As in ", at 64 to 127 along M and 1,024 along N".
 std::string extent_of(const std::vector<NamedAxis>& axes) {
   std::vector<std::string> ranges;
   for (const NamedAxis& axis : axes) {
     if (axis.high - axis.low + 1 == axis.size) continue;
-    ranges.push_back(fmt::format("{} along {}",
-                                 axis.low == axis.high
-                                     ? "index " + grouped(axis.low)
-                                     : grouped(axis.low) + " to " + grouped(axis.high),
-                                 axis.name));
+    ranges.push_back(fmt::format(
+        "{} along {}",
+        axis.low == axis.high ? grouped(axis.low) : grouped(axis.low) + " to " + grouped(axis.high),
+        axis.name));
   }
-  return ranges.empty() ? "" : ", within " + listed(ranges, "and");
+  return ranges.empty() ? "" : ", at " + listed(ranges, "and");
 }
 
 void add_legend(Node parent) {

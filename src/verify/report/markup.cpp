@@ -1,5 +1,6 @@
 #include "verify/report/markup.hpp"
 
+#include <algorithm>
 #include <string_view>
 
 #include "io/utf8.hpp"
@@ -9,6 +10,9 @@ namespace {
 
 // pugixml escapes markup, but it would write characters that XML forbids. Those become U+FFFD.
 std::string xml_text(const std::string& raw) {
+  // A page has hundreds of texts, and nearly all are plain. Checking them as UTF-8 is slow.
+  const auto is_plain = [](char c) { return (c >= ' ' && c <= '~') || c == '\n'; };
+  if (std::all_of(raw.data(), raw.data() + raw.size(), is_plain)) return raw;
   const std::string valid = io::as_valid_utf8(raw);
   std::string text;
   for (std::string_view rest = valid; !rest.empty();) {
