@@ -38,6 +38,8 @@ foreach(file IN LISTS package_files)
   cmake_path(GET file FILENAME name)
   file(CREATE_LINK "${file}" "${CMAKE_CURRENT_BINARY_DIR}/exactops/${name}" SYMBOLIC COPY_ON_ERROR)
 endforeach()
+file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/_exactops_pytest"
+  "${CMAKE_CURRENT_BINARY_DIR}/_exactops_pytest" SYMBOLIC)
 
 add_library(exactops_from_cpp MODULE EXCLUDE_FROM_ALL bench/from_cpp.cpp)
 target_link_libraries(exactops_from_cpp PRIVATE exactops::exactops)

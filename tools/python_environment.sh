@@ -40,6 +40,13 @@ newest_python_environment() {
   pip_install build/conda/newest-python pytest pytest-xdist
 }
 
+# build/browser: Playwright, which drives the system's Chromium and downloads no browser.
+browser_environment() {
+  install_packages python3-venv chromium fonts-dejavu-core
+  [ -x build/browser/bin/python ] || python3 -m venv build/browser
+  pip_install build/browser 'numpy>=2' 'ml_dtypes>=0.6' pytest playwright pillow
+}
+
 # build/packaging: what makes the wheels, and checks them.
 packaging_environment() {
   install_packages python3-dev python3-venv
@@ -50,5 +57,5 @@ packaging_environment() {
 # build/conda/lint. From version 22, clang-tidy skips system headers, and takes a third of the time.
 lint_environment() {
   conda_environment lint python=3.12 pip clang-tools=22 clang=22 ruff=0.16
-  pip_install build/conda/lint mypy numpy 'ml_dtypes>=0.6' safetensors
+  pip_install build/conda/lint mypy numpy 'ml_dtypes>=0.6' safetensors pytest
 }

@@ -23,6 +23,9 @@ install_wheel() {
   "${pip[@]}" install --no-compile "${@:2}"
 }
 
+# The plugin would list each of the thousands of sweeps that our own tests make. Its tests load it.
+export PYTEST_ADDOPTS="-p no:exactops"
+
 # run_tests PYTHON: those that need only NumPy.
 run_tests() {
   "$1" -m pytest -q -p no:cacheprovider python/tests examples/cann \

@@ -6,6 +6,8 @@
 >>> eo.inv(x).tolist()
 [0.5, -0.25]
 >>> eo.assert_matches("inv", [x], np.reciprocal(x))
+
+PYTEST_DONT_REWRITE keeps pytest from warning if this is imported before it loads our plugin.
 """
 
 from . import _core

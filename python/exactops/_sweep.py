@@ -5,12 +5,15 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
-from . import _core
+from . import _core, _pytest_run
 from ._errors import Error
 from ._kernels import SKIPPED, KernelCaller, skip_again
 from ._reference import Operator
 from ._reports import Report, Verdict, as_assertion
 from ._types import Accept, DType, Float64Rule, Framework, Kernel, Names, Sections, Shape
+
+# pytest leaves this module's frames out of a traceback, which then ends at the user's line.
+__tracebackhide__ = True
 
 
 class Failure(NamedTuple):
@@ -54,7 +57,7 @@ def sweep(
     shapes: Iterable[Shape | Sequence[Shape]] | None = None,
     layouts: Names = "contiguous",
     ids: Names | None = None,
-    effort: Literal["smoke", "standard", "deep"] = "standard",
+    effort: Literal["smoke", "standard", "deep"] | None = None,
     ranks: Iterable[int] | int | None = None,
     multiple_of: int = 1,
     operands: Names | None = None,
@@ -65,7 +68,7 @@ def sweep(
     timeout: float | None = None,
     accept: Accept = None,
     allow: Names = (),
-    seed: int = 0,
+    seed: int | None = None,
     sections: Sections | None = None,
     offset: int | None = None,
     float64: Float64Rule = "ieee",
@@ -86,6 +89,7 @@ def sweep(
     `ranks`, `multiple_of`, `operands`, `max_elements` and `data` say what the kernel takes, and the
     cases are made inside that domain. `effort` and `max_failures` bound the work. With `isolate`, or
     a `timeout` in seconds for each call, the kernel runs in a child process and may crash or hang.
+    `effort` is "standard" and `seed` 0, unless pytest has --exactops-effort or --exactops-seed.
 
     >>> def skips_the_last(x, out):
     ...     np.reciprocal(x.ravel()[:-1], out=out.ravel()[:-1])
@@ -93,7 +97,7 @@ def sweep(
     >>> report.passed, report.causes
     (False, ['unwritten'])
     """
-    keywords = dict(locals())
+    keywords = _pytest_run.with_defaults(locals())
     caller = KernelCaller(kernel, framework, device, isolates=bool(isolate) or timeout is not None)
     try:
         text, json, html, failures = _core.sweep(keywords, caller)
@@ -105,6 +109,7 @@ def sweep(
     if not report.cases and all(each.reason.startswith(SKIPPED) for each in report.declined):
         skip_again(report.declined[0].reason)
     report.failures = [Failure(case, Report(*parts)) for case, *parts in failures]
+    _pytest_run.record(keywords, report)
     return report
 
 
@@ -180,6 +185,6 @@ def cases(op: Operator, **options: object) -> list[SweepCase]:
     options = {k: list(v) if isinstance(v, Iterator) else v for k, v in options.items()}
     arguments = inspect.signature(sweep).bind(op, None, **options)
     arguments.apply_defaults()
-    listed = _core.sweep_cases(arguments.arguments)
+    listed = _core.sweep_cases(_pytest_run.with_defaults(arguments.arguments))
     others = {name: value for name, value in options.items() if name not in _SELECTING}
     return [SweepCase(op, parts, others) for parts in listed]
