@@ -15,10 +15,14 @@ Predict predict_unwritten;
 Predict predict_wrong_plane;
 Predict predict_wrong_strides;
 
+Experiment change_needed_elements;
+Experiment change_needless_elements;
 Experiment repeat_the_call;
 Experiment try_larger_offset;
 Experiment try_other_guards;
 Experiment try_other_order;
 Experiment try_other_prefill;
+Experiment try_other_scalars;
+Experiment try_smaller_inputs;
 
 }  // namespace exactops::verify

@@ -288,6 +288,26 @@ std::vector<Cause> make_causes() {
        .kind = other,
        .advice = "Look for a load that is rounded up to a whole block, or that lacks a mask.",
        .experiment = try_other_guards},
+      {.id = "overflow-in-step",
+       .kind = other,
+       .advice = "Look for an exponential without its maximum subtracted, or a sum or a product "
+                 "that is held in too narrow a type.",
+       .experiment = try_smaller_inputs},
+      {.id = "ignored-scalar",
+       .kind = other,
+       .advice = "Look for a constant in its place, or an argument that is not passed on.",
+       .experiment = try_other_scalars},
+      // A kernel that reads the wrong elements also leaves out the right ones, so this comes first.
+      {.id = "extra-dependence",
+       .kind = other,
+       .advice = "Look for a mask that is missing or shifted, an index along the wrong axis, or a "
+                 "sum that is not reset between rows.",
+       .experiment = change_needless_elements},
+      {.id = "ignored-elements",
+       .kind = other,
+       .advice = "Look for a loop that ends early, a count of blocks that rounds down, or a row "
+                 "that is longer than the block.",
+       .experiment = change_needed_elements},
       {.id = "out-of-bounds-write",
        .kind = other,
        .advice = "Look for a store that is rounded up to a whole block, or that lacks a mask."},

@@ -88,6 +88,11 @@ ErrorProfile::ErrorProfile(const Comparison& comparison, const ChunkReader& read
       add_error(type, type.part(expected, part), type.part(actual, part));
     }
   }
+  // Such an operator may give an index, or gather a row. A wrong one is unrelated to the right one.
+  if (comparison.signature->takes_row_data() &&
+      (has_integers_ || largest_relative_ > largest_related_error)) {
+    largest_relative_ = std::numeric_limits<double>::infinity();
+  }
   if (!comparison.signature->is_elementwise) return;
   const Places background = reader.background_places();
   for (std::size_t k = 0; k < comparison.operands.size(); ++k) {
@@ -183,7 +188,7 @@ std::vector<std::string> ErrorProfile::describe_errors() const {
   if (!size.empty()) {
     phrases.push_back(fmt::format("{}off by {}", non_finite_ != 0 ? "finite ones are " : "", size));
   }
-  if (largest_relative_ != 0) {
+  if (largest_relative_ != 0 && std::isfinite(largest_relative_)) {
     phrases.push_back(fmt::format("largest relative error {:.2g}", largest_relative_));
   }
   if (non_finite_ != 0) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "verify/diagnose/conditions.hpp"
 #include "verify/diagnose/experiments.hpp"
 #include "verify/diagnose/group_by_cause.hpp"
 #include "verify/diagnose/kernel_causes.hpp"
@@ -202,7 +203,10 @@ Diagnosis diagnose(const CaseLog& log, const std::vector<const Observation*>& ca
   for (CaseDiagnosis& each : suggested) add_direct_evidence(log, each);
   const ExperimentResults experiments =
       access.caller != nullptr ? run_experiments(suggested, *access.caller) : ExperimentResults();
-  return group_by_cause(log, suggested, experiments, parse_allowed(access.options.allow));
+  Diagnosis diagnosis =
+      group_by_cause(log, suggested, experiments, parse_allowed(access.options.allow));
+  if (access.caller != nullptr) add_conditions(diagnosis, *access.caller);
+  return diagnosis;
 }
 
 }  // namespace exactops::verify

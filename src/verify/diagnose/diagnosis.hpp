@@ -40,6 +40,8 @@ struct Finding {
   // For a cause that only an experiment can show: the failures that look the same, but were not
   // called again.
   std::vector<const Observation*> lookalikes{};
+  // What all of these cases meet, as in "only where N is above 1,024". Only a signature has any.
+  std::vector<std::string> conditions{};
 };
 
 // It points into the log that it was made from, and into itself, so it can only be moved.

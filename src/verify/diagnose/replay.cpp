@@ -1,10 +1,12 @@
 #include "verify/diagnose/replay.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <unordered_set>
 
 #include "core/layout.hpp"
 #include "core/text.hpp"
+#include "verify/compare/error_profile.hpp"
 #include "verify/generate/prefill.hpp"
 
 namespace exactops::verify {
@@ -177,7 +179,20 @@ bool Replay::explains_by_calling_reference() const try {
   Comparison other = comparison_.with_inputs({seen.begin(), seen.end() - 1});
   other.actual = seen.back();
   other.prefill.reset();
-  return wrong_.would_pass(other);
+  // On garbage, such as a guard's bytes, the rule `rounding` may allow any result. So the reference
+  // must also come close to the kernel's values.
+  const ElementType& type = other.type;
+  const auto is_reproduced = [&](const Sample& wrong) {
+    const Sample sample = other.sample_at(wrong.index);
+    if (wrong_.is_near_result(sample.expected, sample.actual)) return true;
+    if (!is_real_float(type.dtype)) return false;
+    const double given = type.to_double(sample.actual);
+    return std::abs(type.to_double(sample.expected) - given) <
+           largest_related_error * std::abs(type.to_double(wrong.expected) - given);
+  };
+  const std::vector<Sample>& samples = unexplained_.sample;
+  return is_nearly_all(std::ranges::count_if(samples, is_reproduced), samples.size()) &&
+         wrong_.would_pass(other);
 } catch (const Error&) {
   return false;
 }

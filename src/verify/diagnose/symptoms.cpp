@@ -32,15 +32,17 @@ std::vector<const Observation*> in_varied_order(std::vector<const Observation*> 
         failed->wrong_output()->wrong().count<significant_count, failed->elements> largest_control,
         failed->elements < revealing_elements);
   });
-  // A failure waits behind those with its symptoms, and then behind those of its rank and scale.
+  // A failure waits behind those with its symptoms, and then behind those of its rank, scale and
+  // kind of row.
   std::map<Symptoms, int> with_symptoms;
-  std::map<std::tuple<Symptoms, std::size_t, int>, int> of_kind;
+  std::map<std::tuple<Symptoms, std::size_t, int, RowKind>, int> of_kind;
   std::map<const Observation*, std::pair<bool, int>> turn;
   for (const Observation* failed : failures) {
     const Symptoms symptoms(*failed);
     const std::size_t rank = failed->wrong_output()->type.shape.size();
     const auto scale = static_cast<int>(std::bit_width(magnitude(failed->elements))) / 3;
-    turn[failed] = {with_symptoms[symptoms]++ != 0, of_kind[{symptoms, rank, scale}]++};
+    turn[failed] = {with_symptoms[symptoms]++ != 0,
+                    of_kind[{symptoms, rank, scale, failed->spec.rows}]++};
   }
   std::ranges::stable_sort(failures, {}, [&](const Observation* each) { return turn.at(each); });
   return failures;

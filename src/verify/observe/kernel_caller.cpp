@@ -44,7 +44,10 @@ KernelCaller::KernelCaller(KernelRunner& runner, const SweepOptions& sweep_optio
       before_call_(std::move(before_call)) {}
 
 void KernelCaller::set_budget_for(std::int64_t cases) {
-  budget_ = std::max<std::int64_t>(40, cases / 4);
+  // With row data there are more experiments, and some of them bisect an axis.
+  const bool has_row_data =
+      !log.observations.empty() && log.observations[0].spec.signature->takes_row_data();
+  budget_ = std::max<std::int64_t>(has_row_data ? 250 : 40, cases / 4);
 }
 
 std::optional<Observation> KernelCaller::call(const CaseSpec& spec, const Variation& variation,

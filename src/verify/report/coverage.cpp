@@ -40,6 +40,8 @@ void add_left_out(const Cases& cases, Coverage& coverage) {
   // Beside either of these, it is mentioned with the rest of what effort deep adds.
   if (!has_value(layouts, "padded") || !has_value(layouts, "strided"))
     layouts = without(layouts, {"far"});
+  // A signature says itself which tensors share their memory.
+  if (signature->has_dimensions) layouts = without(layouts, {"aliased", "in-place"});
   if (signature->kernel_inputs < 2) layouts = without(layouts, {"aliased"});
   if (signature->kernel_inputs == 0) layouts = without(layouts, {"expanded", "in-place", "fenced"});
   if (!layouts.empty()) coverage.left_out.push_back("the layouts " + join(layouts));
@@ -47,7 +49,9 @@ void add_left_out(const Cases& cases, Coverage& coverage) {
     coverage.left_out.emplace_back(
         "stray reads from a copy on a device, which a sanitizer can see");
   }
-  coverage.left_out.push_back("outputs above " + counted(sizes_of(cases).back(), "element"));
+  coverage.left_out.push_back(have_dimensions(cases)
+                                  ? "sizes outside those above"
+                                  : "outputs above " + counted(sizes_of(cases).back(), "element"));
   if (signature->broadcasts &&
       std::none_of(cases.begin(), cases.end(),
                    [](const Observation* each) { return each->spec.broadcasts(); })) {
@@ -84,21 +88,16 @@ Coverage describe_coverage(const CaseLog& log) {
   std::int64_t elements = 0;
   std::int64_t mismatches = 0;
   std::int64_t broadcasts = 0;
-  std::set<std::size_t> ranks;
+  std::set<std::int64_t> ranks;
   for (const Observation* seen : cases) {
     for (const OutputCheck& output : seen->outputs) {
       elements += count_of(output.type);
       mismatches += output.mismatches;
     }
     broadcasts += seen->spec.broadcasts() ? 1 : 0;
-    ranks.insert(seen->spec.result_type().shape.size());
+    ranks.insert(std::ssize(seen->spec.result_type().shape));
   }
   const std::vector<std::int64_t> sizes = sizes_of(cases);
-  const auto range = [](auto low, auto high) {
-    const std::string first = grouped(static_cast<std::int64_t>(low));
-    return low == high ? first
-                       : fmt::format("{} to {}", first, grouped(static_cast<std::int64_t>(high)));
-  };
   Coverage coverage;
   coverage.covered = {
       {"counts", mismatches == 0 ? fmt::format("all {} match", counted(elements, "element"))
@@ -107,9 +106,10 @@ Coverage describe_coverage(const CaseLog& log) {
       {"dtypes", join(distinct(cases, dtypes_of))},
       {"layouts", join(distinct(cases, layout_of))},
       {"shapes",
-       fmt::format("rank {}, with {} elements{}", range(*ranks.begin(), *ranks.rbegin()),
-                   range(sizes.front(), sizes.back()),
+       fmt::format("rank {}, with {} elements{}", describe_span(*ranks.begin(), *ranks.rbegin()),
+                   describe_span(sizes.front(), sizes.back()),
                    broadcasts == 0 ? "" : fmt::format("; {} broadcast", grouped(broadcasts)))}};
+  if (have_dimensions(cases)) coverage.covered.back().text = describe_dimensions(cases);
   coverage.warnings = log.warnings;
   if (log.failures().empty()) add_proofs(log, coverage);
   add_left_out(cases, coverage);

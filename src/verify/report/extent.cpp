@@ -35,8 +35,9 @@ std::string rank_of(const Observation& seen) {
 std::string tensors_of(const Observation& seen) {
   const CaseSpec& spec = seen.spec;
   if (!spec.target) return "all";
-  return spec.signature->is_output(*spec.target) ? "the output"
-                                                 : spec.signature->inputs[*spec.target].name;
+  const bool is_unnamed =
+      spec.signature->is_output(*spec.target) && !spec.signature->has_dimensions;
+  return is_unnamed ? "the output" : spec.signature->tensor(*spec.target).name;
 }
 
 using Measure = std::int64_t (*)(const Observation&);
@@ -161,7 +162,14 @@ std::vector<Line> describe_extent(const CaseLog& log, const Diagnosis& diagnosis
   if (own.size() >= failures_for_each_rank * distinct(own, tensors_of).size() ||
       own.size() == failing.size())
     add("laid out", tensors_of, true);
-  if (own.size() == failing.size() || !has_undiagnosed) add("operands", operands_of, true);
+  if (have_dimensions(own)) {
+    if (all.size() > 1) lines.push_back({"sizes", "fail: " + describe_dimensions(own)});
+    lines.insert(lines.begin(), {"fails", join(finding.conditions, std::identity(), ", and ")});
+    return lines;
+  }
+  if (!own[0]->spec.signature->takes_row_data() &&
+      (own.size() == failing.size() || !has_undiagnosed))
+    add("operands", operands_of, true);
   const FeatureValues ranks = distinct(own, rank_of);
   const auto has_such_a_rank = [&](const Observation* each) {
     return has_value(ranks, rank_of(*each));

@@ -43,6 +43,7 @@ Json summary_json(const SweepResult& result, const SweepReport& report) {
         {{"cause", finding.cause != nullptr ? Json(finding.cause->id) : Json()},
          {"cases", finding.cases.size()},
          {"example", finding.example->observation->id},
+         {"conditions", finding.conditions},
          {"detail", detail_of(finding)},
          {"description", description_of(finding)}});
   }
