@@ -192,8 +192,9 @@ std::vector<std::string> ErrorProfile::describe_errors() const {
     phrases.push_back(fmt::format("largest relative error {:.2g}", largest_relative_));
   }
   if (non_finite_ != 0) {
-    phrases.push_back(fmt::format("a NaN or an infinity is gained or lost in {}",
-                                  non_finite_ == wrong_parts_ ? "each" : grouped(non_finite_)));
+    phrases.push_back(
+        fmt::format("a NaN or an infinity is gained or lost in {}",
+                    non_finite_ == wrong_parts_ ? "each" : counted(non_finite_, "element")));
   }
   // In a float, the lowest bit and the sign have phrases of their own.
   const bool is_said = !has_integers_ && (changed_bits_ == 1 || !is_near || most_ulps_ == 0);

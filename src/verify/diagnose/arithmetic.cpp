@@ -6,6 +6,7 @@
 #include "verify/base/random.hpp"
 #include "verify/base/wording.hpp"
 #include "verify/diagnose/runs.hpp"
+#include "verify/observe/kernel_caller.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -14,9 +15,10 @@ namespace {
 // few results by 1 ULP, so all that the model got right about such an element is its side.
 void add_hit(Significance& significance, const Comparison& comparison, const Sample& sample) {
   if (significance.is_ample()) return;
-  const bool is_neighbour = distance(comparison.type, sample.expected, sample.actual).ulps == 1;
-  const double bits = is_neighbour ? 1 : 3;
-  if (!comparison.signature->is_reference) return significance.add(bits);
+  const Distance apart = distance(comparison.type, sample.expected, sample.actual);
+  const double bits = apart.ulps == 1 ? 1 : 3;
+  const bool may_be_honest = apart.ulps != 0 && is_rounding_error(comparison.type, apart);
+  if (!comparison.signature->is_reference || !may_be_honest) return significance.add(bits);
   // An honest kernel differs from a user's reference on a few operands, which a faulty cast may fit
   // by chance. Those are no more evidence when they recur.
   significance.add_once(Random(sample.expected, sample.actual).next(), bits);
@@ -77,7 +79,10 @@ std::optional<Faults> best_variant(const Cause& cause, const WrongOutput& output
     const Faults faults = unexplained.faults | variant;
     const auto hits = std::ranges::count_if(
         unexplained.sample, [&](const Sample& each) { return output.gives(each, faults); });
-    if (hits == 0) continue;
+    // A pass over a large output is slow. Of up to three causes that explain it together, one has a
+    // third of the elements, and the others get their turn on what it leaves.
+    const bool is_large = output.comparison.elements > largest_control;
+    if (hits == 0 || (is_large && 3 * hits < std::ssize(unexplained.sample))) continue;
     const auto misses = std::ranges::count_if(
         output.background, [&](const Sample& each) { return contradicts(output, each, faults); });
     // A cause that acts on a part of the output is tried once it accounts for much of what is left.

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "verify/base/wording.hpp"
-#include "verify/diagnose/narrow_steps.hpp"
+#include "verify/diagnose/rounding_remedies.hpp"
 #include "verify/sweep/case_list.hpp"
 
 namespace exactops::verify {
@@ -86,7 +86,7 @@ class Errors {
       operands.push_back(fmt::format("{} {}", comparison.signature->operand_name(k),
                                      comparison.operand_types[k].decimal(sample.inputs[k])));
     }
-    return fmt::format("The worst error is {} for {}{}{}, in {}.",
+    return fmt::format("The worst result is {}, where {} is right{}{}, in {}.",
                        comparison.type.decimal(sample.actual),
                        comparison.type.decimal(sample.expected), operands.empty() ? "" : ", at ",
                        listed(operands, "and"), id);
@@ -113,7 +113,7 @@ class Advisor {
       remedies.push_back(*steps);
       return remedies;
     }
-    if (passes_by_rounding()) remedies.push_back({.accept = "rounding"});
+    if (passes_by_rounding(diagnosis_, access_)) remedies.push_back({.accept = "rounding"});
     const bool has_errors =
         every_output([&](const Comparison& comparison, const Observation& seen) {
           return errors_.add(comparison, comparator_for(comparison, access_.options), seen.id);
@@ -165,24 +165,6 @@ class Advisor {
     return every_output([&](const Comparison& comparison, const Observation&) {
       return passes(comparison, comparator_for(comparison, options), Workers(1, {}));
     });
-  }
-
-  // Where a sum cancels, an honest error can be of many ULP. So here the rule itself decides
-  // whether the errors are small.
-  [[nodiscard]] bool passes_by_rounding() const {
-    const Signature& signature = *diagnosis_.cases[0].observation->spec.signature;
-    const bool has_bounds =
-        signature.is_reference ? signature.function && signature.widens : signature.has_operator;
-    if (!has_bounds || !has_rules({"exact"})) return false;
-    ErrorProfile errors;
-    std::int64_t count = 0;
-    for (const CaseDiagnosis& each : diagnosis_.cases) {
-      for (const OutputCheck& output : each.observation->outputs) {
-        errors.merge(output.statistics->profile);
-        count += output.wrong().count;
-      }
-    }
-    return count >= significant_count && !errors.is_one_sided() && passes_under("rounding");
   }
 
   // The tightest rule under which every failed case passes.

@@ -104,9 +104,11 @@ class FloatRows {
         return change_each([](double value) { return std::abs(value) + 0x1p-6; });
       case RowKind::masked: {
         // An online softmax is at risk when its first tiles hold only -inf, so some rows start so.
+        // Tiles can be of any size, and therefore a long row keeps only its last element.
         const bool is_at_start = number % 4 == 0;
         const std::span<double> run =
-            is_at_start ? row.first(row.size() * 7 / 8) : draw_run(row, own);
+            is_at_start ? row.first(row.size() > 1024 ? row.size() - 1 : row.size() * 7 / 8)
+                        : draw_run(row, own);
         const bool is_scattered = !is_at_start && own.below(3) == 0;
         for (double& value : run) value = is_scattered && own.below(2) == 0 ? value : -infinite;
         return;

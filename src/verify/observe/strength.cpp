@@ -83,19 +83,26 @@ SweepOptions describe_taken(const Specs& taken, const Specs& declined, const Swe
     options.shapes = distinct([](const CaseSpec& spec) { return spec.shapes; });
     return options;
   }
-  // These three are for an operator without named dimensions, whose `dims` say the same.
   std::int64_t most_elements = 0;
   std::int64_t multiple = 0;
   for (const CaseSpec* spec : taken) {
     most_elements = std::max(most_elements, spec->most_elements());
     multiple = std::gcd(multiple, row_length(spec));
   }
+  // A size is the reason only for a declined case that is otherwise like one that was taken.
   const auto is_larger = [&](const CaseSpec* spec) {
-    return spec->most_elements() > most_elements;
+    const auto is_alike = [&](const CaseSpec* other) {
+      return other->dtypes == spec->dtypes && other->layout == spec->layout &&
+             other->broadcasts() == spec->broadcasts() &&
+             output(*other).size() == output(*spec).size();
+    };
+    return spec->most_elements() > most_elements && row_length(spec) % multiple == 0 &&
+           std::ranges::any_of(taken, is_alike);
   };
-  if (std::ranges::count_if(declined, is_larger) >= significant_count) {
+  if (multiple != 0 && std::ranges::any_of(declined, is_larger)) {
     options.max_elements = most_elements;
   }
+  // A signature has `dims` in place of the remaining options.
   if (taken[0]->signature->has_dimensions) return options;
   options.ranks =
       distinct([&](const CaseSpec& spec) { return static_cast<int>(output(spec).size()); });

@@ -63,9 +63,10 @@ std::string detail_of(const Finding& finding) {
       evidence != nullptr ? seen.outputs[evidence->output] : *seen.wrong_output();
   const Tally& wrong = output.wrong();
   const std::string pattern = wrong.count == count_of(output.type) ? "" : output.pattern(wrong);
-  return fmt::format(
-      "{} of {}{} wrong{}{}.", grouped(wrong.count), counted(count_of(output.type), "element"),
-      seen.outputs.size() == 1 ? "" : " of " + output.name, pattern.empty() ? "" : "; ", pattern);
+  return fmt::format("The kernel got {} of {}{} wrong{}{}.", grouped(wrong.count),
+                     counted(count_of(output.type), "element"),
+                     seen.outputs.size() == 1 ? "" : " of " + output.name,
+                     pattern.empty() ? "" : "; ", pattern);
 }
 
 std::vector<std::string> description_of(const Finding& finding) {

@@ -20,10 +20,11 @@ constexpr std::size_t long_excerpt = 600;
 constexpr std::size_t short_excerpt = 72;
 
 std::string cases_of(const Finding& finding) {
-  const std::string lookalikes = finding.lookalikes.empty()
-                                     ? ""
-                                     : fmt::format(", and {} more fail in a like way",
-                                                   grouped(std::ssize(finding.lookalikes)));
+  const std::string lookalikes =
+      finding.lookalikes.empty()
+          ? ""
+          : fmt::format(", and {} more that look the same were not called again",
+                        grouped(std::ssize(finding.lookalikes)));
   return fmt::format("{}, in {}{}", title_of(finding), counted(std::ssize(finding.cases), "case"),
                      lookalikes);
 }
@@ -81,7 +82,7 @@ class SweepText {
     if (!result_.no_pass || !result_.no_pass->taken) return;
     const std::string options = spell_domain(*result_.no_pass->taken, result_.origin.caller);
     page_.say(
-        "took",
+        "taken",
         fmt::format("{}, which passed. {}", counted(std::ssize(log_.observations), "case"),
                     options.empty() ? "List the shapes that the kernel takes in the option shapes."
                                     : "These options describe them, and make the sweep try more "

@@ -230,7 +230,11 @@ std::vector<std::optional<Binding>> Bindings::essential(Effort effort) const {
       all.push_back(cheap ? cheap : alone(k, size, limits));
     };
     add(long_sizes[0], first_long_limits);
-    if (effort == Effort::smoke) continue;
+    // One term of 1,025 can hide in the rounding of a 16-bit sum, and three quarters cannot.
+    if (effort == Effort::smoke) {
+      all.push_back(with_size(k, long_sizes[1], 0, usual_limits));
+      continue;
+    }
     for (const std::int64_t size : std::span(long_sizes).subspan(1)) add(size, long_limits);
     add(0, long_limits);
     const bool is_short_list = dimension.count() <= most_listed_sizes;

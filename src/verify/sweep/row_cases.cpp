@@ -16,6 +16,8 @@ namespace {
 // another with a certain length. An operator with many inputs gets up to the second number.
 constexpr std::uint32_t least_cases_per_row_kind = 6;
 constexpr std::uint32_t most_cases_per_row_kind = 10;
+// Kernels that take a row in blocks use up to 65,536 elements at a time.
+constexpr std::int64_t above_any_block = 65537;
 // A sentinel is in some positions of one case in so many, and in all positions of so many more.
 constexpr std::size_t cases_per_sentinel = 3;
 constexpr std::size_t cases_full_of_a_sentinel = 3;
@@ -87,6 +89,11 @@ CaseSpecs own_cases(const CaseSpec& base, const Bindings& bindings, Effort effor
     for (const Binding& binding : bindings.with_several_blocks()) {
       for (std::uint32_t variant = 0; variant < long_variants; ++variant)
         cases.push_back(with_rows(base.bound_to(binding), kind, variant));
+    }
+    for (std::size_t k = 0; kind == RowKind::masked && k < base.binding.size(); ++k) {
+      const auto longest = bindings.with_size(k, above_any_block, 0, {1 << 20, 1 << 20});
+      if (longest && (*longest)[k] == above_any_block)
+        cases.push_back(with_rows(base.bound_to(*longest), kind, 0));
     }
   }
   CaseSpecs modest;

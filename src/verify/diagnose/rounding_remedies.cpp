@@ -1,4 +1,4 @@
-#include "verify/diagnose/narrow_steps.hpp"
+#include "verify/diagnose/rounding_remedies.hpp"
 
 #include <algorithm>
 #include <set>
@@ -33,6 +33,22 @@ bool all_pass(const Diagnosis& diagnosis, const CaseAccess& access, const std::s
 }
 
 }  // namespace
+
+bool passes_by_rounding(const Diagnosis& diagnosis, const CaseAccess& access) {
+  const Signature& signature = *diagnosis.cases[0].observation->spec.signature;
+  if (signature.is_reference ? !signature.widens : !signature.has_operator) return false;
+  ErrorProfile errors;
+  std::int64_t count = 0;
+  for (const CaseDiagnosis& each : diagnosis.cases) {
+    for (const OutputCheck& output : each.observation->outputs) {
+      if (!output.rule.starts_with("exact")) return false;
+      errors.merge(output.statistics->profile);
+      count += output.wrong().count;
+    }
+  }
+  return count >= significant_count && !errors.is_one_sided() &&
+         all_pass(diagnosis, access, "rounding");
+}
 
 std::optional<Remedy> find_narrow_steps(const CaseLog& log, const Diagnosis& diagnosis,
                                         const CaseAccess& access) {

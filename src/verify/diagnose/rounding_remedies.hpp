@@ -1,4 +1,4 @@
-// Recognises a failure under plain `rounding` whose errors are those of 16-bit or tf32 steps.
+// Recognises a failure whose errors are those of honest rounding, in float32 or in narrower steps.
 #pragma once
 
 #include <optional>
@@ -6,6 +6,10 @@
 #include "verify/diagnose/remedies.hpp"
 
 namespace exactops::verify {
+
+// For a failure under `exact`: whether its errors are two-sided, and pass under `rounding`. Where a
+// sum cancels, an honest error can be of many ULP, so their size alone does not tell.
+bool passes_by_rounding(const Diagnosis& diagnosis, const CaseAccess& access);
 
 // The rule for narrower steps under which every failed case passes, if there is one.
 std::optional<Remedy> find_narrow_steps(const CaseLog& log, const Diagnosis& diagnosis,
