@@ -81,7 +81,10 @@ class FloatRows {
         return change_each([&](double value) { return value * scale; });
       }
       case RowKind::large_mean: {
-        const int first_draw = shared.between(4, largest_mean_exponent_);
+        // A group norm reduces over several rows, so in some cases all rows have the same mean.
+        const bool has_one_mean = recipe_.kind == RowKind::large_mean && first_turn_ % 2 == 1;
+        if (has_one_mean) shared = Random(recipe_.shared_seed, 0);
+        const int first_draw = shared.between(has_one_mean ? largest_mean_exponent_ - 2 : 4, largest_mean_exponent_);
         const int exponent = std::max(first_draw, shared.between(4, largest_mean_exponent_));
         const double mean = draw_of_exponent(exponent, shared);
         return change_each([&](double value) { return value + mean; });
