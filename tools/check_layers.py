@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Holds the sources to the layering in docs/architecture.md.
+"""Checks that the sources follow the layering in docs/architecture.md.
 
 Usage: tools/check_layers.py [ROOT]
 """

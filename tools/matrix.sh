@@ -87,9 +87,11 @@ run_configuration() {
   dir="build/matrix-$1"
   local sanitize="-fsanitize=address,undefined -fno-sanitize-recover=all"
   case "$1" in
-    aarch64)
+    aarch64 | aarch64-operators)
+      local with_verifier=ON
+      [ "$1" = aarch64 ] || with_verifier=OFF
       # GCC fuses a multiply and an add only with this part of -O2.
-      for_qemu aarch64 -DCMAKE_CXX_FLAGS="-O1 -fexpensive-optimizations"
+      for_qemu aarch64 -DCMAKE_CXX_FLAGS="-O1 -fexpensive-optimizations" -DEXACTOPS_VERIFY=$with_verifier
       # The search for causes is plain integer code, and slow to emulate.
       GTEST_FILTER='-Experiments.*:Findings.*:Sweep.*Shrinks*:Sweep.Claims*:Sweep.NoRule*' \
         QEMU_CPU=neoverse-n1 run_tests

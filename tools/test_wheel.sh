@@ -26,10 +26,12 @@ install_wheel() {
 # The plugin would list each of the thousands of sweeps that our own tests make. Its tests load it.
 export PYTEST_ADDOPTS="-p no:exactops"
 
-# run_tests PYTHON: those that need only NumPy.
+# run_tests PYTHON: those on which the versions of Python, NumPy and ml_dtypes have a bearing.
+# tools/test.sh runs the rest, which take most of the time.
 run_tests() {
-  "$1" -m pytest -q -p no:cacheprovider python/tests examples/cann \
-    --ignore python/tests/frameworks
+  "$1" -m pytest -q -p no:cacheprovider examples/cann \
+    python/tests/test_{checks,dlpack,files,fp8,isolation,numpy_tensors,old_ml_dtypes}.py \
+    python/tests/test_{operators,package,plugin,process,signatures,stored_ids}.py
 }
 
 echo "The oldest Python, NumPy and ml_dtypes"

@@ -74,7 +74,7 @@ def check(
     backend: str | None = None,
     threads: int = 0,
 ) -> Report:
-    """Holds a kernel's output to the operator's rule, and names the cause of a difference.
+    """Compares a kernel's output with the operator's, and names the cause of a difference.
 
     `accept` is a rule such as "ulp:1", and `allow` lists causes that are forgiven. `prefill` is what
     the output held before the kernel ran. A wrong value gives a failing report. A wrong dtype or

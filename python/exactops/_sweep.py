@@ -77,7 +77,7 @@ def sweep(
     backend: str | None = None,
     threads: int = 0,
 ) -> SweepReport:
-    """Calls `kernel(*inputs, out=out)` on many cases, and holds each output to the operator's rule.
+    """Calls `kernel(*inputs, out=out)` on many cases, and compares each output with the right one.
 
     The gather's kernel also gets `sections=`. A tensor other than `out` that the kernel returns is
     its output. `Unsupported` declines that case, and any other exception fails it.

@@ -91,9 +91,13 @@ def test_a_refusal_names_the_cause(call, message):
 
 
 def test_a_passing_assertion_still_gives_its_warnings():
-    zeros = np.zeros(3, np.float32)
-    with pytest.warns(UserWarning, match="all-zero") as caught:
-        eo.assert_matches("mul", (zeros, zeros), zeros)
+    # The largest error is 1 ULP of 2^100, which hides a 1 that came out as 1000.
+    x = np.ones(400, np.float32)
+    x[0] = 2.0**100
+    actual = x.copy()
+    actual[:2] = np.nextafter(x[0], np.float32(np.inf)), 1000
+    with pytest.warns(UserWarning, match="Do not trust this pass") as caught:
+        eo.assert_matches("mul", (x, np.ones_like(x)), actual, accept="cann-mixed")
     assert caught[0].filename == __file__
 
 

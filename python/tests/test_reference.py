@@ -305,4 +305,5 @@ def test_rounding_twice_is_not_taken_for_a_faulty_cast(function):
         out[...] = function(x.astype(np.float64)).astype(np.float32)
 
     report = eo.sweep(function, kernel, dtypes=["float16"], layouts=["contiguous", "expanded"])
-    assert (report.causes, report.passes_with[0]) == ([], 'accept="ulp:1"')
+    assert not report.passed and report.causes == []
+    assert eo.sweep(function, kernel, dtypes=["float16"], accept="rounding", effort="smoke").passed

@@ -41,9 +41,9 @@ def test_numpy_is_a_kernel_as_it_stands():
         eo.assert_conforms("mul", np.multiply, dtypes=[np.int16, ("float16", second)])
 
 
-def test_a_sweep_that_shows_nothing_warns_and_one_of_its_cases_does_not():
+def test_a_sweep_that_shows_nothing_fails_and_one_of_its_cases_does_not():
     empty = {"dtypes": ["float32"], "shapes": [(0,)]}
-    with pytest.warns(UserWarning, match="empty"):
+    with pytest.raises(AssertionError, match="empty"):
         eo.assert_conforms("inv", np.reciprocal, **empty)
     with warnings.catch_warnings():
         warnings.simplefilter("error")

@@ -37,8 +37,8 @@ struct SweepOptions {
   // Empty: ours. An entry has one shape for each input, or one for both. For eye it is the
   // output's.
   std::vector<std::vector<Shape>> shapes{};
-  // all, or any of contiguous, offset, padded, transposed, strided, reversed, expanded and
-  // in-place.
+  // all, or any of contiguous, offset, padded, transposed, strided, reversed, expanded, in-place,
+  // aliased, fenced and far.
   std::vector<std::string> layouts{"contiguous"};
   // As in CheckOptions.
   std::string accept{};
@@ -64,7 +64,7 @@ struct SweepOptions {
   // hard, finite or ordinary.
   std::string data = "hard";
 
-  // The sweep stops after so many failures.
+  // The sweep stops after this many failures.
   std::optional<std::int64_t> max_failures{};
   // Calls the kernel in a child process, so that a crash fails only its case.
   bool isolate = false;

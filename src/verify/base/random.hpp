@@ -16,7 +16,7 @@ class Random {
     state_ = next();
   }
 
-  // The number that the stream from `state` gives after so many steps.
+  // The number that the stream from `state` gives after this many steps.
   static std::uint64_t at(std::uint64_t state, std::uint64_t steps) {
     std::uint64_t z = state + steps * increment;
     z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9;

@@ -12,7 +12,7 @@ namespace exactops::verify {
 // one would let chance into more than one report in a hundred.
 inline constexpr double significant_bits = 7;
 
-// So many observations pass the test if they all agree on a choice between two, such as a side.
+// This many tosses of a coin pass the test if they all agree, as do errors that lie on one side.
 inline constexpr std::int64_t significant_count = static_cast<std::int64_t>(significant_bits) + 1;
 
 // `tries` is the number of tests of which this one is the best.
@@ -35,7 +35,7 @@ class Significance {
   // For a right prediction. Negative bits pay for a parameter that was fitted to the output.
   void add(double bits) { bits_ += bits; }
 
-  // For a right prediction that is no more surprising when it recurs, as on the same operands.
+  // Predictions with the same key count only once, as those for the same operands should.
   void add_once(std::uint64_t key, double bits) {
     if (recurring_.emplace(key, bits).second) recurring_bits_ += bits;
   }

@@ -29,7 +29,7 @@ class Workers {
   // With the calling thread as the only one.
   [[nodiscard]] Workers alone() const { return {1, progress_}; }
 
-  // How many threads share so many pieces. Each holds about a megabyte of scratch space.
+  // How many threads share this many pieces. Each holds about a megabyte of scratch space.
   [[nodiscard]] int count(std::int64_t pieces) const {
     return count_threads(allowed_, std::min<std::int64_t>(pieces, most));
   }

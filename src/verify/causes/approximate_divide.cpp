@@ -64,8 +64,8 @@ std::optional<SmallError> small_error_of(const ElementType& type, const Sample& 
 
 double significand_of(double x) { return std::abs(std::scalbn(x, -std::ilogb(x))); }
 
-// The number of so many significant bits that gives the actual result if the dividend is multiplied
-// by it, as an integer. Zero, if there is none.
+// The number of this many significant bits that gives the actual result if the dividend is
+// multiplied by it, as an integer. Zero, if there is none.
 Bits reciprocal_behind(const SmallError& error, int digits) {
   const double dividend = significand_of(error.division.dividend);
   const double actual = significand_of(error.actual);
@@ -172,7 +172,7 @@ bool break_as_refinement_does(const WrongOutput& output, const std::vector<Divis
 bool follow_from_exact_causes(const FaultModel& model, const std::vector<Sample>& samples) {
   Faults faults;
   for (const Cause& cause : all_causes()) {
-    if (cause.kind == Cause::Kind::rounding) faults |= all_faults({&cause});
+    if (cause.kind == Cause::Kind::arithmetic) faults |= all_faults({&cause});
   }
   faults -= Faults(Fault::approximate_divide);
   Faults hint;
@@ -229,8 +229,8 @@ std::optional<Prediction> predict_approximate_divide(const Cause& cause, const W
     if (is_nan) broken.push_back(division);
   }
   const bool is_float32 = type.dtype == DType::float32;
-  // A fault on the ties of a 16-bit result leans toward ties too, but it is rarer than an
-  // estimate's.
+  // A cast that breaks ties wrongly also changes results near a tie. It changes far fewer of them
+  // than an estimate does, so a 16-bit output must have at least one error in 128.
   const bool is_common = is_float32 || 128 * unexplained.elements.count() >= comparison.elements;
   const bool has_mark = break_as_refinement_does(output, broken, !errors.empty()) ||
                         (is_float32 && have_short_reciprocals(type, errors)) ||

@@ -1,5 +1,5 @@
-// The functions that the table of causes refers to. Each is in the file that is named after its
-// cause, and knows no other cause.
+// The functions that the table of causes refers to. Each is in the file that is named after the
+// cause whose row refers to it.
 #pragma once
 
 #include "verify/diagnose/wrong_output.hpp"

@@ -29,7 +29,8 @@ Evidence try_other_order(const Cause& cause, KernelCaller& caller, const Observa
         cause,
         "It passes as the first call in a new process, and fails after the cases before it.");
   }
-  // The layout far keeps its reach whatever the sizes, so a larger case is not the same test.
+  // In the layout far, an offset of 32 bits wraps or not depending on the sizes, which would look
+  // like a dependence on the order of calls.
   const Observation* const planner = find_planner(caller.log, failed);
   if (planner == nullptr || failed.spec.layout == Layout::far_rows) return Evidence::unknown();
 

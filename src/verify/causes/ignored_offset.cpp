@@ -11,7 +11,7 @@ Walk from_storage(const WalkedTensor& tensor) {
   Walk walk = tensor.right_walk;
   const auto address = reinterpret_cast<std::uintptr_t>(tensor.view.data());
   const auto excess = static_cast<std::int64_t>(address % buffer_alignment);
-  if (tensor.is_in_buffer) walk.origin = -excess / size_of(tensor.type.dtype);
+  if (tensor.is_in_buffer) walk.origin = -excess / info(tensor.type.dtype).size;
   return walk;
 }
 

@@ -20,7 +20,7 @@ using Shifts = std::vector<Shift>;
 constexpr std::array<std::int64_t, 3> reaches{64, 4096, 1 << 17};
 // Rows that are aligned down to 32 bytes cycle through this many distances in float32.
 constexpr std::size_t recent_shifts = 8;
-// A run that is not settled within so many elements has data that tells nothing.
+// A run that is not settled within this many elements has data that tells nothing.
 constexpr std::int64_t longest_trial = 512;
 
 class RunFitter {
@@ -190,7 +190,8 @@ class RunFitter {
       // A distance that has served before needs no more than to fit again.
       if (best.is_found() && (is_significant(best.bits) || significance_.is_ample())) break;
       if (tries_left_ < 0) return {};
-      // Besides its place in the list, a new distance costs the choice of its magnitude.
+      // A new distance was fitted, so four more bits of evidence pay for the choice of its
+      // magnitude.
       const Fit fit = longest_run(shifts_within(std::min(reach, farthest), position), position, 4);
       if (fit.is_found() && (!best.is_found() || fit.bits > best.bits)) best = fit;
       if (reach >= farthest) break;

@@ -41,7 +41,7 @@ Calls history_of(const CaseLog& log, const Observation& failed, const Observatio
   return calls;
 }
 
-// As an autotuner is, which runs the kernel several times when it first meets a shape.
+// An autotuner does this: it runs the kernel several times when it first meets a shape.
 bool is_wrong_only_at_first(KernelCaller& caller, const Observation& failed) {
   NewSizes sizes(caller, failed);
   for (int round = 0; round < 2; ++round) {

@@ -54,7 +54,7 @@ std::vector<Cause> make_causes() {
                                                  "wrong-plane", "misplaced"};
   return {
       {.id = "flush-subnormals",
-       .kind = rounding,
+       .kind = arithmetic,
        .advice = "Subnormal inputs or results became zero. Look for a flush-to-zero or fast-math "
                  "flag, or an instruction without subnormals.",
        .predict = predict_by_fault_model,
@@ -63,7 +63,7 @@ std::vector<Cause> make_causes() {
                                {flush_stored_result, flush_before_cast, flush_steps,
                                 flush_steps_x86, flush_steps_arm})},
       {.id = "fused-multiply-add",
-       .kind = rounding,
+       .kind = arithmetic,
        .advice = "A product was fused with its add. Round it first: switch contraction off, or "
                  "avoid the multiply-add instruction.",
        .predict = predict_by_fault_model,
@@ -71,28 +71,28 @@ std::vector<Cause> make_causes() {
        .variants = any_of_each({fuse_left_of_first_sum, fuse_right_of_first_sum},
                                {fuse_left_of_second_sum, fuse_right_of_second_sum})},
       {.id = "reciprocal-multiply",
-       .kind = rounding,
+       .kind = arithmetic,
        .advice = "dy was multiplied by 1 / g. Divide dy by g, and check that no flag turns the "
                  "divide into a reciprocal.",
        .predict = predict_by_fault_model,
        .shown_by = "many values that use all their bits",
        .variants = any_of_each({reciprocal})},
       {.id = "narrow-intermediates",
-       .kind = rounding,
+       .kind = arithmetic,
        .advice = "Each step was rounded to the 16-bit type. Widen the inputs to float32, and "
                  "narrow once, at the end.",
        .predict = predict_by_fault_model,
        .shown_by = "values that use all their bits, or whose square overflows 16 bits",
        .variants = any_of_each({narrow_steps_by_cast, narrow_steps_natively})},
       {.id = "truncating-cast",
-       .kind = rounding,
+       .kind = arithmetic,
        .advice = "The cast to 16 bits rounded toward zero. Look for a shift or a mask where a cast "
                  "to nearest even belongs.",
        .predict = predict_by_fault_model,
        .shown_by = "inexact results that are not ties",
        .variants = each_refined({faults_of(truncate)}, {truncate_to_infinity})},
       {.id = "ties-away-cast",
-       .kind = rounding,
+       .kind = arithmetic,
        .advice = "The cast to 16 bits rounded ties away from zero. Look for an added half, or a "
                  "cast mode other than nearest even.",
        .predict = predict_by_fault_model,
@@ -100,7 +100,7 @@ std::vector<Cause> make_causes() {
        .variants = any_of_each({ties_away})},
       // It comes before saturating-cast, which may give a zero for a NaN too, but is far rarer.
       {.id = "zero-shortcut",
-       .kind = rounding,
+       .kind = arithmetic,
        .advice = "A zero operand gave zero without a multiply, though zero times an infinity or a "
                  "NaN is NaN. Look for a test for zero, or for a compiler that folds x * 0.",
        .predict = predict_by_fault_model,
@@ -110,7 +110,7 @@ std::vector<Cause> make_causes() {
                          faults_of(shortcut_on_second), faults_of(shortcut_on_first)},
                         {shortcut_only_for_nan, shortcut_gives_operand, shortcut_gives_signs})},
       {.id = "saturating-cast",
-       .kind = rounding,
+       .kind = arithmetic,
        .advice = "The result stopped at the largest finite value, and a cast to 16 bits may have "
                  "made a NaN zero. Switch saturation off, so that overflow gives infinity.",
        .predict = predict_by_fault_model,
@@ -119,14 +119,14 @@ std::vector<Cause> make_causes() {
                     faults_of(clamp_finite, clamp_infinite, nan_to_zero), faults_of(clamp_float32),
                     faults_of(clamp_float32, clamp_infinite)}},
       {.id = "saturating-integer",
-       .kind = rounding,
+       .kind = arithmetic,
        .advice = "The product was clamped to the type's range. Keep its low bits, with a wrapping "
                  "multiply or cast.",
        .predict = predict_by_fault_model,
        .shown_by = "products that overflow",
        .variants = any_of_each({clamp_integer})},
       {.id = "ascend-float64",
-       .kind = rounding,
+       .kind = arithmetic,
        .advice =
            "Doubles were multiplied as the Ascend 950's routine does, which rounds ties away and "
            "drops the sign of zero. If that is intended, select its rule: float64=\"kernel\" in "
@@ -135,7 +135,7 @@ std::vector<Cause> make_causes() {
        .shown_by = "ties, and a negative value times zero",
        .variants = any_of_each({ascend_float64})},
       {.id = "ieee-float64",
-       .kind = rounding,
+       .kind = arithmetic,
        .advice = "Doubles were multiplied as IEEE 754 says, but the Ascend 950's rule was "
                  "selected. If IEEE's is intended, select the default: float64=\"ieee\" in Python, "
                  "--float64 ieee for the command, or Float64Rule::ieee in C++.",
@@ -174,21 +174,21 @@ std::vector<Cause> make_causes() {
        .variants = any_of_each({diagonal_only}),
        .special_case_of = "unwritten"},
       {.id = "wide-intermediates",
-       .kind = rounding,
+       .kind = arithmetic,
        .advice = "The steps were computed in float64. Look for a double constant or variable: each "
                  "step must round to float32.",
        .predict = predict_by_fault_model,
        .shown_by = "many values that use all their bits",
        .variants = {faults_of(wide_steps), faults_of(wide_steps, wide_cast)}},
       {.id = "narrowed-operand",
-       .kind = rounding,
+       .kind = arithmetic,
        .advice = "An operand was cast to a 16-bit dtype, such as another operand's. Widen all to "
                  "float32 instead.",
        .predict = predict_by_fault_model,
        .shown_by = "values that the narrower dtype cannot hold",
        .variants = narrowed_operand_variants()},
       {.id = "integer-through-float",
-       .kind = rounding,
+       .kind = arithmetic,
        .advice = "The integers went through floats, which lose the low bits of large products and "
                  "make 1 / 0 infinite. Use integer arithmetic.",
        .predict = predict_by_fault_model,
@@ -197,35 +197,35 @@ std::vector<Cause> make_causes() {
            {faults_of(through_float32), faults_of(through_float64), faults_of(through_float16)},
            {float_clamps, float_gives_lowest})},
       {.id = "narrowed-result",
-       .kind = rounding,
+       .kind = arithmetic,
        .advice =
            "The result was rounded to a 16-bit dtype, such as an operand's. Keep it in float32.",
        .predict = predict_by_fault_model,
        .shown_by = "results that the narrower dtype cannot hold",
        .variants = any_of_each({narrow_result_to_first_dtype, narrow_result_to_second_dtype})},
       {.id = "recovered-infinities",
-       .kind = rounding,
+       .kind = arithmetic,
        .advice = "A complex product that is NaN in both parts was made infinite, as C's and C++'s "
                  "complex types do. Write out the four products and the two sums.",
        .predict = predict_by_fault_model,
        .shown_by = "complex operands with an infinite part",
        .variants = any_of_each({recover_infinities})},
       {.id = "narrow-arithmetic",
-       .kind = rounding,
+       .kind = arithmetic,
        .advice = "The work was done in a type of half the width. Look for a narrow variable or "
                  "intrinsic, or a runtime that lowers the precision by default.",
        .predict = predict_by_fault_model,
        .shown_by = "values that need the dtype's whole width",
        .variants = half_width_variants()},
       {.id = "lost-zero-sign",
-       .kind = rounding,
+       .kind = arithmetic,
        .advice =
            "-0 became +0. Look for an added zero, a sum of masked terms, or a fast-math flag.",
        .predict = predict_by_value,
        .shown_by = "a negative zero, and a negative result that underflows",
        .variants = any_of_each({lose_zero_sign, lose_exact_zero_sign})},
       {.id = "quieted-nan",
-       .kind = rounding,
+       .kind = arithmetic,
        .advice = "A copy changed a NaN's bits. Move the elements as integers, with no conversion "
                  "and no arithmetic.",
        .predict = predict_by_value,
@@ -234,7 +234,7 @@ std::vector<Cause> make_causes() {
                     faults_of(quiet_nan, nan_loses_payload, nan_loses_sign),
                     faults_of(quiet_nan, nan_sets_payload, nan_loses_sign)}},
       {.id = "approximate-divide",
-       .kind = rounding,
+       .kind = arithmetic,
        .advice = "The divide used an estimate of the reciprocal, refined or not. Use a true "
                  "division, and check that no fast-math flag replaces it.",
        .predict = predict_approximate_divide,
@@ -265,7 +265,8 @@ std::vector<Cause> make_causes() {
        .advice = "Look at a tile's offset, an address that is aligned down, a buffer that is read "
                  "before it is filled, or an index type that is too narrow.",
        .predict = predict_misplaced},
-      // The other experiments compare two calls, so these two come first.
+      // Experiments are made in the order of this table. A race or a stale state would mislead
+      // those that compare two calls, so this cause and the next are tried before them.
       {.id = "nondeterministic",
        .kind = unrepeatable,
        .advice = "Look for a race, a missing barrier, or scratch memory that is read before it is "
@@ -278,7 +279,8 @@ std::vector<Cause> make_causes() {
                  "not reset.",
        .experiment = try_other_order,
        .mimics = misplacing},
-      // A sum into the output leaves the prefill as it was wherever the result is zero.
+      // It mimics unwritten, since a sum into the output keeps the prefill where the result is
+      // zero.
       {.id = "output-read",
        .kind = other,
        .advice = "Look for a sum into the output, or a masked store that reads the output first.",

@@ -49,7 +49,7 @@ class Comparator {
   [[nodiscard]] bool matches(Bits a, Bits b) const {
     return a == b || (!keeps_nan_bits_ && type_.same_value(a, b));
   }
-  // Nothing, unless the rule is `rounding`.
+  // Returns nothing unless the rule is `rounding`.
   [[nodiscard]] const std::optional<OutputBound>& bound() const { return bound_; }
   [[nodiscard]] bool keeps_nan_bits() const { return keeps_nan_bits_; }
   [[nodiscard]] bool rejects_every_mismatch() const {

@@ -69,7 +69,7 @@ class Comparison {
   // What each of a Sample's inputs is read from.
   std::vector<ConstView> operands;
   std::vector<ElementType> operand_types;
-  // Nothing, if the arithmetic is not known.
+  // Returns nothing if the arithmetic is not known.
   std::optional<FaultModel> faults;
   Options options;
   // The whole expected output in row-major order, if the caller has computed it already.

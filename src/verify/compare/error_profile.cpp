@@ -221,7 +221,7 @@ std::vector<std::string> ErrorProfile::describe_values() const {
   return phrases;
 }
 
-// Nothing, unless the wrong elements would hardly have missed the other classes by chance.
+// Returns nothing unless the wrong elements would hardly have missed the other classes by chance.
 std::string ErrorProfile::describe_classes(const Operand& operand) const {
   std::vector<std::string_view> shown;
   std::vector<std::string_view> spared;

@@ -32,7 +32,7 @@ struct Tolerance {
   Steps steps = Steps::float32;
 };
 
-// By the name at the start of the text. Nothing, if that is no rule's.
+// By the name at the start of the text. Returns nothing if that is no rule's.
 std::optional<Tolerance::Kind> find_rule_kind(std::string_view text);
 
 // For one rule. The option `accept` may hold several, and is read by tolerance_for.

@@ -39,8 +39,8 @@ struct Results {
 
 class ChangedInputs {
  public:
-  // Nothing, unless the case has row data and is quick to repeat, and the kernel wrote a wrong
-  // result for which `is_wanted` holds.
+  // Returns nothing unless the case has row data and is quick to repeat, and the kernel wrote a
+  // wrong result for which `is_wanted` holds.
   static std::optional<ChangedInputs> of(KernelCaller& caller, const Observation& failed,
                                          bool (*is_wanted)(double expected, double actual));
 
@@ -57,9 +57,9 @@ class ChangedInputs {
   [[nodiscard]] Variation filled(const InputSlice& slice, Level level, int round = 0) const;
   [[nodiscard]] Variation scaled(double factor) const;
 
-  // The reference's answer. Nothing, if it does not take the variation.
+  // The reference's answer. Returns nothing if it does not take the variation.
   [[nodiscard]] std::optional<Results> expected(const Variation& variation) const;
-  // The kernel's answer. Nothing, if the call could not be made or gave no output.
+  // The kernel's answer. Returns nothing if the call could not be made or gave no output.
   [[nodiscard]] std::optional<Results> actual(const Variation& variation,
                                               bool* passes = nullptr) const;
 

@@ -198,7 +198,7 @@ class ConditionSearch {
   Conditions found;
 
  private:
-  // How unlikely it is that so many cases, drawn by chance, would all meet the condition.
+  // How unlikely it is that this many cases, drawn by chance, would all meet the condition.
   [[nodiscard]] double bits_for(const Condition& condition, const Specs& failing) const {
     const auto meeting = static_cast<double>(std::ranges::count_if(
         passing_, [&](const CaseSpec* spec) { return condition.holds(*spec); }));
@@ -210,7 +210,8 @@ class ConditionSearch {
     return bits;
   }
 
-  // Nothing, if the changed case may not be run, or breaks a condition that was found earlier.
+  // Returns nothing if the changed case may not be run, or breaks a condition that was found
+  // earlier.
   [[nodiscard]] std::optional<CaseSpec> changed(
       const CaseSpec& spec, const std::function<void(CaseSpec&)>& change) const {
     std::optional<CaseSpec> other = spec;

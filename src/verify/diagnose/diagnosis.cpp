@@ -12,7 +12,8 @@
 namespace exactops::verify {
 namespace {
 
-// The search for every cause runs on so many failures, and on so many more for each further dtype.
+// The search for every cause runs on this many failures, and on this many more for each further
+// dtype.
 constexpr std::size_t searched_failures = 96;
 constexpr std::size_t searched_for_each_dtype = 24;
 // Causes of position are slow to fit, so they are fitted until the outputs add up to this size.
@@ -20,7 +21,7 @@ constexpr std::int64_t most_fitted_elements = 1 << 22;
 
 // For each output of the case, the ways in which the candidates explain its wrong elements.
 std::vector<ExplainedOutput> explain_case(const Observation& seen, const CaseAccess& access,
-                                          const CauseSet& candidates, Candidates standing) {
+                                          const CauseSet& candidates, Candidates certainty) {
   std::vector<ExplainedOutput> explained;
   // Differences that the rule accepts are worth a cause only if nothing else is wrong.
   const auto needs_cause = [&](const OutputCheck& check) {
@@ -32,7 +33,7 @@ std::vector<ExplainedOutput> explain_case(const Observation& seen, const CaseAcc
       if (!needs_cause(seen.outputs[k])) continue;
       const WrongOutput output(comparisons[k], access.options, seen.outputs[k].passed);
       if (output.wrong.elements.count() == 0) continue;
-      explained.push_back({&seen, k, explain(output, candidates, standing)});
+      explained.push_back({&seen, k, explain(output, candidates, certainty)});
     }
   });
   return explained;
@@ -91,8 +92,8 @@ CaseDiagnosis diagnose_by(const KernelCauses& known, const Observation& seen,
   diagnosis.has_unnamed_fault = outputs.empty() && known.causes.empty();
   for (const ExplainedOutput& each : outputs) {
     const std::vector<Explanation>& all = each.explanations;
-    // Beside a fault that has no name, a few errors fit some cause by chance. A cause of position
-    // can be fitted to a few errors of any kind.
+    // If the kernel also has a fault with no name, a few of its errors may fit a known cause by
+    // chance. So thin evidence counts only where that fault does not show.
     const auto is_thinly_fitted = [](const Evidence& evidence) {
       return evidence.cause->kind == Cause::Kind::position && !evidence.is_shown();
     };
@@ -107,6 +108,8 @@ CaseDiagnosis diagnose_by(const KernelCauses& known, const Observation& seen,
     const bool may_be_position = known.may_move_data(symptoms);
     diagnosis.is_explained &= is_complete;
     diagnosis.has_unnamed_fault |= (all.empty() || !all[0].is_complete) && !may_be_position;
+    // A complete explanation must be the only one. A partial one is dropped if a cause of position
+    // may be behind the whole failure.
     if (is_complete ? !is_ambiguous : is_sound && !may_be_position) {
       accept(all[0], each.output, diagnosis);
     }

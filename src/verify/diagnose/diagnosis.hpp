@@ -67,8 +67,8 @@ struct CaseAccess {
   Revisit revisit;
   // Null if there is no kernel to call, and so no experiment.
   KernelCaller* caller = nullptr;
-  // True if the user picked these few cases. Each is then diagnosed by its own output alone.
-  // Otherwise a cause must hold across the failures that look alike.
+  // True for a single check, and for cases that were run by their ids. Each is then diagnosed by
+  // its own output alone. Otherwise a cause must hold across the failures that look alike.
   bool are_picked = false;
 };
 

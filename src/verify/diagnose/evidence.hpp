@@ -25,7 +25,7 @@ struct Evidence {
   static Evidence seen(const Cause& cause, std::string detail, std::int64_t elements = 0) {
     return {&cause, Answer::shown, elements, std::move(detail)};
   }
-  // For a prediction that matches so many wrong elements.
+  // For a prediction that matches this many wrong elements.
   static Evidence fitted(const Cause& cause, Significance significance, std::int64_t elements,
                          std::string detail) {
     const Answer answer = is_significant(significance.bits()) ? Answer::shown : Answer::unknown;

@@ -39,8 +39,8 @@ ExperimentResults run_experiments(const std::vector<CaseDiagnosis>& suggested,
   for (const Cause& cause : all_causes()) {
     // The experiment of a cause that can be predicted was made when that cause was weighed.
     if (cause.experiment == nullptr || cause.predict != nullptr) continue;
-    // A race can pass for a dependence on earlier calls in one experiment, or the other way round.
-    // The first answer had the most calls to go by.
+    // One experiment can show either a race or a dependence on earlier calls. The first answer is
+    // kept, because later ones are made on what is left of the budget of calls.
     const Cause* found = nullptr;
     for (const auto& [suggestion, cases] : groups) {
       if (!can_mimic(cause, suggestion) || results.replaced.contains(suggestion)) continue;
@@ -56,7 +56,8 @@ ExperimentResults run_experiments(const std::vector<CaseDiagnosis>& suggested,
         // It takes many calls to tell a race from a state, and once is enough.
         if (found->kind == Cause::Kind::unrepeatable) break;
       }
-      // Once the kernel is known to have the cause, what it can mimic must be cleared of it.
+      // If the kernel has this cause, a suggested cause that it can mimic is withdrawn, unless
+      // repeated calls have shown that those failures are repeatable.
       const bool is_cleared = answers == answers_wanted && cause.kind == Cause::Kind::unrepeatable;
       if (found != nullptr && !is_cleared) results.replaced.try_emplace(suggestion, found);
     }

@@ -10,7 +10,7 @@ namespace {
 
 // Each further cause in an explanation is another way to fit by chance.
 constexpr std::size_t most_causes = 3;
-// Of the explanations that are not complete yet, only so many are carried on.
+// Of the explanations that are not complete yet, only this many are carried on.
 constexpr std::size_t most_partial_explanations = 3;
 
 struct Partial {
@@ -20,8 +20,8 @@ struct Partial {
 
 class Search {
  public:
-  Search(const WrongOutput& output, const CauseSet& candidates, Candidates standing)
-      : output_(output), candidates_(candidates), standing_(standing) {}
+  Search(const WrongOutput& output, const CauseSet& candidates, Candidates certainty)
+      : output_(output), candidates_(candidates), certainty_(certainty) {}
 
   std::vector<Explanation> run() {
     for (std::vector<Evidence>& set : reproduce_output(output_, candidates_)) add({std::move(set)});
@@ -45,8 +45,8 @@ class Search {
 
  private:
   [[nodiscard]] bool is_done() const {
-    return standing_ == Candidates::known ? !found_.empty()
-                                          : std::ranges::any_of(found_, &Explanation::is_shown);
+    return certainty_ == Candidates::known ? !found_.empty()
+                                           : std::ranges::any_of(found_, &Explanation::is_shown);
   }
 
   void add(Explanation explanation) {
@@ -57,7 +57,7 @@ class Search {
 
   // Tries each candidate on the elements that `partial` leaves.
   void extend(Partial& partial, std::vector<Partial>& longer) {
-    partial.rest.is_cause_known = standing_ == Candidates::known;
+    partial.rest.is_cause_known = certainty_ == Candidates::known;
     for (const Cause* cause : candidates_) {
       if (std::ranges::count(partial.evidence, cause, &Evidence::cause) != 0) continue;
       // A cause of position is slow to fit, and has more ways to fit by chance than the others.
@@ -66,7 +66,7 @@ class Search {
         continue;
       const std::optional<Prediction> prediction = cause->predict(*cause, output_, partial.rest);
       if (!prediction) continue;
-      const bool may_combine = standing_ == Candidates::known || prediction->evidence.is_shown();
+      const bool may_combine = certainty_ == Candidates::known || prediction->evidence.is_shown();
       std::vector<Evidence> evidence = partial.evidence;
       evidence.push_back(prediction->evidence);
       if (prediction->evidence.elements == partial.rest.elements.count()) {
@@ -81,7 +81,7 @@ class Search {
 
   const WrongOutput& output_;
   const CauseSet& candidates_;
-  Candidates standing_;
+  Candidates certainty_;
   std::vector<Explanation> found_;
 };
 
@@ -96,8 +96,8 @@ CauseSet Explanation::causes() const {
 }
 
 std::vector<Explanation> explain(const WrongOutput& output, const CauseSet& candidates,
-                                 Candidates standing) {
-  return Search(output, candidates, standing).run();
+                                 Candidates certainty) {
+  return Search(output, candidates, certainty).run();
 }
 
 }  // namespace exactops::verify

@@ -23,6 +23,6 @@ enum class Candidates : bool { suspected, known };
 // The explanations that use the fewest of the candidates. Those that pass the test of significance
 // come first, and otherwise they are in the candidates' order.
 std::vector<Explanation> explain(const WrongOutput& output, const CauseSet& candidates,
-                                 Candidates standing);
+                                 Candidates certainty);
 
 }  // namespace exactops::verify

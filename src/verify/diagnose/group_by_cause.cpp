@@ -38,8 +38,8 @@ CaseDiagnosis settled(CaseDiagnosis diagnosis, const ExperimentResults& experime
   return diagnosis;
 }
 
-// The smallest case that shows the cause alone and on good evidence, and if possible has room for a
-// tiling to repeat.
+// The smallest case that shows the cause alone and on good evidence, and if possible is large
+// enough to show a pattern that repeats with each tile.
 const CaseDiagnosis* best_example(const Finding& finding) {
   constexpr std::int64_t several_tiles = 5000;
   return std::ranges::min(finding.cases, {}, [&](const CaseDiagnosis* each) {

@@ -8,7 +8,7 @@ namespace {
 
 using Outputs = std::vector<const ExplainedOutput*>;
 
-// An output counts for its wrong elements, but so that no single large one decides.
+// The number of wrong elements, capped so that one large output cannot outweigh all the others.
 std::int64_t weight_of(const ExplainedOutput& each) {
   return std::min(each.observation->outputs[each.output].wrong().count, 4 * significant_count);
 }
@@ -40,8 +40,8 @@ const Explanation* find_explanation(const ExplainedOutput& each, const CauseSet&
 }
 
 // A fault on contiguous tensors of equal shapes shows in every layout and broadcast.
-bool is_seen_in(const std::set<Symptoms>& moving_data, const Symptoms& symptoms) {
-  return std::ranges::any_of(moving_data, [&](const Symptoms& seen) {
+bool is_seen_in(const std::set<Symptoms>& of_position_causes, const Symptoms& symptoms) {
+  return std::ranges::any_of(of_position_causes, [&](const Symptoms& seen) {
     return (seen.layout == symptoms.layout || seen.layout == Layout::contiguous) &&
            (symptoms.broadcasts || !seen.broadcasts) && seen.output == symptoms.output;
   });
@@ -53,7 +53,7 @@ struct Support {
   const Observation* example = nullptr;
 };
 
-// `open` are the outputs that the known causes do not explain, of `tries` that were searched.
+// `open` are the outputs that the known causes do not explain. `tries` is how many were searched.
 Support find_support(const Cause* cause, const Outputs& open, const KernelCauses& known,
                      std::size_t tries) {
   Support support;
@@ -63,7 +63,8 @@ Support find_support(const Cause* cause, const Outputs& open, const KernelCauses
   for (const ExplainedOutput* each : open) {
     const Symptoms symptoms(*each->observation);
     // On some shapes one bug fits two causes of position, so a kind of case gets only one of them.
-    if (cause->kind == Cause::Kind::position && is_seen_in(known.moving_data, symptoms)) continue;
+    if (cause->kind == Cause::Kind::position && is_seen_in(known.of_position_causes, symptoms))
+      continue;
     const Evidence* const evidence = find_evidence(*each, cause);
     // Weak evidence adds up only for a cause that has no distance or stride to fit anew each time.
     const bool is_fitted = evidence != nullptr && (cause->kind == Cause::Kind::position
@@ -96,7 +97,7 @@ bool KernelCauses::may_move_data(const Symptoms& symptoms) const {
   const auto reaches = [&](const Symptoms& seen) {
     return seen.layout == Layout::contiguous || symptoms.layout != Layout::contiguous;
   };
-  return !symptoms.has_only_rounding_errors && std::ranges::any_of(moving_data, reaches);
+  return !symptoms.has_only_rounding_errors && std::ranges::any_of(of_position_causes, reaches);
 }
 
 // Takes the cause that explains the most, and repeats that on the outputs that are left.
@@ -125,7 +126,7 @@ KernelCauses weigh_causes(const std::vector<ExplainedOutput>& searched, KernelCa
     for (const ExplainedOutput* each : open) {
       const Evidence* const evidence = find_evidence(*each, best);
       if (best->kind != Cause::Kind::position || evidence == nullptr) continue;
-      if (evidence->is_shown()) known.moving_data.emplace(*each->observation);
+      if (evidence->is_shown()) known.of_position_causes.emplace(*each->observation);
     }
     std::erase_if(open, [&](const ExplainedOutput* each) {
       return find_explanation(*each, known.causes) != nullptr;

@@ -30,7 +30,7 @@ struct KernelCauses {
   CauseSet causes;
   // The symptoms of the failures that a cause of position explains, and of those that no cause
   // does.
-  std::set<Symptoms> moving_data;
+  std::set<Symptoms> of_position_causes;
   std::set<Symptoms> unexplained;
 };
 

@@ -20,7 +20,7 @@ bool is_special(const ElementType& type, Bits value) {
   });
 }
 
-// The errors of a failed sweep, divided by the data that would leave them out.
+// The errors of a failed sweep: small ones, and large ones that narrower data would leave out.
 class Errors {
  public:
   // False if the output has a large error that no narrower data may leave out.
@@ -38,7 +38,7 @@ class Errors {
 
   [[nodiscard]] bool are_two_sided() const { return sides_.are_two_sided(); }
 
-  // The narrowest that some large error needs, or empty if there is none.
+  // The value of the option `data` that leaves out every large error, or empty if there is none.
   std::string_view data;
   // Of the small errors: the largest, and a sentence on where it lies.
   std::optional<std::uint64_t> ulps;
@@ -69,8 +69,8 @@ class Errors {
       if (data.empty()) data = "finite";
       return true;
     }
-    // The least operand on which a float32 step commonly overflows is that of exp. The step then
-    // leaves an infinity or a NaN, or a zero in place of a tiny quotient.
+    // What is left must be an overflow in a step. That takes an operand above 88.7, where float32
+    // exp overflows, and gives an infinity, a NaN, or a zero in place of a tiny quotient.
     const bool has_vanished = type.is_float() && type.is_zero(sample.actual) &&
                               std::abs(type.to_double(type.part(sample.expected, 0))) < 0x1p-63;
     data = "ordinary";
@@ -114,11 +114,11 @@ class Advisor {
       return remedies;
     }
     if (passes_by_rounding(diagnosis_, access_)) remedies.push_back({.accept = "rounding"});
-    const bool has_errors =
+    const bool may_advise =
         every_output([&](const Comparison& comparison, const Observation& seen) {
           return errors_.add(comparison, comparator_for(comparison, access_.options), seen.id);
         });
-    if (!has_errors || (errors_.ulps && !errors_.are_two_sided() && errors_.ulps != 0U))
+    if (!may_advise || (errors_.ulps && !errors_.are_two_sided() && errors_.ulps != 0U))
       return remedies;
     // A named cause is better advice than data that would leave it out.
     const std::optional<Remedy> remedy = errors_.data.empty() ? find_rule()
@@ -154,7 +154,7 @@ class Advisor {
   }
 
   // A case that passed under `exact`, or under a tighter `ulp`, passes under the offered rule too.
-  [[nodiscard]] bool is_any_rule_wider() const {
+  [[nodiscard]] bool is_offer_wider() const {
     return log_.observations.size() == diagnosis_.cases.size() ||
            has_rules({"exact", "bits", "ulp"});
   }
@@ -170,7 +170,7 @@ class Advisor {
   // The tightest rule under which every failed case passes.
   [[nodiscard]] std::optional<Remedy> find_rule() const {
     const Signature& signature = *diagnosis_.cases[0].observation->spec.signature;
-    if (signature.copies_bits || !is_any_rule_wider()) return std::nullopt;
+    if (signature.copies_bits || !is_offer_wider()) return std::nullopt;
     std::vector<std::string> rules{"exact"};
     // In float32, divide-ulp is about the same as ulp.
     const DType dtype = diagnosis_.cases[0].observation->outputs[0].type.dtype;
@@ -189,7 +189,7 @@ class Advisor {
     KernelCaller* const caller = access_.caller;
     const SignaturePtr& signature = diagnosis_.cases[0].observation->spec.signature;
     if (caller == nullptr || access_.are_picked || !signature->is_elementwise ||
-        !is_any_rule_wider()) {
+        !is_offer_wider()) {
       return std::nullopt;
     }
     SweepOptions options = caller->options;
@@ -240,7 +240,7 @@ class Advisor {
 std::vector<Remedy> find_remedies(const CaseLog& log, const Diagnosis& diagnosis,
                                   const CaseAccess& access) {
   const auto is_arithmetic = [](const Finding& finding) {
-    return finding.cause != nullptr ? finding.cause->kind == Cause::Kind::rounding
+    return finding.cause != nullptr ? finding.cause->kind == Cause::Kind::arithmetic
                                     : finding.error.empty();
   };
   // Nothing can be promised of cases that did not run. And a misreading of the operator, or data in

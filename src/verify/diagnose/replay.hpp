@@ -12,7 +12,7 @@
 
 namespace exactops::verify {
 
-// One tensor is addressed so many elements further on than its walk says.
+// One tensor is addressed this many elements further on than its walk says.
 struct Shift {
   // An index into Replay::tensors.
   std::size_t tensor = 0;
@@ -42,7 +42,7 @@ class Replay {
   [[nodiscard]] std::int64_t first_difference(std::int64_t begin, const Shift& shift) const;
 
   // The evidence that the tensors' present walks give the whole output, less the `cost` in bits of
-  // choosing them. Nothing, if they do not give it.
+  // choosing them. Returns nothing if they do not give it.
   [[nodiscard]] std::optional<Significance> weigh_walks(double cost);
 
   // Tries `misread` on each tensor that it changes and on their combinations, and keeps the walks

@@ -39,14 +39,17 @@ bool passes_by_rounding(const Diagnosis& diagnosis, const CaseAccess& access) {
   if (signature.is_reference ? !signature.widens : !signature.has_operator) return false;
   ErrorProfile errors;
   std::int64_t count = 0;
+  std::int64_t large = 0;
   for (const CaseDiagnosis& each : diagnosis.cases) {
     for (const OutputCheck& output : each.observation->outputs) {
       if (!output.rule.starts_with("exact")) return false;
       errors.merge(output.statistics->profile);
       count += output.wrong().count;
+      // The last two bins hold the errors of 256 ULP or more, and those that are not finite.
+      for (const std::int64_t bin : std::span(output.wrong().histogram).last(2)) large += bin;
     }
   }
-  return count >= significant_count && !errors.is_one_sided() &&
+  return count >= significant_count && 2 * large < count && !errors.is_one_sided() &&
          all_pass(diagnosis, access, "rounding");
 }
 

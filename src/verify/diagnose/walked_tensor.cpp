@@ -28,8 +28,8 @@ WalkedTensor::WalkedTensor(std::string tensor_name, const ConstView& tensor, con
   for (const std::span<const std::byte> buffer : buffers) {
     const std::byte* const end = buffer.data() + buffer.size();
     if (std::less()(first, buffer.data()) || !std::less()(first, end)) continue;
-    lowest = (buffer.data() - first) / size_of(view.dtype());
-    highest = (end - first) / size_of(view.dtype()) - 1;
+    lowest = (buffer.data() - first) / info(view.dtype()).size;
+    highest = (end - first) / info(view.dtype()).size - 1;
     has_gaps_ = false;
     is_in_buffer = true;
   }

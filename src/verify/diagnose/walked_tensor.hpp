@@ -49,13 +49,13 @@ class WalkedTensor {
     return offset + position * axes_[0].stride;
   }
 
-  // Nothing, if the offset lies outside the memory that may be read.
+  // Returns nothing if the offset lies outside the memory that may be read.
   [[nodiscard]] std::optional<Bits> load(std::int64_t offset) const {
     if (offset < lowest || offset > highest || (has_gaps_ && !is_element(offset))) return {};
     return type.load(view.data(), offset);
   }
 
-  // All that the walk reads. Nothing, if some of it may not be read.
+  // All that the walk reads. Returns nothing if some of it may not be read.
   [[nodiscard]] std::optional<Tensor> gather() const;
 
   std::string name;

@@ -10,7 +10,7 @@
 namespace exactops::verify {
 namespace {
 
-// Drawing by recipe is slow. Past so many rows, each is one of those with its free bits redrawn.
+// Drawing by recipe is slow. Past this many rows, each is one of those with its free bits redrawn.
 constexpr std::int64_t pool_size = 1 << 12;
 
 // Calls fill(begin, end) for pieces that cover the positions below `count`.

@@ -20,7 +20,8 @@ struct Recipe {
   bool stands_alone;
 };
 
-// The operator's fault model on these inputs' dtypes. Nothing, if its arithmetic is not known.
+// The operator's fault model on these inputs' dtypes. Returns nothing if its arithmetic is not
+// known.
 std::optional<FaultModel> arithmetic_of(const Signature& signature,
                                         const std::vector<Tensor>& inputs, DType result,
                                         Float64Rule float64);

@@ -84,7 +84,8 @@ class FloatRows {
         // A group norm reduces over several rows, so in some cases all rows have the same mean.
         const bool has_one_mean = recipe_.kind == RowKind::large_mean && first_turn_ % 2 == 1;
         if (has_one_mean) shared = Random(recipe_.shared_seed, 0);
-        const int first_draw = shared.between(has_one_mean ? largest_mean_exponent_ - 2 : 4, largest_mean_exponent_);
+        const int first_draw =
+            shared.between(has_one_mean ? largest_mean_exponent_ - 2 : 4, largest_mean_exponent_);
         const int exponent = std::max(first_draw, shared.between(4, largest_mean_exponent_));
         const double mean = draw_of_exponent(exponent, shared);
         return change_each([&](double value) { return value + mean; });
@@ -132,7 +133,7 @@ class FloatRows {
 // Random bits that follow from the value alone, so that equal values stay equal.
 std::uint64_t bits_from(double value) { return Random::at(std::bit_cast<std::uint64_t>(value), 1); }
 
-// One value in so many takes each end of a range.
+// One value in this many takes each end of a range.
 constexpr std::uint64_t values_per_end = 32;
 
 // The value of the dtype that is nearest to `end` on the side where the range lies.

@@ -53,7 +53,7 @@ struct CaseLog {
   std::string boundary;
 
  private:
-  // The outputs of failed cases are kept for the diagnosis, in so many more bytes.
+  // The outputs of failed cases are kept for the diagnosis, in this many more bytes.
   std::size_t room_for_recordings_ = std::size_t{1} << 28;
 };
 

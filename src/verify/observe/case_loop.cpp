@@ -82,7 +82,8 @@ class CaseLoop {
            suspects_.size() >= patience_ || (next_ == cases_.size() && suspects_.size() > 1);
   }
 
-  // Whether the controls gave an output, if they fail too often in a row for a race to explain it.
+  // Returns nothing if a control passes. If they fail too often in a row for a race to explain it,
+  // returns whether the broken kernel still gives an output.
   std::optional<bool> find_broken_controls() {
     std::optional<bool> has_output;
     for (std::int64_t i = 0; i < significant_count; ++i) {
@@ -149,6 +150,7 @@ class CaseLoop {
   std::vector<std::size_t> controls_;
   bool has_empty_control_ = false;
   std::vector<Suspect> suspects_;
+  // How many failures in a row call for the next control.
   std::size_t patience_ = 1;
 };
 

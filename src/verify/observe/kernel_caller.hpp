@@ -24,37 +24,37 @@ class KernelCaller {
   KernelCaller(KernelRunner& runner, const SweepOptions& sweep_options, const CaseLog& own_log,
                std::function<void()> before_call);
 
-  // One of the sweep's own cases, which the budget does not count. Nothing, if the case lies
+  // One of the sweep's own cases, which the budget does not count. Returns nothing if the case lies
   // outside the operator's domain.
   std::optional<Observation> call(const CaseSpec& spec, const Variation& variation = {},
                                   const Inspect& inspect = {});
-  // A further call. Nothing, also if the budget is spent or the kernel declines the case.
+  // A further call. Returns nothing also if the budget is spent or the kernel declines the case.
   std::optional<Observation> call_again(const CaseSpec& spec, const Variation& variation = {},
                                         const Inspect& inspect = {});
-  // Whether the kernel fails a further call. Nothing, if the call could not be made.
+  // Whether the kernel fails a further call. Returns nothing if the call could not be made.
   std::optional<bool> fails_again(const CaseSpec& spec);
 
-  // How many of a failed case's results are others under the variation. A result that the rule
-  // accepts both times does not count, nor does one that is unwritten both times. Nothing, if the
-  // calls could not be made.
+  // How many of a failed case's results change under the variation. A result that the rule
+  // accepts both times does not count, nor does one that is unwritten both times. Returns nothing
+  // if the calls could not be made.
   std::optional<std::int64_t> count_changed_results(const Observation& failed,
                                                     const Variation& variation);
 
-  // As Revisit. It makes no call.
+  // Shows `look` the recorded outputs of a failed case, with no call. False if there are none.
   bool revisit(const Observation& failed,
                const std::function<void(const std::vector<Comparison>&)>& look);
 
-  // The case with these sizes of its dimensions. Nothing, if the caller chose the shapes, or if the
-  // new case would be slow or lie outside the kernel's domain.
+  // The case with these sizes of its dimensions. Returns nothing if the caller chose the shapes, or
+  // if the new case would be slow or lie outside the kernel's domain.
   [[nodiscard]] std::optional<CaseSpec> resized(const CaseSpec& spec,
                                                 const std::vector<std::int64_t>& sizes) const;
 
-  // Whether some call has had so many elements in its largest output.
+  // Whether some call has had this many elements in its largest output.
   [[nodiscard]] bool has_called_with(std::int64_t elements) const {
     return sizes_called_.contains(elements);
   }
 
-  // Sets the budget for a sweep that has run so many cases.
+  // Sets the budget for a sweep that has run this many cases.
   void set_budget_for(std::int64_t cases);
   [[nodiscard]] std::int64_t calls_left() const { return is_closed_ ? 0 : budget_ - calls_; }
   // No call can be trusted any more, so no further one is made.

@@ -18,14 +18,15 @@ struct Unexplained;
 class KernelCaller;
 class WrongOutput;
 
-// Works out what the output would be with the fault. Nothing, if that is not what the kernel gave.
+// Works out what the output would be with the fault. Returns nothing if that is not what the kernel
+// gave.
 using Predict = std::optional<Prediction>(const Cause&, const WrongOutput&, const Unexplained&);
 // Makes the further calls that tell the cause from its rivals, on a case that failed.
 using Experiment = Evidence(const Cause&, KernelCaller&, const Observation&);
 
 struct Cause {
   enum class Kind {
-    rounding,      // another arithmetic, which a user may have reason to allow
+    arithmetic,    // another arithmetic, which a user may have reason to allow
     misreading,    // the operator's definition was misread
     position,      // right values came from, or went to, the wrong place
     unrepeatable,  // the same call does not always give the same output
@@ -43,8 +44,8 @@ struct Cause {
   std::vector<Faults> variants{};
   // The more general cause that gives the same output.
   std::string_view special_case_of{};
-  // The causes whose outputs it can give too. Its experiment is made on those, and on faults that
-  // have no name.
+  // The causes that this fault can be mistaken for. Its experiment is made on the failures that
+  // suggest one of them, and on the failures that suggest no cause.
   std::vector<std::string_view> mimics{};
 };
 

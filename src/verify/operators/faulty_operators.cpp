@@ -42,7 +42,7 @@ Bits through_float(const ElementType& type, std::int64_t a, std::int64_t b,
 }
 
 // Two int32 or int64 values, multiplied by a kernel that holds them or their product in half the
-// width. Nothing, if it does neither.
+// width. Returns nothing if it does neither.
 std::optional<Bits> half_width_product(const ElementType& type, std::int64_t a, std::int64_t b,
                                        FaultSwitches& switches) {
   const int unused = 64 - type.part_bits / 2;

@@ -35,7 +35,7 @@ constexpr std::array<Narrowing, 2> narrowings{{
     {DType::bfloat16, Fault::narrow_to_second_dtype, Fault::narrow_result_to_second_dtype},
 }};
 
-// An elementwise reference is called again on blocks of so many elements. Most faults are refuted
+// An elementwise reference is called again on blocks of this many elements. Most faults are refuted
 // by a few samples, and then most blocks of a large tensor are never computed.
 constexpr std::int64_t recomputed_block = 1 << 13;
 

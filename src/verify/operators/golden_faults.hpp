@@ -18,8 +18,8 @@ Faults faults_of_compare(bool is_wide);
 // Refuses an allowed cause, or a rule, that needs more than the signature knows of its operator.
 void require_modelled(const Signature& signature, const CheckOptions& options);
 
-// Nothing, if no such fault could change the golden. The model finds a sample's result by its
-// index.
+// Returns nothing if no such fault could change the golden. The model finds a sample's result by
+// its index.
 std::optional<FaultModel> golden_faults(const std::shared_ptr<const Golden>& golden,
                                         const std::vector<DType>& operands);
 

@@ -19,7 +19,7 @@ SignaturePtr signature_of(const Reference& reference);
 
 // The result of a reference without named dimensions. Each refuses inputs that it does not take.
 DType result_dtype_of_reference(const Signature& signature, const std::vector<TensorType>& inputs);
-// Nothing, if only a call of the function can tell.
+// Returns nothing if only a call of the function can tell.
 std::optional<Shape> known_result_shape(const Signature& signature,
                                         const std::vector<TensorType>& inputs);
 // Calls the function if it must.

@@ -150,7 +150,7 @@ struct Signature : std::enable_shared_from_this<Signature> {
   [[nodiscard]] bool is_library() const { return has_operator && !is_reference; }
 
   // What a faulty kernel computes from one element of each operand. `columns` is the length of the
-  // output's rows. Nothing, unless the operator is the library's.
+  // output's rows. Returns nothing unless the operator is the library's.
   [[nodiscard]] std::optional<FaultModel> fault_model(const std::vector<DType>& dtypes,
                                                       DType result, Float64Rule rule,
                                                       std::int64_t columns) const;

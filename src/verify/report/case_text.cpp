@@ -25,7 +25,7 @@ class OutputText {
     has_ulps_ = type_.is_float() && !result.observation().spec.signature->copies_bits;
     for (const Evidence& evidence : result.diagnosis.evidence) {
       if (evidence.output != index || evidence.elements == 0) continue;
-      has_ulps_ &= evidence.cause->kind == Cause::Kind::rounding;
+      has_ulps_ &= evidence.cause->kind == Cause::Kind::arithmetic;
     }
   }
 

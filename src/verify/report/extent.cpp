@@ -8,15 +8,15 @@
 namespace exactops::verify {
 namespace {
 
-// A rule such as "every multiple of 16 passes" is stated only if so many sizes fail, and so many
-// larger multiples pass. Fewer would fit some rule by chance.
+// A rule such as "every multiple of 16 passes" is stated only if this many sizes fail, and this
+// many larger multiples pass. Fewer would fit some rule by chance.
 constexpr std::size_t failing_sizes_for_a_rule = 12;
 constexpr std::size_t passing_sizes_for_a_rule = 4;
 // An output up to this size may pass merely for lack of the values that fail.
 constexpr std::int64_t few_values = 16;
-// A rank is left out by chance unless the other ranks fail so many cases each.
+// A rank is left out by chance unless the other ranks fail this many cases each.
 constexpr std::size_t failures_for_each_rank = 4;
-// Some ranks have very few cases, so a limit on the rank is stated only if so many lie beyond it.
+// Some ranks have very few cases, so a limit on the rank is stated only if this many lie beyond it.
 constexpr std::ptrdiff_t spared_cases_for_a_rule = 6;
 
 std::string operands_of(const Observation& seen) {

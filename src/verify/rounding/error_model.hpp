@@ -13,7 +13,7 @@
 
 namespace exactops::verify {
 
-// A sum of up to so many terms counts as short. A probe tells which results have a longer one.
+// A sum of up to this many terms counts as short. A probe tells which results have a longer one.
 inline constexpr double short_sum = 64;
 
 // What the probes have found for one result. Sizes are absolute.

@@ -47,7 +47,8 @@ struct Formula {
   bool takes_any_dtype = false;
 
   // The same case with each dimension of size 1 or 2 doubled, by repeating elements, and with no
-  // `outputs`. Nothing, if there is no such dimension. It is null if no dimension may change.
+  // `outputs`. Returns nothing if there is no such dimension. It is null if no dimension may
+  // change.
   std::function<std::optional<Formula>()> stretched;
 };
 

@@ -39,11 +39,11 @@ constexpr std::size_t boundary_bindings = 88;
 constexpr std::size_t standard_bindings = 150;
 constexpr std::size_t deep_bindings = 600;
 constexpr std::size_t smoke_bindings = 16;
-// One drawn binding in so many is a large one.
+// One drawn binding in this many is a large one.
 constexpr std::size_t drawn_per_large = 12;
 // A longer list in `dims` is treated like a range, and not each of its sizes is tried.
 constexpr std::int64_t most_listed_sizes = 32;
-// Where `dims` makes every case large, the list ends once its cases have had so many elements for
+// Where `dims` makes every case large, the list ends once its cases have had this many elements for
 // each binding that was wanted.
 constexpr double elements_per_binding = 1 << 18;
 

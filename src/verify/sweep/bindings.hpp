@@ -28,7 +28,7 @@ class Bindings {
   void count_twice(std::size_t dimension) { counts_twice_[dimension] = true; }
 
   // The dimension at the first size from `size` up that it may take, and the others small. `turn`
-  // varies those. Nothing, if that exceeds the limits.
+  // varies those. Returns nothing if that exceeds the limits.
   [[nodiscard]] std::optional<Binding> with_size(std::size_t dimension, std::int64_t size,
                                                  std::size_t turn, SizeLimits limits) const;
   // The same with the others as small as they can be.

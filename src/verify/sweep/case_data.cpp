@@ -18,7 +18,7 @@
 namespace exactops::verify {
 namespace {
 
-// Besides every edge, a scalar operand takes so many trigger inputs, and so many drawn values.
+// Besides every edge, a scalar operand takes this many trigger inputs, and this many drawn values.
 constexpr std::size_t trigger_scalars = 16;
 constexpr std::size_t drawn_scalars = 4;
 // For each scalar, the values drawn to take its product to an end of the range.

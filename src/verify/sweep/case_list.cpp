@@ -15,11 +15,12 @@ namespace {
 
 // Just above 2^16, so that a 16-bit offset shows in every layout.
 constexpr std::int64_t most_laid_out_elements = 70000;
-// One in so many of our cases gets each layout. There are many broadcasts, and they are much alike.
+// One in this many of our cases gets each layout. There are many broadcasts, and they are much
+// alike.
 constexpr std::size_t listed_cases_per_laid_out = 2;
 constexpr std::size_t drawn_cases_per_laid_out = 5;
 constexpr std::size_t broadcasts_per_laid_out = 7;
-// On a caller's shape, each tensor gets at least so many choices of a layout. That reaches both
+// On a caller's shape, each tensor gets at least this many choices of a layout. That reaches both
 // fences, each padding, and a usual and an unusual choice.
 constexpr std::uint32_t least_choices_per_tensor = 3;
 // With the case that shrinking may add, a report then counts at most 40.

@@ -8,7 +8,7 @@
 namespace exactops::verify {
 namespace {
 
-// A space of inputs with up to so many bits is tried whole, in one case of modest size.
+// A space of inputs with up to this many bits is tried whole, in one case of modest size.
 constexpr std::int64_t most_exhaustive_bits = 16;
 
 bool is_small_enough(const Shape& shape) {

@@ -58,7 +58,7 @@ struct CaseSpec {
   [[nodiscard]] bool broadcasts() const;
   // Of the largest tensor, which may be an input.
   [[nodiscard]] std::int64_t most_elements() const;
-  // Nothing, for a contiguous tensor.
+  // Returns nothing for a contiguous tensor.
   [[nodiscard]] std::optional<Placement> placement(std::size_t tensor) const;
   // Whether the layout makes any difference to these tensors, and is possible.
   [[nodiscard]] bool has_its_layout() const;
@@ -66,7 +66,7 @@ struct CaseSpec {
   // 0".
   [[nodiscard]] std::vector<Dimension> dimensions() const;
   // The same case with one of these sizes for each dimension. An input that is broadcast along an
-  // axis stays so. Nothing, if the signature or the layout forbids the sizes.
+  // axis stays so. Returns nothing if the signature or the layout forbids the sizes.
   [[nodiscard]] std::optional<CaseSpec> resized(const std::vector<std::int64_t>& new_sizes) const;
   // The same case with these sizes of the named dimensions, whether or not they are possible.
   [[nodiscard]] CaseSpec bound_to(Binding sizes) const;

@@ -10,7 +10,7 @@ namespace {
 
 // A larger shape of ours gets one case only, which keeps a dtype's sweep under a second.
 constexpr std::int64_t most_repeated_elements = 1 << 17;
-// Under a small `max_elements`, at most so many cases share that space.
+// Under a small `max_elements`, at most this many cases share that space.
 constexpr std::int64_t most_exhaustive_cases = 256;
 // A caller's small shape gets more cases, until it has had this many hard elements and twice as
 // many edges, or this many cases and twice as many. That makes up for the sizes that are left out.
@@ -18,9 +18,9 @@ constexpr std::int64_t hard_elements_per_given_shape = 4096;
 constexpr std::int64_t most_hard_cases_per_given_shape = 16;
 // A caller's shape gets every set of attributes, and one of ours the first and one other.
 constexpr std::size_t attributes_per_given_shape = 6;
-// Vector registers hold at least so many elements, so shorter runs are all tail.
+// Vector registers hold at least this many elements, so shorter runs are all tail.
 constexpr std::int64_t shortest_vector = 8;
-// A vector below this length has few places for edges, and gets so many cases of them.
+// A vector below this length has few places for edges, and gets this many cases of them.
 constexpr std::int64_t short_vector_elements = 128;
 constexpr std::int64_t edge_cases_per_short_vector = 6;
 

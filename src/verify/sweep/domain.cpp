@@ -11,11 +11,11 @@ namespace {
 
 // Every case has at least one row, so a longer `multiple_of` would make each a very large one.
 constexpr std::int64_t largest_multiple = 1 << 24;
-// A row of up to so many elements becomes that many multiples. Rounded up, all would become one.
+// A row of up to this many elements becomes that many multiples. Rounded up, all would become one.
 constexpr std::int64_t longest_scaled_row = 9;
 // Rounding its rows up may make a shape this many times as large, before its longest axis is cut.
 constexpr std::int64_t most_growth = 8;
-// It may always grow to so many multiples, which leaves room for several axes,
+// It may always grow to this many multiples, which leaves room for several axes,
 constexpr std::int64_t multiples_in_a_small_case = 32;
 // but not beyond the size of the largest standard cases.
 constexpr std::int64_t most_grown_elements = 1 << 20;

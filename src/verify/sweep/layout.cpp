@@ -77,7 +77,7 @@ Axes transposed_order(const Shape& shape, std::uint64_t choice) {
   return order;
 }
 
-// Nothing, if no axis that the layout would change is longer than 1.
+// Returns nothing if no axis that the layout would change is longer than 1.
 std::optional<Placement> place_long_axes(Layout layout, const Shape& shape, std::uint64_t choice) {
   const Axes order = row_major(shape);
   Axes long_axes = long_axes_of(shape);

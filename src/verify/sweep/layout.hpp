@@ -10,7 +10,7 @@
 
 namespace exactops::verify {
 
-// Orders are counted over so many axes. Up to one fewer, which is 23 orders, all are tried.
+// Orders are counted over this many axes. Up to one fewer, which is 23 orders, all are tried.
 inline constexpr std::size_t most_permuted_axes = 5;
 
 enum class Layout : std::uint8_t {
@@ -66,8 +66,8 @@ inline constexpr std::uint32_t first_dense_choice = 64;
 // How many orders of its axes a transposed tensor can have.
 std::uint64_t count_axis_orders(const Shape& shape);
 
-// Nothing, if the layout would leave a tensor of this shape contiguous. `choice` picks among the
-// layout's paddings, steps and axes.
+// Returns nothing if the layout would leave a tensor of this shape contiguous. `choice` picks among
+// the layout's paddings, steps and axes.
 std::optional<Placement> place(Layout layout, const Shape& shape, std::uint64_t choice);
 
 }  // namespace exactops::verify

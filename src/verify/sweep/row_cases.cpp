@@ -12,16 +12,16 @@
 namespace exactops::verify {
 namespace {
 
-// A kind of row gets at least so many cases, since one fault needs it with a certain scalar and
+// A kind of row gets at least this many cases, since one fault needs it with a certain scalar and
 // another with a certain length. An operator with many inputs gets up to the second number.
 constexpr std::uint32_t least_cases_per_row_kind = 6;
 constexpr std::uint32_t most_cases_per_row_kind = 10;
 // Kernels that take a row in blocks use up to 65,536 elements at a time.
 constexpr std::int64_t above_any_block = 65537;
-// A sentinel is in some positions of one case in so many, and in all positions of so many more.
+// A sentinel is in some positions of one case in this many, and in all positions of this many more.
 constexpr std::size_t cases_per_sentinel = 3;
 constexpr std::size_t cases_full_of_a_sentinel = 3;
-// Each tensor gets each layout on so many bindings, in two ways.
+// Each tensor gets each layout on this many bindings, in two ways.
 constexpr std::size_t bindings_per_layout = 3;
 
 std::vector<RowKind> special_row_kinds() {

@@ -8,7 +8,7 @@
 namespace exactops::verify {
 namespace {
 
-// A boundary must hold on so many other seeds, on each side. A fault on some values passes both
+// A boundary must hold on this many other seeds, on each side. A fault on some values passes both
 // tests at most once in 64 times.
 constexpr int seeds_per_boundary_side = 3;
 // A short case may pass only because it lacks the values that fail. So it must pass on this many
@@ -67,7 +67,7 @@ class Shrinker {
     return smallest_.resized(sizes);
   }
 
-  // Nothing, if the case cannot be run or the calls are used up.
+  // Returns nothing if the case cannot be run or the calls are used up.
   std::optional<bool> try_case(const CaseSpec& spec) {
     if (calls_left_ <= 0 || !spec.has_its_layout() || !domain_.objection_to_shapes(spec).empty()) {
       return std::nullopt;

@@ -16,7 +16,7 @@ inline constexpr std::int64_t shrinking_calls = 24;
 // Bisecting a larger case would take more calls than that, and each takes seconds.
 inline constexpr std::int64_t most_shrunk_elements = 1 << 24;
 
-// Whether the kernel fails a case. Nothing, if it declined the case.
+// Whether the kernel fails a case. Returns nothing if it declined the case.
 using CaseTest = std::function<std::optional<bool>(const CaseSpec&)>;
 
 struct Shrunk {

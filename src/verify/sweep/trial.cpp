@@ -13,11 +13,11 @@
 namespace exactops::verify {
 namespace {
 
-// An offset of about so many bytes is more than a kernel aligns an address down by, so a kernel
+// An offset of about this many bytes is more than a kernel aligns an address down by, so a kernel
 // that loses it has dropped the offset.
 constexpr std::int64_t large_offset_bytes = 200;
 
-// A huge input repeats a block of so many elements. It is a prime, so that an index which has
+// A huge input repeats a block of this many elements. It is a prime, so that an index which has
 // wrapped around meets other values.
 constexpr std::int64_t huge_block_elements = 1000003;
 
@@ -59,7 +59,7 @@ Placement placement_of(const CaseSpec& spec, std::size_t tensor, const TensorTyp
                        bool has_large_offset) {
   Placement placement = spec.placement(tensor).value_or(dense_placement(type.shape));
   if (has_large_offset && placement.misalignment != 0)
-    placement.misalignment = large_offset_bytes / size_of(type.dtype) | 1;
+    placement.misalignment = large_offset_bytes / info(type.dtype).size | 1;
   return placement;
 }
 
