@@ -54,9 +54,9 @@ MOST_GIGABYTES = 2
 
 def kernel_of(reference: eo.Reference) -> Callable[..., object]:
     def kernel(*inputs: Array, out: Array, **scalars: float) -> list[Array]:
-        results = reference.function(*(each.astype(np.float64) for each in inputs), **scalars)
+        results = reference.function(*(each.astype(np.float32) for each in inputs), **scalars)
         parts = results if isinstance(results, tuple) else [results]
-        return [each.astype(np.float32).astype(out.dtype) for each in parts]
+        return [each.astype(out.dtype) for each in parts]
 
     return kernel
 
@@ -65,7 +65,7 @@ def measure(name: str, dtype: str) -> tuple[int, float, float]:
     """The number of cases, the seconds, and the gigabytes."""
     reference = SWEEPS[name][0]
     start = time.perf_counter()
-    report = eo.sweep(reference, kernel_of(reference), dtypes=[dtype], accept="ulp:1")
+    report = eo.sweep(reference, kernel_of(reference), dtypes=[dtype])
     assert report.passed, report
     seconds = time.perf_counter() - start
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

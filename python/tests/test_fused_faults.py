@@ -261,3 +261,29 @@ def test_a_where_that_misreads_its_last_input_is_named():
     report = eo.sweep(where, kernel, dtypes=["float32"], effort="smoke", max_elements=3000)
     assert report.causes == ["misplaced"], report
     assert "b came from 256 elements earlier" in report.findings[0]["detail"]
+
+
+def test_a_group_of_rows_gets_one_large_mean():
+    def variance(x):
+        return ((x - x.mean((1, 2), keepdims=True)) ** 2).mean((1, 2))
+
+    def by_squares(x, out):
+        out[...] = (x * x).mean((1, 2)) - x.mean((1, 2)) ** 2
+
+    reference = eo.Reference(
+        variance, inputs={"x": "B C L"}, outputs={"out": "B"}, dims={"C": [8], "L": [5, 16]}
+    )
+    report = eo.sweep(reference, by_squares, dtypes=["float32"], max_elements=2000)
+    assert any("large-mean" in failure.id for failure in report.failures), report
+
+
+def test_the_first_65536_elements_of_a_row_are_masked():
+    def row_maximum(x):
+        return x.max(-1)
+
+    def spoilt_by_a_masked_block(x, out):
+        is_spoilt = np.isinf(x[:, :65536]).all(-1) & (x.shape[1] > 65536)
+        out[...] = np.where(is_spoilt, np.nan, x.max(-1))
+
+    reference = eo.Reference(row_maximum, inputs={"x": "M N"}, outputs={"out": "M"}, dims={"M": 2})
+    assert not eo.sweep(reference, spoilt_by_a_masked_block, dtypes=["float32"])
