@@ -121,7 +121,8 @@ std::optional<ChangedInputs> ChangedInputs::of(KernelCaller& caller, const Obser
         if (!is_wanted(right, given) || sample.actual == comparison.prefill_at(sample.index))
           continue;
         own.wrong.push_back(static_cast<std::size_t>(sample.index));
-        if (own.wrong.size() > 1 && !(std::abs(given - right) > largest)) continue;
+        // An early element is preferred, since its own input is seldom in a tail that is ignored.
+        if (own.wrong.size() > 1 && !(std::abs(given - right) > 2 * largest)) continue;
         largest = std::abs(given - right);
         own.witness = own.wrong.back();
       }

@@ -150,7 +150,7 @@ double end_within(const ElementType& type, double end, bool is_low) {
 double into_range(double value, const Interval& range, RowKind kind) {
   const auto [low, high] = range;
   const bool is_bounded = std::isfinite(high - low);
-  if (value >= low && value <= high && !(is_bounded && kind == RowKind::normal)) return value;
+  if (value >= low && value <= high && (!is_bounded || kind != RowKind::normal)) return value;
   const std::uint64_t bits = bits_from(value);
   if (!is_bounded) {
     const double distance = std::isfinite(value) ? std::abs(value) : 1;

@@ -34,19 +34,19 @@ std::string find_declined_entry(const Specs& taken, const Specs& declined,
   };
   std::set<std::string> tested;
   for (const CaseSpec* spec : declined) {
-    const std::string dtypes = "the dtype " + spec->dtypes_text();
+    std::string dtypes = "the dtype " + spec->dtypes_text();
     if (!options.dtypes.empty() && tested.insert(dtypes).second &&
         is_untested(spec, &CaseSpec::dtypes)) {
       return dtypes;
     }
-    const std::string layout = fmt::format("the layout {}", name_of(spec->layout));
+    std::string layout = fmt::format("the layout {}", name_of(spec->layout));
     const bool is_named = std::ranges::any_of(options.layouts, [&](const std::string& name) {
       return name_key(name) == name_key(name_of(spec->layout));
     });
     if (is_named && tested.insert(layout).second && is_untested(spec, &CaseSpec::layout)) {
       return layout;
     }
-    const std::string shape = "the shape " + join(spec->shapes, bracketed, " with ");
+    std::string shape = "the shape " + join(spec->shapes, bracketed, " with ");
     if (!options.shapes.empty() && tested.insert(shape).second &&
         is_untested(spec, &CaseSpec::shapes)) {
       return shape;

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <span>
 
+#include "core/inspection.hpp"
 #include "verify/base/wording.hpp"
 #include "verify/operators/signature.hpp"
 

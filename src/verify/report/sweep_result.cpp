@@ -84,7 +84,8 @@ std::vector<std::string> description_of(const Finding& finding) {
   std::vector<std::string> sentences;
   for (const auto& [name, profile] : profiles) {
     const std::string phrases = join(profile.describe(), std::identity(), "; ");
-    if (!phrases.empty()) sentences.push_back(has_several ? name + ": " + phrases : phrases);
+    if (!phrases.empty())
+      sentences.push_back(has_several ? fmt::format("{}: {}", name, phrases) : phrases);
   }
   return sentences;
 }

@@ -66,7 +66,8 @@ Axes transposed_order(const Shape& shape, std::uint64_t choice) {
   const Axes places = long_axes_of(shape);
   if (choice >= first_unusual_choice) {
     Axes axes = places;
-    const std::uint64_t index = (choice - first_unusual_choice) % count_axis_orders(shape);
+    const std::uint64_t orders = std::max<std::uint64_t>(count_axis_orders(shape), 1);
+    const std::uint64_t index = (choice - first_unusual_choice) % orders;
     for (std::uint64_t i = 0; i <= index; ++i) std::next_permutation(axes.begin(), axes.end());
     for (std::size_t i = 0; i < places.size(); ++i) order[places[i]] = axes[i];
   } else if (choice % 2 == 0) {
