@@ -7,6 +7,7 @@
 #include "plain_operations.hpp"
 #include "support/refusal.hpp"
 #include "support/tensors.hpp"
+#include "wording.hpp"
 
 namespace exactops::testing {
 namespace {

@@ -6,6 +6,8 @@
 #include <limits>
 #include <numeric>
 
+#include <exactops/operators.hpp>
+
 #include "device.hpp"
 #include "one_case.hpp"
 #include "plain_operations.hpp"

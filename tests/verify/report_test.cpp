@@ -12,6 +12,7 @@
 #include "device.hpp"
 #include "support/refusal.hpp"
 #include "support/tensors.hpp"
+#include "wording.hpp"
 
 namespace exactops::testing {
 namespace {

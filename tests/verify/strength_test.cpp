@@ -3,6 +3,7 @@
 #include <functional>
 #include <limits>
 
+#include <exactops/operators.hpp>
 #include <exactops/verify/reference.hpp>
 
 #include "one_case.hpp"

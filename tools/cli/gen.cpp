@@ -20,7 +20,7 @@ std::string gen_suite(const Arguments& arguments, library::Destination destinati
     std::vector<Shape>& shapes = options.shapes.emplace_back();
     for (const std::string_view shape : split(entry, "+")) shapes.push_back(parse_shape(shape));
   }
-  if (arguments.max_elements) options.max_elements = *arguments.max_elements;
+  options.max_elements = arguments.max_elements;
   return library::gen_suite(operator_of(arguments), arguments.dtypes, options, destination);
 }
 

@@ -20,7 +20,7 @@ TEST_P(Mutants, AreNamed) {
   verify::SweepOptions options = mutant_.options(0);
   // The large cases take most of the time, and add nothing on a fault of arithmetic.
   const auto is_numeric = [](const std::string& id) {
-    return verify::find_cause(id).kind == verify::Cause::Kind::rounding;
+    return verify::find_cause(id).kind == verify::Cause::Kind::arithmetic;
   };
   if (!mutant_.causes.empty() && std::ranges::all_of(mutant_.causes, is_numeric))
     options.max_elements = 70000;
