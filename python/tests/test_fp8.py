@@ -153,7 +153,9 @@ def test_a_file_that_ml_dtypes_saved(name, tmp_path):
         status, text = run("show", f"{file}@{name}")
     assert status == 0
     assert text.split()[:5] == [name, "[3]", "1.5", "-224", "nan"]
-    assert run("compare", f"{file}@{name}", file)[0] == 0
+    copy = tmp_path / "copy.npy"
+    copy.write_bytes(file.read_bytes())
+    assert run("compare", f"{file}@{name}", copy)[0] == 0
 
 
 def test_a_case_gives_the_dtype_of_its_npy_files(name, tmp_path):

@@ -25,6 +25,12 @@ bool is_ordinary(const ElementType& type, Bits value) {
          !(type.is_float() && type.format.is_subnormal(type.part(value, 0)));
 }
 
+// In fp8, the marker can be the very NaN that a cast gives where it should have saturated.
+bool may_be_overflow(const ElementType& type, Bits expected, Bits actual) {
+  return is_fp8(type.dtype) && type.format.is_nan(actual) &&
+         !type.is_finite(type.format.magnitude(expected) + 1);
+}
+
 // Without a prefill, the output is taken to have held the commonest wrong value.
 std::optional<Bits> guess_fill(const WrongOutput& output, const std::vector<Sample>& wrong) {
   const ElementType& type = output.comparison.type;
@@ -83,6 +89,7 @@ std::optional<Prediction> predict_unwritten(const Cause& cause, const WrongOutpu
       if (!unexplained.elements.contains(position)) continue;
       region.hit(position);
       explained.insert(position);
+      if (may_be_overflow(type, type.load(reader.expected(), i), actual)) continue;
       const bool is_marked = is_marker(type, actual) || actual == unwritten_marker(type);
       markers += is_marked ? 1 : 0;
       if (region.hits() <= RunList::most_kept) {
