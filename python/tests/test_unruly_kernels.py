@@ -24,7 +24,7 @@ def test_a_declined_case_is_counted_and_not_claimed():
 
     report = eo.sweep("inv", vectors_only, **FEW)
     matrices = [case for case in eo.cases("inv", **FEW) if case.shapes == ((3, 40),)]
-    assert report.passed
+    assert not report.passed and "every case of the shape [3, 40]" in report.text
     assert report.skipped == len(matrices) > 0
     assert report.declined == [{"reason": "not a vector", "cases": len(matrices)}]
 
