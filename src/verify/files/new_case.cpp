@@ -33,7 +33,7 @@ CaseJson describe_case(const CaseSpec& spec, const std::string& id, Float64Rule 
       output.bound_rule = rule.text;
     }
     if (signature.outputs[k].overwrites && is_real_float(type.dtype)) {
-      output.untouched = {{DType::boolean, type.shape}};
+      output.untouched = TensorFile{{DType::boolean, type.shape}};
     }
     description.outputs.push_back(output);
   }
