@@ -152,7 +152,8 @@ void run_with_kernel(const Keywords& keywords, nb::handle caller, Run run) {
 }
 
 void write_case(const Keywords& keywords, nb::handle caller, const std::string& id,
-                const std::filesystem::path& directory) {
+                nb::handle path) {
+  const auto directory = nb::cast<std::filesystem::path>(path);
   run_with_kernel(
       keywords, caller,
       [&](const auto& signature, const auto& kernel, const auto& options, std::string&) {
