@@ -88,13 +88,13 @@ run_configuration() {
   local sanitize="-fsanitize=address,undefined -fno-sanitize-recover=all"
   case "$1" in
     aarch64 | aarch64-operators)
-      local with_verifier=ON
-      [ "$1" = aarch64 ] || with_verifier=OFF
+      local targets='' tests=.
+      [ "$1" = aarch64 ] || targets=exactops_tests tests='^(core|small_worker_stacks)$'
       # GCC fuses a multiply and an add only with this part of -O2.
-      for_qemu aarch64 -DCMAKE_CXX_FLAGS="-O1 -fexpensive-optimizations" -DEXACTOPS_VERIFY=$with_verifier
+      for_qemu aarch64 -DCMAKE_CXX_FLAGS="-O1 -fexpensive-optimizations"
       # The search for causes is plain integer code, and slow to emulate.
       GTEST_FILTER='-Experiments.*:Findings.*:Sweep.*Shrinks*:Sweep.Claims*:Sweep.NoRule*' \
-        QEMU_CPU=neoverse-n1 run_tests
+        QEMU_CPU=neoverse-n1 run_tests -R "$tests"
       # The rest does not depend on the vector length, and emulated SVE is slow.
       local by_length='*Golden*sve*:Property.F4_Small*:Property.*ManyVectors:Streaming.*:Speculation.*:Rows.*:Property.Gather*:GuardPages.T5_At*:GuardPages.T5_In*:FloatState.F4_On*'
       # A plain Armv8.0 has no float16 arithmetic.
