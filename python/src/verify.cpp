@@ -103,10 +103,7 @@ ReportParts check(const Keywords& keywords) {
   LongWork work;
   options.progress = work.progress();
   verify::Report report =
-      signature->has_dimensions
-          ? verify::check_outputs(signature, inputs, outputs, scalars, options,
-                                  verify::Caller::python)
-          : verify::check_signature(signature, inputs, outputs[0], options, verify::Caller::python);
+      verify::check_signature(signature, inputs, outputs, scalars, options, verify::Caller::python);
   return {std::move(report.text), std::move(report.json), std::move(report.html)};
 }
 

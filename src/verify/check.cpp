@@ -1,6 +1,6 @@
 #include "core/float_state.hpp"
 #include "core/validate.hpp"
-#include "verify/compare/given_outputs.hpp"
+#include "verify/compare/given_tensors.hpp"
 #include "verify/entry_points.hpp"
 #include "verify/operators/golden_faults.hpp"
 #include "verify/report/case_report.hpp"
@@ -8,26 +8,17 @@
 namespace exactops::verify {
 
 Report check_signature(const SignaturePtr& signature, const std::vector<ConstView>& inputs,
-                       const ConstView& actual, const CheckOptions& options, Caller caller) {
+                       const std::vector<ConstView>& outputs, const std::vector<Scalar>& scalars,
+                       const CheckOptions& options, Caller caller) {
   const DefaultFloatState float_state;
-  const Comparison comparison = make_comparison(signature, inputs, actual, options);
-  return report_on_check(observe("", case_of(comparison), {comparison}, options), {comparison},
-                         options, caller);
-}
-
-Report check_outputs(const SignaturePtr& signature, const std::vector<ConstView>& inputs,
-                     const std::vector<ConstView>& outputs, const std::vector<Scalar>& scalars,
-                     const CheckOptions& options, Caller caller) {
-  const DefaultFloatState float_state;
-  require_modelled(*signature, options);
   const std::vector<Comparison> all =
-      compare_given_outputs(signature, inputs, outputs, scalars, options);
+      make_comparisons(signature, inputs, outputs, scalars, options);
   return report_on_check(observe("", case_of(all[0]), all, options), all, options, caller);
 }
 
 Report check(const Operation& operation, const std::vector<ConstView>& inputs,
              const ConstView& actual, const CheckOptions& options) {
-  return check_signature(signature_of(operation), inputs, actual, options);
+  return check_signature(signature_of(operation), inputs, {actual}, {}, options);
 }
 
 Report compare_for(Caller caller, const ConstView& expected, const ConstView& actual,
@@ -37,7 +28,7 @@ Report compare_for(Caller caller, const ConstView& expected, const ConstView& ac
   return check_signature(
       signature_of_golden(expected,
                           options.round_expected ? std::optional(actual.dtype()) : std::nullopt),
-      {}, actual,
+      {}, {actual}, {},
       {.accept = options.accept,
        .allow = options.allow,
        .options = {.threads = options.threads},

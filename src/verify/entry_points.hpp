@@ -12,13 +12,8 @@
 namespace exactops::verify {
 
 Report check_signature(const SignaturePtr& signature, const std::vector<ConstView>& inputs,
-                       const ConstView& actual, const CheckOptions& options,
-                       Caller caller = Caller::cpp);
-
-// For a signature with dimensions.
-Report check_outputs(const SignaturePtr& signature, const std::vector<ConstView>& inputs,
-                     const std::vector<ConstView>& outputs, const std::vector<Scalar>& scalars,
-                     const CheckOptions& options, Caller caller = Caller::cpp);
+                       const std::vector<ConstView>& outputs, const std::vector<Scalar>& scalars,
+                       const CheckOptions& options, Caller caller = Caller::cpp);
 
 Report compare_for(Caller caller, const ConstView& expected, const ConstView& actual,
                    const CompareOptions& options);

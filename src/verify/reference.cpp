@@ -16,9 +16,7 @@ std::vector<std::string> sweep_ids(const Reference& reference, const SweepOption
 
 Report check(const Reference& reference, const std::vector<ConstView>& inputs,
              const ConstView& actual, const CheckOptions& options) {
-  const SignaturePtr signature = signature_of(reference);
-  if (signature->has_dimensions) return check_outputs(signature, inputs, {actual}, {}, options);
-  return check_signature(signature, inputs, actual, options);
+  return check_signature(signature_of(reference), inputs, {actual}, {}, options);
 }
 
 Report check(const Reference& reference, const std::vector<ConstView>& inputs,
@@ -26,7 +24,7 @@ Report check(const Reference& reference, const std::vector<ConstView>& inputs,
              const CheckOptions& options) {
   const SignaturePtr signature = signature_of(reference);
   if (!signature->has_dimensions) signature->blame("has no signature, so check takes one output");
-  return check_outputs(signature, inputs, outputs, scalars, options);
+  return check_signature(signature, inputs, outputs, scalars, options);
 }
 
 Case generate(const Reference& reference, const std::vector<DType>& dtypes,

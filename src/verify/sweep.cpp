@@ -47,9 +47,7 @@ class Sweep {
         cases_(list_cases(signature, options)),
         origin_{caller, signature->name, &options},
         workers_(options.options.threads, options.progress),
-        runner_(options.isolate || options.timeout
-                    ? run_in_child_process(kernel, options.timeout, [this] { poll(); })
-                    : run_in_this_process(kernel)),
+        runner_(make_runner(kernel, options, [this] { poll(); })),
         caller_(*runner_, options, log_, [this] { poll(); }) {
     validate_options(*signature, cases_, options);
     log_.left_out = left_out_by(*signature, options);

@@ -183,6 +183,11 @@ class ElementType {
                                     : value_of<detail::Binary16>(value);
   }
 
+  // A part's value, whatever the dtype.
+  [[nodiscard]] double number(Bits part) const {
+    return is_float() ? to_double(part) : static_cast<double>(rank(part));
+  }
+
   // The element 1, or 1 + 0i.
   [[nodiscard]] constexpr Bits one() const { return is_float() ? format.power_of_two(0) : 1; }
 

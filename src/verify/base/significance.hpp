@@ -20,6 +20,16 @@ inline bool is_significant(double bits, double tries = 1) {
   return bits - std::log2(tries) >= significant_bits;
 }
 
+// The evidence that a feature goes with failing: all of the `failing` cases have it, and of the
+// `passing` ones only `passing_with_it` do. This is Fisher's exact test.
+inline double bits_of_shared_feature(std::int64_t failing, std::int64_t passing,
+                                     std::int64_t passing_with_it) {
+  double bits = 0;
+  for (std::int64_t i = 1; i <= failing; ++i)
+    bits += std::log2(static_cast<double>(passing + i) / static_cast<double>(passing_with_it + i));
+  return bits;
+}
+
 // What reports mean by "nearly all": a few exceptions are chance, or a second small fault.
 template <class Part, class Whole>
 bool is_nearly_all(Part part, Whole whole) {

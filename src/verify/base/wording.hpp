@@ -52,16 +52,19 @@ std::string listed(const Range& items, std::string_view conjunction) {
                      items.back());
 }
 
-// The start and the end of a long message.
+// The start and the end of a long message. It is cut between words where it can be.
 inline std::string excerpt(const std::string& message, std::size_t length) {
   if (message.size() <= length) return message;
-  // A cut inside a character would leave text that is not UTF-8.
-  const auto start_of_character = [&](std::size_t at) {
+  const auto cut_near = [&](std::size_t at) {
+    const std::size_t gap = message.find_last_of(" \n", at);
+    if (gap != std::string::npos && at - gap < length / 8) return gap;
+    // A cut inside a character would leave text that is not UTF-8.
     while (at > 0 && (static_cast<unsigned char>(message[at]) & 0xC0) == 0x80) --at;
     return at;
   };
-  return message.substr(0, start_of_character(length - length / 3)) + " [...] " +
-         message.substr(start_of_character(message.size() - length / 3));
+  const std::string end = message.substr(cut_near(message.size() - length / 3));
+  return message.substr(0, cut_near(length - length / 3)) + " [...] " +
+         end.substr(end.starts_with(' ') ? 1 : 0);
 }
 
 // Reads a piece of an id such as "seed7".

@@ -33,16 +33,11 @@ Evidence change_needless_elements(const Cause& cause, KernelCaller& caller,
   if (!inputs) return Evidence::unknown();
   for (const InputSlice& whole : inputs->axes()) {
     for (const bool is_tail : {true, false}) {
-      const auto part = [&](std::int64_t length) {
-        InputSlice slice = whole;
-        (is_tail ? slice.begin : slice.end) = is_tail ? whole.end - length : length;
-        return slice;
-      };
       const auto is_needless = [&](std::int64_t length) {
-        return is_irrelevant(*inputs, part(length), 0);
+        return is_irrelevant(*inputs, whole.part(is_tail, length), 0);
       };
       if (!is_needless(1)) continue;
-      const InputSlice slice = part(last_that_holds(1, whole.end + 1, is_needless));
+      const InputSlice slice = whole.part(is_tail, last_that_holds(1, whole.end + 1, is_needless));
       // Far larger values could disturb the rounding of a right kernel, through a shared maximum.
       const std::optional<Results> after = inputs->actual(inputs->filled(slice, Level::usual));
       if (!after || !after->is_far_from(inputs->recorded, inputs->witness)) continue;

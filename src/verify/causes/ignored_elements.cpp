@@ -57,20 +57,17 @@ Evidence change_needed_elements(const Cause& cause, KernelCaller& caller,
   std::optional<std::size_t> unused_input;
   for (const bool is_tail : {true, false}) {
     for (const InputSlice& whole : axes) {
-      const auto part = [&](std::int64_t length) {
-        InputSlice slice = whole;
-        (is_tail ? slice.begin : slice.end) = is_tail ? whole.end - length : length;
-        return slice;
-      };
       const auto is_unused = [&](std::int64_t length) {
-        return stays_at(value, *inputs, part(length), 0);
+        return stays_at(value, *inputs, whole.part(is_tail, length), 0);
       };
       if (whole.input == unused_input || !matters(*inputs, whole, 0)) continue;
       // The right result need not depend on the very end, as under a causal mask.
-      const std::int64_t least = last_that_holds(
-          whole.end, 0, [&](std::int64_t length) { return matters(*inputs, part(length), 0); });
+      const std::int64_t least = last_that_holds(whole.end, 0, [&](std::int64_t length) {
+        return matters(*inputs, whole.part(is_tail, length), 0);
+      });
       if ((!is_tail && least == whole.end) || !is_unused(least)) continue;
-      const InputSlice slice = part(last_that_holds(least, whole.end + 1, is_unused));
+      const InputSlice slice =
+          whole.part(is_tail, last_that_holds(least, whole.end + 1, is_unused));
       if (!is_ignored_on_other_data(*inputs, slice, 2 * static_cast<double>(axes.size()))) continue;
       evidence = Evidence::seen(
           cause, fmt::format("With other values in {}, the kernel gave the same {}, though the "

@@ -12,13 +12,6 @@ namespace {
 
 using Kind = Tolerance::Kind;
 
-double ulp_of(const ElementType& type, Bits value) {
-  const FloatFormat& format = type.format;
-  const auto field = static_cast<int>(format.magnitude(value) >> format.fraction_bits);
-  return std::bit_cast<double>(
-      static_cast<Bits>(std::max(field, 1) - format.bias - format.fraction_bits + 1023) << 52);
-}
-
 double mean_error(const Score& score) {
   return score.error_sum / static_cast<double>(std::max<std::int64_t>(score.finite, 1));
 }
@@ -88,7 +81,7 @@ bool Comparator::add_cann_error(const Sample& sample, Score& score) const {
   }
   const bool close = error <= tolerance_.absolute + tolerance_.relative * std::abs(expected);
   const double floor = type_.part_bits == 16 ? 0.1 : 0.01;
-  const double limit = std::max(floor, 32 * ulp_of(type_, sample.expected));
+  const double limit = std::max(floor, 32 * ulp_at(type_, sample.expected));
   score.not_close += close ? 0 : 1;
   score.beyond_own_limit += error > limit ? 1 : 0;
   score.note_error(error, limit);

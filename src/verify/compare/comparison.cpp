@@ -7,8 +7,8 @@
 #include <exactops/operators.hpp>
 
 #include "core/sizes.hpp"
-#include "core/validate.hpp"
 #include "verify/base/significance.hpp"
+#include "verify/base/views.hpp"
 #include "verify/operators/golden_faults.hpp"
 
 namespace exactops::verify {
@@ -44,15 +44,6 @@ GoldenPtr call_elementwise(const SignaturePtr& signature, const std::vector<Cons
 }
 
 }  // namespace
-
-Bits load_at(const ConstView& tensor, const Shape& index) {
-  const std::size_t missing = index.size() - tensor.shape().size();
-  std::int64_t offset = 0;
-  for (std::size_t axis = 0; axis < tensor.shape().size(); ++axis) {
-    if (tensor.shape()[axis] != 1) offset += index[missing + axis] * tensor.strides()[axis];
-  }
-  return ElementType(tensor.dtype()).load(tensor.data(), offset);
-}
 
 Comparison::Comparison(SignaturePtr of, const std::vector<ConstView>& operator_inputs,
                        const ConstView& actual_output, const Options& call_options,
@@ -120,36 +111,7 @@ Sample Comparison::sample_at(std::int64_t position) const {
   return sample;
 }
 
-Bits Comparison::prefill_at(std::int64_t position) const {
-  return load_at(*prefill, unravel(position, prefill->shape()));
-}
-
-Comparison make_comparison(const SignaturePtr& signature, const std::vector<ConstView>& inputs,
-                           const ConstView& actual, const CheckOptions& options) {
-  const char* const caller = signature->has_operator ? "check" : "compare";
-  require_modelled(*signature, options);
-  std::vector<TensorType> types;
-  for (const ConstView& input : inputs) {
-    validate_input({caller, "an input"}, input);
-    types.push_back(type_of(input));
-  }
-  validate_input({caller, "actual"}, actual);
-  const GoldenPtr golden = goldens_of(*signature, inputs)[0];
-  require_type(fmt::format("{}: actual", caller), type_of(actual),
-               golden ? type_of(golden->rounded) : signature->result_type(types, type_of(actual)));
-  if (options.prefill) {
-    validate_input({caller, "prefill"}, *options.prefill);
-    require_type(fmt::format("{}: prefill", caller), type_of(*options.prefill), type_of(actual));
-  }
-  // An operator that keeps part of its output has the prefill as its input.
-  const bool keeps = signature->keeps_output();
-  Comparison comparison(
-      signature,
-      keeps && inputs.empty() && options.prefill ? std::vector{*options.prefill} : inputs, actual,
-      options.options, golden);
-  comparison.prefill = keeps && !inputs.empty() ? inputs[0] : options.prefill;
-  return comparison;
-}
+Bits Comparison::prefill_at(std::int64_t position) const { return element_at(*prefill, position); }
 
 ChunkReader::ChunkReader(const Comparison& comparison)
     : comparison_(comparison), operand_count_(comparison.operands.size()) {}

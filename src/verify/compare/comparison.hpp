@@ -80,14 +80,6 @@ class Comparison {
   std::vector<std::span<const std::byte>> buffers;
 };
 
-// Throws Error if a view is invalid, or if the tensors' types do not suit the operator. It calls a
-// user's reference.
-Comparison make_comparison(const SignaturePtr& signature, const std::vector<ConstView>& inputs,
-                           const ConstView& actual, const CheckOptions& options);
-
-// The element that a tensor gives for an index of the shape to which it is broadcast.
-Bits load_at(const ConstView& tensor, const Shape& index);
-
 // Positions in a chunk.
 using Places = std::vector<std::int32_t>;
 
@@ -136,6 +128,20 @@ class ChunkReader {
   const std::byte* expected_ = nullptr;
   const std::byte* actual_ = nullptr;
 };
+
+// Calls visit(sample) for each element that differs from the expected one in any bit, in order and
+// on this thread, for as long as that returns true.
+template <class Visit>
+bool all_differences(const Comparison& comparison, Visit visit) {
+  ChunkReader reader(comparison);
+  for (std::int64_t chunk = 0; chunk < comparison.chunks.count(); ++chunk) {
+    reader.move_to(chunk);
+    for (const std::int32_t i : reader.places_unlike_expected(reader.actual())) {
+      if (!visit(reader.sample(i))) return false;
+    }
+  }
+  return true;
+}
 
 // Workers::run, with each piece of work a chunk of the comparison: work(ChunkReader&).
 template <class Work, class Merge>

@@ -27,10 +27,6 @@ ValueClass class_of(const ElementType& type, Bits part) {
   return type.format.is_nan(part) ? ValueClass::nan : ValueClass::infinite;
 }
 
-double number_in(const ElementType& type, Bits part) {
-  return type.is_float() ? type.to_double(part) : static_cast<double>(type.rank(part));
-}
-
 }  // namespace
 
 void Sides::add(const ElementType& type, Bits expected, Bits actual) {
@@ -63,7 +59,7 @@ void ErrorProfile::Values::add(const ElementType& type, Bits element) {
   for (int i = 0; i < type.parts; ++i) {
     const Bits part = type.part(element, i);
     ++classes[static_cast<std::size_t>(class_of(type, part))];
-    const double size = std::abs(number_in(type, part));
+    const double size = std::abs(type.number(part));
     if (size == 0 || !std::isfinite(size)) continue;
     smallest = std::min(smallest, size);
     largest = std::max(largest, size);
@@ -133,9 +129,8 @@ inline void ErrorProfile::add_error(const ElementType& type, Bits expected, Bits
   most_ulps_ = std::max(most_ulps_, ulps);
   replaces_zero_ |= right == 0;
   if (right == 0) return;
-  const double value = number_in(type, expected);
-  const double error =
-      type.is_float() ? number_in(type, actual) - value : static_cast<double>(ulps);
+  const double value = type.number(expected);
+  const double error = type.is_float() ? type.number(actual) - value : static_cast<double>(ulps);
   largest_relative_ = std::max(largest_relative_, std::abs(error / value));
 }
 

@@ -1,6 +1,7 @@
-// Counts an output's wrong elements in a coarse grid, for the pictures of a report.
+// Counts an output's wrong elements in a coarse grid, for the maps of a report.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -20,6 +21,12 @@ struct HeatMap {
       return static_cast<std::size_t>(index >> shift);
     }
     [[nodiscard]] std::size_t cells() const { return cell_of(size - 1) + 1; }
+    [[nodiscard]] std::int64_t start_of(std::size_t cell) const {
+      return std::min(static_cast<std::int64_t>(cell) << shift, size);
+    }
+    [[nodiscard]] std::int64_t length_of(std::size_t cell) const {
+      return start_of(cell + 1) - start_of(cell);
+    }
 
     std::int64_t size = 1;
     int shift = 0;

@@ -42,23 +42,19 @@ Bound probe_until_inside(const Comparison& comparison, Steps steps) {
   };
   const auto is_inside = [&](const Outlier& each) { return each.error <= model.radius(each.part); };
   std::vector<Outlier> outliers;
-  ChunkReader reader(comparison);
-  for (std::int64_t chunk = 0; chunk < comparison.chunks.count(); ++chunk) {
-    reader.move_to(chunk);
-    for (const std::int32_t i : reader.places_unlike_expected(reader.actual())) {
-      const Sample sample = reader.sample(i);
-      const auto number = [&](int part) {
-        return static_cast<std::size_t>(sample.index * comparison.type.parts + part);
-      };
-      for_each_error(
-          comparison.type, sample, [&](int part) { return model.centres()[number(part)]; },
-          [&](int part, double error) {
-            // No probe can excuse an infinite error.
-            const Outlier outlier{number(part), error};
-            if (error < inexcusable && !is_inside(outlier)) outliers.push_back(outlier);
-          });
-    }
-  }
+  all_differences(comparison, [&](const Sample& sample) {
+    const auto number = [&](int part) {
+      return static_cast<std::size_t>(sample.index * comparison.type.parts + part);
+    };
+    for_each_error(
+        comparison.type, sample, [&](int part) { return model.centres()[number(part)]; },
+        [&](int part, double error) {
+          // No probe can excuse an infinite error.
+          const Outlier outlier{number(part), error};
+          if (error < inexcusable && !is_inside(outlier)) outliers.push_back(outlier);
+        });
+    return true;
+  });
   while (!outliers.empty() && prober.probe_further()) erase_where(outliers, is_inside);
   return model.bound();
 }
@@ -111,7 +107,7 @@ std::pair<double, int> OutputBound::worst_part(const Sample& sample) const {
       comparison_.type, sample, [&](int part) { return at(sample, part).centre; },
       [&](int part, double error) {
         const double radius = at(sample, part).radius;
-        if (error == 0 && radius >= 0) return;
+        if (error == 0) return;
         worst = std::max(worst,
                          {radius > 0 && error < inexcusable ? error / radius : inexcusable, part});
       });
@@ -121,8 +117,7 @@ std::pair<double, int> OutputBound::worst_part(const Sample& sample) const {
 double OutputBound::share(const Sample& sample) const { return worst_part(sample).first; }
 
 ElementBound OutputBound::deciding_bound(const Sample& sample) const {
-  const auto [centre, radius] = at(sample, worst_part(sample).second);
-  return {centre, std::max(radius, 0.0)};
+  return at(sample, worst_part(sample).second);
 }
 
 void OutputBound::add_elements(const ChunkReader& reader, BoundFigures& figures) const {

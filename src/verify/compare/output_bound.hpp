@@ -24,7 +24,7 @@ class OutputBound {
   [[nodiscard]] ElementBound at(const Sample& sample, int part) const;
   // The error of a mismatch as a share of its bound. It passes if that is at most 1.
   [[nodiscard]] double share(const Sample& sample) const;
-  // The bound of the part that decides that share. Its radius is not negative.
+  // The bound of the part that decides that share.
   [[nodiscard]] ElementBound deciding_bound(const Sample& sample) const;
   // Adds each of the chunk's elements, with no regard to its error.
   void add_elements(const ChunkReader& reader, BoundFigures& figures) const;

@@ -1,6 +1,5 @@
 #include "verify/compare/positions.hpp"
 
-#include <bit>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -15,48 +14,22 @@ std::string every(std::int64_t step, std::string_view noun) {
   return fmt::format("one {} in every {}", noun, step);
 }
 
-// The log2 of the length of one slice of the map. Tiles are mostly a power of two long as well.
-int slice_shift(std::int64_t length) {
-  constexpr int cell_bits = std::countr_zero(std::tuple_size_v<MapCells>);
-  const auto length_bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(length - 1)));
-  return std::max(length_bits - cell_bits, 0);
-}
-
 }  // namespace
 
-void Positions::add(std::int64_t first, std::span<const std::int32_t> places, std::int64_t elements,
+void Positions::add(std::int64_t first, std::span<const std::int32_t> places,
                     std::int64_t columns) {
-  const int flat_shift = slice_shift(elements);
-  const int column_shift = slice_shift(columns);
   std::int64_t row_start = first - first % columns;
   for (const std::int32_t place : places) {
     const std::int64_t position = first + place;
     if (position - row_start >= columns) row_start = position - position % columns;
     flat.add(position);
     column.add(position - row_start);
-    ++flat_cells[static_cast<std::size_t>(position >> flat_shift)];
-    ++column_cells[static_cast<std::size_t>((position - row_start) >> column_shift)];
   }
 }
 
 void Positions::merge(const Positions& other) {
   flat.merge(other.flat);
   column.merge(other.column);
-  for (std::size_t i = 0; i < flat_cells.size(); ++i) {
-    flat_cells[i] += other.flat_cells[i];
-    column_cells[i] += other.column_cells[i];
-  }
-}
-
-std::string draw_map(const MapCells& cells, std::int64_t length, std::int64_t depth) {
-  const std::int64_t slice = std::int64_t{1} << slice_shift(length);
-  std::string map;
-  for (std::int64_t start = 0; start < length; start += slice) {
-    const std::int64_t all = std::min(slice, length - start) * depth;
-    const std::int64_t wrong = cells[map.size()];
-    map += wrong == 0 ? '.' : 4 * wrong >= 3 * all ? '#' : 'x';
-  }
-  return map;
 }
 
 std::string describe_pattern(const Positions& positions, std::int64_t mismatches,

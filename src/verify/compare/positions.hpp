@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <numeric>
 #include <span>
@@ -31,27 +30,17 @@ struct EvenRange {
   }
 };
 
-// Counts in equal slices of a range.
-using MapCells = std::array<std::int64_t, 64>;
-
 struct Positions {
   EvenRange flat;
   EvenRange column;  // along the last axis
-  MapCells flat_cells{};
-  MapCells column_cells{};
 
   // Adds first + place for each of the places, which ascend.
-  void add(std::int64_t first, std::span<const std::int32_t> places, std::int64_t elements,
-           std::int64_t columns);
+  void add(std::int64_t first, std::span<const std::int32_t> places, std::int64_t columns);
   void merge(const Positions& other);
 };
 
 // A phrase such as "only the last 5 elements", or nothing unless chance is a poor explanation.
 std::string describe_pattern(const Positions& positions, std::int64_t mismatches,
                              std::int64_t elements, std::int64_t columns);
-
-// One character for each slice of `length` positions, of `depth` elements each: '.' if no element
-// is wrong, 'x' if some are, and '#' if most are.
-std::string draw_map(const MapCells& cells, std::int64_t length, std::int64_t depth);
 
 }  // namespace exactops::verify

@@ -52,7 +52,7 @@ Tally tally_chunk(const Comparison& comparison, const Comparator& comparator,
     }
   });
   tally.worst = reader.sample(worst);
-  tally.positions.add(reader.first(), places, comparison.elements, comparison.columns());
+  tally.positions.add(reader.first(), places, comparison.columns());
   tally.traits = SharedTraits(comparison, reader, places);
   tally.first = reader.sample(places[0]);
   return tally;

@@ -24,8 +24,7 @@ bool is_negative(const ElementType& type, Bits x) { return type.rank(x) < 0; }
 
 template <int Exponent>
 bool is_above(const ElementType& type, Bits x) {
-  const double value = type.is_float() ? type.to_double(x) : static_cast<double>(type.rank(x));
-  return std::abs(value) >= std::ldexp(1.0, Exponent);
+  return std::abs(type.number(x)) >= std::ldexp(1.0, Exponent);
 }
 
 template <PartTest Test>

@@ -175,10 +175,8 @@ std::optional<Prediction> predict_by_value(const Cause& cause, const WrongOutput
                                [&](Faults variant) { return output.gives(sample, variant); });
   };
   if (!std::ranges::all_of(unexplained.sample, is_given)) return std::nullopt;
-  const bool gives_all = output.for_each_chunk([&](const ChunkReader& reader) {
-    return std::ranges::all_of(reader.places_unlike_expected(reader.actual()), [&](std::int32_t i) {
-      return !unexplained.elements.contains(reader.first() + i) || is_given(reader.sample(i));
-    });
+  const bool gives_all = all_differences(comparison, [&](const Sample& sample) {
+    return !unexplained.elements.contains(sample.index) || is_given(sample);
   });
   if (!gives_all) return std::nullopt;
   Significance significance;

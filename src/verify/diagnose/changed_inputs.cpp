@@ -19,10 +19,6 @@ constexpr double usual_reach = 2;
 // exponential is still finite in float32.
 constexpr double far_reach = 64;
 
-double as_number(const ElementType& type, Bits element) {
-  return type.is_float() ? type.to_double(element) : static_cast<double>(type.rank(element));
-}
-
 bool is_changeable(const Parameter& input, DType dtype) {
   return !input.index && dtype != DType::boolean && ElementType(dtype).parts == 1;
 }
@@ -37,7 +33,7 @@ void store_within_range(Tensor& tensor, const Parameter& input, std::int64_t pos
                         double value) {
   const ElementType type(tensor.dtype());
   const Bits element = round_once(value, type.dtype);
-  const double rounded = as_number(type, element);
+  const double rounded = type.number(element);
   const auto [low, high] = range_of(input);
   if (std::isfinite(rounded) && rounded >= low && rounded <= high)
     type.store(tensor.data(), position, element);
@@ -76,7 +72,7 @@ Results::Results(const ConstView& tensor) {
   const WipedTensor dense = wiped_copy(tensor, tensor.shape());
   const ElementType type(tensor.dtype());
   for (std::int64_t i = 0, count = tensor.element_count(); i < count; ++i) {
-    const double value = values.emplace_back(as_number(type, type.load(dense->data(), i)));
+    const double value = values.emplace_back(type.number(type.load(dense->data(), i)));
     if (std::isfinite(value)) typical += std::abs(value) / static_cast<double>(count);
   }
 }
@@ -116,8 +112,8 @@ std::optional<ChangedInputs> ChangedInputs::of(KernelCaller& caller, const Obser
       const WrongOutput output(comparison, caller.check_options, false);
       double largest = 0;
       for (const Sample& sample : output.wrong.sample) {
-        const double right = as_number(comparison.type, sample.expected);
-        const double given = as_number(comparison.type, sample.actual);
+        const double right = comparison.type.number(sample.expected);
+        const double given = comparison.type.number(sample.actual);
         if (!is_wanted(right, given) || sample.actual == comparison.prefill_at(sample.index))
           continue;
         own.wrong.push_back(static_cast<std::size_t>(sample.index));

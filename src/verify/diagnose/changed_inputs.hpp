@@ -15,6 +15,11 @@ namespace exactops::verify {
 
 // The elements of an input whose index along one axis is from `begin` to under `end`.
 struct InputSlice {
+  // Its last `length` indices, or its first.
+  [[nodiscard]] InputSlice part(bool is_tail, std::int64_t length) const {
+    return {input, axis, is_tail ? end - length : begin, is_tail ? end : begin + length};
+  }
+
   std::size_t input;
   std::size_t axis;
   std::int64_t begin;
@@ -73,7 +78,8 @@ class ChangedInputs {
 
   // What the kernel gave in the failed call.
   Results recorded;
-  // The positions of the wanted wrong results, and of the one among them with the largest error.
+  // The positions of the wanted wrong results, and of an early one among them whose error is at
+  // least half of the largest.
   std::vector<std::size_t> wrong;
   std::size_t witness = 0;
 

@@ -198,16 +198,10 @@ class ConditionSearch {
   Conditions found;
 
  private:
-  // How unlikely it is that this many cases, drawn by chance, would all meet the condition.
   [[nodiscard]] double bits_for(const Condition& condition, const Specs& failing) const {
-    const auto meeting = static_cast<double>(std::ranges::count_if(
-        passing_, [&](const CaseSpec* spec) { return condition.holds(*spec); }));
-    double bits = 0;
-    for (std::size_t i = 1; i <= failing.size(); ++i) {
-      bits +=
-          std::log2(static_cast<double>(passing_.size() + i) / (meeting + static_cast<double>(i)));
-    }
-    return bits;
+    const auto meets = [&](const CaseSpec* spec) { return condition.holds(*spec); };
+    return bits_of_shared_feature(std::ssize(failing), std::ssize(passing_),
+                                  std::ranges::count_if(passing_, meets));
   }
 
   // Returns nothing if the changed case may not be run, or breaks a condition that was found

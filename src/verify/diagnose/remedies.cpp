@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "verify/base/wording.hpp"
+#include "verify/diagnose/failed_outputs.hpp"
 #include "verify/diagnose/rounding_remedies.hpp"
 #include "verify/sweep/case_list.hpp"
 
@@ -25,15 +26,9 @@ class Errors {
  public:
   // False if the output has a large error that no narrower data may leave out.
   bool add(const Comparison& comparison, const Comparator& rule, const std::string& id) {
-    ChunkReader reader(comparison);
-    for (std::int64_t chunk = 0; chunk < comparison.chunks.count(); ++chunk) {
-      reader.move_to(chunk);
-      for (const std::int32_t i : reader.places_unlike_expected(reader.actual())) {
-        const Sample sample = reader.sample(i);
-        if (!rule.accepts(sample) && !add(comparison, sample, id)) return false;
-      }
-    }
-    return true;
+    return all_differences(comparison, [&](const Sample& sample) {
+      return rule.accepts(sample) || add(comparison, sample, id);
+    });
   }
 
   [[nodiscard]] bool are_two_sided() const { return sides_.are_two_sided(); }
@@ -114,8 +109,8 @@ class Advisor {
       return remedies;
     }
     if (passes_by_rounding(diagnosis_, access_)) remedies.push_back({.accept = "rounding"});
-    const bool may_advise =
-        every_output([&](const Comparison& comparison, const Observation& seen) {
+    const bool may_advise = all_failed_outputs(
+        diagnosis_, access_, [&](const Comparison& comparison, const Observation& seen) {
           return errors_.add(comparison, comparator_for(comparison, access_.options), seen.id);
         });
     if (!may_advise || (errors_.ulps && !errors_.are_two_sided() && errors_.ulps != 0U))
@@ -129,20 +124,6 @@ class Advisor {
   }
 
  private:
-  // Whether test(comparison, observation) holds for each output of each failed case.
-  template <class Test>
-  [[nodiscard]] bool every_output(Test test) const {
-    return std::ranges::all_of(diagnosis_.cases, [&](const CaseDiagnosis& each) {
-      bool holds = false;
-      access_.revisit(*each.observation, [&](const std::vector<Comparison>& comparisons) {
-        holds = std::ranges::all_of(comparisons, [&](const Comparison& comparison) {
-          return test(comparison, *each.observation);
-        });
-      });
-      return holds;
-    });
-  }
-
   // Whether the rule of every output of every case starts with one of these.
   [[nodiscard]] bool has_rules(std::initializer_list<std::string_view> starts) const {
     return std::ranges::all_of(log_.observations, [&](const Observation& seen) {
@@ -159,14 +140,6 @@ class Advisor {
            has_rules({"exact", "bits", "ulp"});
   }
 
-  [[nodiscard]] bool passes_under(const std::string& rule) const {
-    CheckOptions options = access_.options;
-    options.accept = rule;
-    return every_output([&](const Comparison& comparison, const Observation&) {
-      return passes(comparison, comparator_for(comparison, options), Workers(1, {}));
-    });
-  }
-
   // The tightest rule under which every failed case passes.
   [[nodiscard]] std::optional<Remedy> find_rule() const {
     const Signature& signature = *diagnosis_.cases[0].observation->spec.signature;
@@ -179,7 +152,8 @@ class Advisor {
     }
     if (errors_.ulps != 0U) rules.push_back(fmt::format("ulp:{}", errors_.ulps.value_or(0)));
     for (const std::string& rule : rules) {
-      if (passes_under(rule)) return Remedy{.accept = rule, .remark = errors_.worst};
+      if (would_pass_under(rule, diagnosis_, access_))
+        return Remedy{.accept = rule, .remark = errors_.worst};
     }
     return std::nullopt;
   }

@@ -5,7 +5,7 @@
 
 #include "verify/base/wording.hpp"
 #include "verify/compare/accept_option.hpp"
-#include "verify/operators/golden.hpp"
+#include "verify/diagnose/failed_outputs.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -13,23 +13,6 @@ namespace {
 // The one by which `accept` can tell a sweep's cases apart.
 DType key_dtype(const Observation& seen) {
   return working_dtype(*seen.spec.signature, seen.spec.dtypes).value_or(seen.outputs[0].type.dtype);
-}
-
-bool all_pass(const Diagnosis& diagnosis, const CaseAccess& access, const std::string& accept) {
-  CheckOptions options = access.options;
-  options.accept = accept;
-  return std::ranges::all_of(diagnosis.cases, [&](const CaseDiagnosis& each) {
-    bool passed = false;
-    access.revisit(*each.observation, [&](const std::vector<Comparison>& comparisons) {
-      passed = std::ranges::all_of(comparisons, [&](const Comparison& comparison) {
-        // A stored bound is for one type of steps.
-        const bool is_stored = comparison.golden && !comparison.golden->call;
-        return !is_stored &&
-               passes(comparison, comparator_for(comparison, options), Workers(1, {}));
-      });
-    });
-    return passed;
-  });
 }
 
 }  // namespace
@@ -50,7 +33,7 @@ bool passes_by_rounding(const Diagnosis& diagnosis, const CaseAccess& access) {
     }
   }
   return count >= significant_count && 2 * large < count && !errors.is_one_sided() &&
-         all_pass(diagnosis, access, "rounding");
+         would_pass_under("rounding", diagnosis, access);
 }
 
 std::optional<Remedy> find_narrow_steps(const CaseLog& log, const Diagnosis& diagnosis,
@@ -58,6 +41,8 @@ std::optional<Remedy> find_narrow_steps(const CaseLog& log, const Diagnosis& dia
   std::set<DType> failed;
   ErrorProfile errors;
   for (const CaseDiagnosis& each : diagnosis.cases) {
+    // A stored bound is for one type of steps.
+    if (!each.observation->spec.signature->stored.empty()) return std::nullopt;
     failed.insert(key_dtype(*each.observation));
     for (const OutputCheck& output : each.observation->outputs) {
       if (output.rule != "rounding") return std::nullopt;
@@ -85,7 +70,7 @@ std::optional<Remedy> find_narrow_steps(const CaseLog& log, const Diagnosis& dia
                                       : fmt::format("{}=rounding:{}", name_of(dtype), name));
     }
     const std::string accept = join(entries, std::identity(), ",");
-    if (!all_pass(diagnosis, access, accept)) continue;
+    if (!would_pass_under(accept, diagnosis, access)) continue;
     return Remedy{
         .accept = accept,
         .remark = fmt::format("The errors are of the size of steps that round to {}. Accept "

@@ -35,10 +35,9 @@ bool is_far_off(const Comparison& other, const std::vector<Sample>& samples,
   const auto is_far = [&](const Sample& own) {
     const Sample sample = other.sample_at(own.index);
     const Bits expected = type.part(sample.expected, 0);
-    const double right = number_of(type, expected);
-    const double error = std::abs(number_of(type, type.part(sample.actual, 0)) - right);
-    return error > std::abs(right) / 32 + ulp_at(type, expected) +
-                       16 * std::max(bound.at(own, 0).radius, 0.0);
+    const double right = type.number(expected);
+    const double error = std::abs(type.number(type.part(sample.actual, 0)) - right);
+    return error > std::abs(right) / 32 + ulp_at(type, expected) + 16 * bound.at(own, 0).radius;
   };
   return 2 * std::ranges::count_if(samples, is_far) > std::ssize(samples);
 }

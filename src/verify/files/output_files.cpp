@@ -2,6 +2,7 @@
 
 #include "io/paths.hpp"
 #include "verify/base/wording.hpp"
+#include "verify/compare/given_tensors.hpp"
 #include "verify/compare/untouched.hpp"
 #include "verify/operators/golden_faults.hpp"
 #include "verify/operators/operations.hpp"
@@ -56,7 +57,7 @@ std::vector<Comparison> OutputFiles::comparisons(const SignaturePtr& signature,
                                                  CheckOptions options) const {
   if (!signature->has_dimensions) {
     if (outputs_[0].prefill) options.prefill = *outputs_[0].prefill;
-    return {make_comparison(signature, inputs, outputs_[0].actual, options)};
+    return make_comparisons(signature, inputs, {outputs_[0].actual}, {}, options);
   }
   require_modelled(*signature, options);
   std::vector<Comparison> all;

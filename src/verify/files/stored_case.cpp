@@ -5,6 +5,7 @@
 #include "io/bytes.hpp"
 #include "io/paths.hpp"
 #include "verify/compare/accept_option.hpp"
+#include "verify/compare/given_tensors.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -88,9 +89,9 @@ void StoredCase::give_goldens_to_signature() {
 void StoredCase::require_golden_of_inputs() const {
   const CheckOptions exact{.options = options_.options};
   const TensorFile& golden = description_.outputs[0].golden;
-  const Comparison comparison =
-      make_comparison(description_.spec.signature, inputs(), *golden.tensor, exact);
-  const Observation seen = observe("", description_.spec, {comparison}, exact);
+  const std::vector<Comparison> comparisons =
+      make_comparisons(description_.spec.signature, inputs(), {*golden.tensor}, {}, exact);
+  const Observation seen = observe("", description_.spec, comparisons, exact);
   if (!seen.failed()) return;
   refuse(ErrorCode::argument,
          "{}: case.json's operator and attributes do not give {} from the inputs ({} of {} "

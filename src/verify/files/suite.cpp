@@ -104,10 +104,7 @@ void write_case_with_outputs(const fs::path& directory, const SignaturePtr& sign
   require_room_for_case(directory, description, format);
   const Workers workers(options.options.threads, options.progress);
   const std::unique_ptr<KernelRunner> runner =
-      options.isolate || options.timeout
-          ? run_in_child_process(kernel, options.timeout,
-                                 [&] { workers.report("running the kernel", 0, 1); })
-          : run_in_this_process(kernel);
+      make_runner(kernel, options, [&] { workers.report("running the kernel", 0, 1); });
   const Trial trial(spec, options.options, *runner);
   const bool has_outputs = trial.call(*runner).kind == Ending::Kind::returned;
   write_case(directory, with_tensors(description, make_case_tensors(spec, options.options)),

@@ -6,6 +6,7 @@
 
 #include "core/float_state.hpp"
 #include "verify/base/significance.hpp"
+#include "verify/base/views.hpp"
 #include "verify/base/wording.hpp"
 #include "verify/observe/case_log.hpp"
 #include "verify/sweep/domain.hpp"
@@ -167,9 +168,7 @@ void Strength::try_useless_kernels(const Comparison& comparison, const CheckOpti
   const auto fails_if_all = [&](Bits part) {
     Bits element = 0;
     type.store(&element, 0, type.parts == 1 ? part : part | part << type.part_bits);
-    Strides zeros = comparison.actual.shape();
-    std::ranges::fill(zeros, 0);
-    return fails(ConstView(&element, type.dtype, comparison.actual.shape(), zeros));
+    return fails(repeated(&element, type_of(comparison.actual)));
   };
   auto& has_failed = tried.has_failed;
   has_failed[0] = has_failed[0] || fails_if_all(0);

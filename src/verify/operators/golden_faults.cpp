@@ -10,6 +10,7 @@
 
 #include "core/inspection.hpp"
 #include "core/parse.hpp"
+#include "verify/base/views.hpp"
 #include "verify/operators/cause.hpp"
 #include "verify/operators/faulty_number.hpp"
 
@@ -45,17 +46,6 @@ double through(DType dtype, double value) {
 
 bool is_below_normal_in(DType dtype, double value) {
   return value != 0 && std::abs(value) < std::ldexp(1.0, 1 - float_format(dtype).bias);
-}
-
-Bits element_at(const ConstView& tensor, std::int64_t position) {
-  std::int64_t offset = position;
-  if (!inspect(tensor).contiguous) {
-    const Shape index = unravel(position, tensor.shape());
-    offset = 0;
-    for (std::size_t axis = 0; axis < index.size(); ++axis)
-      offset += index[axis] * tensor.strides()[axis];
-  }
-  return ElementType(tensor.dtype()).load(tensor.data(), offset);
 }
 
 Bits through_int32(Bits value) {

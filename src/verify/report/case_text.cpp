@@ -109,17 +109,25 @@ class OutputText {
                                             radius, centre));
   }
 
-  // A map that is the same all along says nothing.
+  // A line for each axis, with a character for each cell: '.' if no element is wrong, 'x' if some
+  // are, and '#' if most are. A line that is the same all along says nothing.
   void add_maps() {
     std::string_view label = "map";
-    const auto add = [&](const MapCells& cells, std::int64_t length, std::string_view noun) {
-      const std::string map = draw_map(cells, length, elements_ / length);
-      if (map.size() < 4 || map.find_first_not_of(map[0]) == std::string::npos) return;
-      page_.say(std::exchange(label, ""), fmt::format("|{}| {}", map, counted(length, noun)));
-    };
-    add(wrong_.positions.flat_cells, elements_, "element");
-    if (output_.columns() < elements_) {
-      add(wrong_.positions.column_cells, output_.columns(), "column");
+    const std::vector<HeatMap::Axis>& axes = output_.statistics->map.axes;
+    for (std::size_t k = 0; k < axes.size(); ++k) {
+      const HeatMap::Axis& axis = axes[k];
+      std::string map;
+      while (map.size() < axis.cells()) {
+        const std::int64_t wrong = axis.counts[map.size()];
+        const std::int64_t all = axis.length_of(map.size()) * (elements_ / axis.size);
+        map += wrong == 0 ? '.' : 4 * wrong >= 3 * all ? '#' : 'x';
+      }
+      if (map.size() < 4 || map.find_first_not_of(map[0]) == std::string::npos) continue;
+      const std::string name = output_.type.shape.size() == 1 ? "elements"
+                               : k + 1 == axes.size()         ? "columns"
+                               : k + 2 == axes.size()         ? "rows"
+                                                              : fmt::format("along axis {}", k);
+      page_.say(std::exchange(label, ""), fmt::format("|{}| {} {}", map, grouped(axis.size), name));
     }
   }
 

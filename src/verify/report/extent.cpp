@@ -1,23 +1,17 @@
 #include "verify/report/extent.hpp"
 
-#include <limits>
+#include <algorithm>
+#include <cmath>
 
+#include "verify/base/significance.hpp"
 #include "verify/base/wording.hpp"
 #include "verify/report/case_features.hpp"
 
 namespace exactops::verify {
 namespace {
 
-// A rule such as "every multiple of 16 passes" is stated only if this many sizes fail, and this
-// many larger multiples pass. Fewer would fit some rule by chance.
-constexpr std::size_t failing_sizes_for_a_rule = 12;
-constexpr std::size_t passing_sizes_for_a_rule = 4;
 // An output up to this size may pass merely for lack of the values that fail.
 constexpr std::int64_t few_values = 16;
-// A rank is left out by chance unless the other ranks fail this many cases each.
-constexpr std::size_t failures_for_each_rank = 4;
-// Some ranks have very few cases, so a limit on the rank is stated only if this many lie beyond it.
-constexpr std::ptrdiff_t spared_cases_for_a_rule = 6;
 
 std::string operands_of(const Observation& seen) {
   const std::vector<Shape>& shapes = seen.spec.shapes;
@@ -52,21 +46,31 @@ std::int64_t row_length_of(const Observation& seen) {
 // The power of two whose multiples never fail, though larger and smaller sizes do, or else 0.
 std::int64_t safe_multiple(const Cases& failing, const Cases& passing, Measure measure) {
   std::int64_t multiple = 1;
-  std::int64_t least = std::numeric_limits<std::int64_t>::max();
-  for (const Observation* seen : failing) {
-    const std::int64_t size = measure(*seen);
-    if (size == 0) continue;
-    multiple = std::max(multiple, 2 * (size & -size));
-    least = std::min(least, size);
-  }
+  std::set<std::int64_t> failed;
+  for (const Observation* seen : failing) failed.insert(measure(*seen));
+  failed.erase(0);
+  if (failed.empty()) return 0;
+  for (const std::int64_t size : failed) multiple = std::max(multiple, 2 * (size & -size));
+  const std::int64_t least = *failed.begin();
   std::set<std::int64_t> passed;
   for (const Observation* seen : passing) {
-    const std::int64_t size = measure(*seen);
-    if (size > least && size % multiple == 0) passed.insert(size);
+    if (measure(*seen) > least) passed.insert(measure(*seen));
   }
-  const bool is_rule = sizes_of(failing).size() >= failing_sizes_for_a_rule &&
-                       passed.size() >= passing_sizes_for_a_rule && multiple > 1;
-  return is_rule ? multiple : 0;
+  const auto others =
+      std::ranges::count_if(passed, [&](auto size) { return size % multiple != 0; });
+  const double bits = bits_of_shared_feature(std::ssize(failed), std::ssize(passed), others);
+  return is_significant(bits, std::log2(2 * multiple)) ? multiple : 0;
+}
+
+// Whether the finding's cases would hardly keep to their values of the feature by chance. A smaller
+// case than any of them may pass for its size alone, and so does not count.
+bool goes_with_failing(Feature feature, const Cases& own, Cases others) {
+  const std::int64_t least = std::max(sizes_of(own)[0], few_values);
+  std::erase_if(others, [&](const Observation* x) { return x->failed() || x->elements < least; });
+  const FeatureValues values = distinct(own, feature);
+  const auto alike = std::ranges::count_if(
+      others, [&](const Observation* each) { return has_value(values, feature(*each)); });
+  return is_significant(bits_of_shared_feature(std::ssize(own), std::ssize(others), alike));
 }
 
 // Whether some case fails and another passes that differs from it only in its values.
@@ -99,7 +103,9 @@ std::string describe_sizes(const Cases& own, const Cases& failing, const Cases& 
   const auto larger = std::upper_bound(good.begin(), good.end(), bad[0]);
   std::vector<std::string> passes;
   const bool by_values = depends_on_values(own, passing);
-  if (larger - good.begin() > 2 && (!by_values || bad[0] > few_values)) {
+  const double bits =
+      bits_of_shared_feature(std::ssize(bad), std::ssize(good), good.end() - larger);
+  if (is_significant(bits) && (!by_values || bad[0] > few_values)) {
     passes.push_back(fmt::format("all up to {}", grouped(*(larger - 1))));
   }
   if (const std::int64_t multiple = safe_multiple(failing, passing, elements_of)) {
@@ -120,7 +126,6 @@ std::vector<Line> describe_extent(const CaseLog& log, const Diagnosis& diagnosis
                                   const Finding& finding) {
   Cases own = finding.lookalikes;
   for (const CaseDiagnosis* each : finding.cases) own.push_back(each->observation);
-  const bool has_undiagnosed = diagnosis.not_diagnosed > std::ssize(finding.lookalikes);
   // Into the order in which they ran.
   std::sort(own.begin(), own.end());
   const Cases all = all_cases(log);
@@ -128,57 +133,37 @@ std::vector<Line> describe_extent(const CaseLog& log, const Diagnosis& diagnosis
   // The cases that the lines so far have not cleared. A later line says nothing of the others.
   Cases in_doubt = all;
   std::vector<Line> lines;
-  const auto add = [&](std::string_view label, Feature feature, bool only_beside_passes) {
+  const auto add = [&](std::string_view label, Feature feature) {
     FeatureValues bad = distinct(own, feature);
     const FeatureValues tried = distinct(in_doubt, feature);
     FeatureValues good = without(tried, distinct(failing, feature));
     if (feature == rank_of) {
-      std::sort(bad.begin(), bad.end());
-      std::sort(good.begin(), good.end());
+      std::ranges::sort(bad);
+      std::ranges::sort(good);
       // Only a limit on the rank says more than the sizes do.
-      FeatureValues spared = without(tried, bad);
-      std::sort(spared.begin(), spared.end());
-      if (spared.empty() || bad.back() < "2") return;
-      if (spared.front() < bad.back() && spared.back() > bad.front()) return;
-      const auto is_spared = [&](const Observation* each) {
-        return each->elements >= few_values && has_value(spared, rank_of(*each));
-      };
-      if (std::count_if(in_doubt.begin(), in_doubt.end(), is_spared) < spared_cases_for_a_rule)
+      if (good.empty() || bad.back() < "2" || (good[0] < bad.back() && good.back() > bad[0]))
         return;
     }
-    std::erase_if(in_doubt,
-                  [&](const Observation* each) { return has_value(good, feature(*each)); });
-    const bool is_everywhere = bad.size() == tried.size();
-    if (tried.size() == 1 || (is_everywhere && only_beside_passes)) return;
-    lines.push_back(
-        {label, fmt::format(
-                    "fail: {}{}{}",
-                    is_everywhere && bad.size() > 3 ? fmt::format("all {}", bad.size()) : join(bad),
-                    good.empty() ? "" : "; pass: ", join(good))});
+    std::erase_if(in_doubt, [&](const Observation* x) { return has_value(good, feature(*x)); });
+    if (tried.size() == 1) return;
+    const bool are_many = bad.size() == tried.size() && bad.size() > 3;
+    lines.push_back({label, fmt::format("fail: {}{}{}",
+                                        are_many ? fmt::format("all {}", bad.size()) : join(bad),
+                                        good.empty() ? "" : "; pass: ", join(good))});
   };
-  add("dtypes", dtypes_of, false);
-  add("layouts", layout_of, false);
-  // A few cases miss some value of any feature by chance.
-  if (own.size() >= failures_for_each_rank * distinct(own, tensors_of).size() ||
-      own.size() == failing.size())
-    add("laid out", tensors_of, true);
+  const auto add_if_telling = [&](std::string_view label, Feature feature) {
+    if (goes_with_failing(feature, own, in_doubt)) add(label, feature);
+  };
+  add("dtypes", dtypes_of);
+  add("layouts", layout_of);
+  add_if_telling("laid out", tensors_of);
   if (have_dimensions(own)) {
     if (all.size() > 1) lines.push_back({"sizes", "fail: " + describe_dimensions(own)});
     lines.insert(lines.begin(), {"fails", join(finding.conditions, std::identity(), ", and ")});
     return lines;
   }
-  if (!own[0]->spec.signature->takes_row_data() &&
-      (own.size() == failing.size() || !has_undiagnosed))
-    add("operands", operands_of, true);
-  const FeatureValues ranks = distinct(own, rank_of);
-  const auto has_such_a_rank = [&](const Observation* each) {
-    return has_value(ranks, rank_of(*each));
-  };
-  // The highest ranks have few cases, so it is telling enough if every one of them fails.
-  const bool fills_its_ranks =
-      ranks.size() > 1 && std::count_if(all.begin(), all.end(), has_such_a_rank) == std::ssize(own);
-  if (!has_undiagnosed && (fills_its_ranks || own.size() >= failures_for_each_rank * ranks.size()))
-    add("ranks", rank_of, true);
+  if (!own[0]->spec.signature->takes_row_data()) add_if_telling("operands", operands_of);
+  add_if_telling("ranks", rank_of);
   std::erase_if(in_doubt, [](const Observation* seen) { return seen->failed(); });
   if (all.size() > 1) {
     lines.push_back(

@@ -27,13 +27,6 @@ constexpr std::array<std::pair<const char*, const char*>, 3> shades{
     {{"some", "under half wrong"}, {"most", "half or more"}, {"all", "all wrong"}}};
 
 struct NamedAxis : HeatMap::Axis {
-  [[nodiscard]] std::int64_t start_of(std::size_t cell) const {
-    return std::min(static_cast<std::int64_t>(cell) << shift, size);
-  }
-  [[nodiscard]] std::int64_t length_of(std::size_t cell) const {
-    return start_of(cell + 1) - start_of(cell);
-  }
-
   // Empty for an axis that the output does not have.
   std::string name{};
 };

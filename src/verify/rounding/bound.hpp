@@ -1,6 +1,7 @@
 // What the rule `rounding` accepts for each element of one output.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 
@@ -21,7 +22,8 @@ class Bound {
   [[nodiscard]] const Tensor& tensor() const { return *tensor_; }
   [[nodiscard]] ElementBound at(std::int64_t part) const {
     const auto i = static_cast<std::size_t>(part);
-    return {values_[i], values_[values_.size() / 2 + i]};
+    // A stored bound may have the radius -1, for an element that must keep its bits.
+    return {values_[i], std::max(values_[values_.size() / 2 + i], 0.0)};
   }
   // The mean magnitude of the finite results.
   [[nodiscard]] double typical_size() const { return typical_size_; }

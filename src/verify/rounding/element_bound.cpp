@@ -27,10 +27,6 @@ double error_of_infinity(const ElementType& type, double centre, double actual) 
 
 }  // namespace
 
-double number_of(const ElementType& type, Bits part) {
-  return type.is_float() ? type.to_double(part) : static_cast<double>(type.rank(part));
-}
-
 double ulp_at(const ElementType& type, Bits part) {
   if (!type.is_float()) return 1;
   const Bits size = type.format.magnitude(part);
@@ -38,7 +34,7 @@ double ulp_at(const ElementType& type, Bits part) {
 }
 
 double error_before_rounding(const ElementType& type, double centre, Bits actual) {
-  const double value = number_of(type, actual);
+  const double value = type.number(actual);
   if (!std::isfinite(centre) || std::isnan(value)) return infinity;
   // Only a zero of the other sign is a different value with no error.
   if (value == centre && value == 0) return 0;

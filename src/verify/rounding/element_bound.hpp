@@ -6,16 +6,10 @@
 namespace exactops::verify {
 
 struct ElementBound {
-  // A radius that no error is within, so that even the sign of a zero must be kept.
-  static constexpr double same_bits = -1;
-
   // The result before it is rounded into the output.
   double centre = 0;
   double radius = 0;
 };
-
-// A part's value, whatever its type.
-double number_of(const ElementType& type, Bits part);
 
 // The distance from a finite part to the next value of its type, away from zero.
 double ulp_at(const ElementType& type, Bits part);

@@ -85,7 +85,6 @@ double ErrorModel::radius(std::size_t i) const {
   const Response& response = responses[i];
   const double step = precision_.step_error;
   const double centre = static_cast<const double*>(centres_->data())[i];
-  if (response.is_left_alone) return ElementBound::same_bits;
   if (is_copy || !std::isfinite(centre)) return 0;
   // Integers only jump, and a kernel's may jump no further than the reference's have.
   if (is_whole_) return std::max(response.sensitivity * step, response.formula_error);

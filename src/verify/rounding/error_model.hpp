@@ -31,8 +31,6 @@ struct Response {
   bool has_long_sum = false;
   // The least move makes the result jump, as at a threshold or among equal maxima.
   bool is_at_tie = false;
-  // In an output that is written in place, the reference does not touch this element.
-  bool is_left_alone = false;
 };
 
 class ErrorModel {

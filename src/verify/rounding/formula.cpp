@@ -33,7 +33,7 @@ WipedTensor parts_as_float64(const WipedTensor& tensor) {
   auto* const parts = static_cast<double*>(result->data());
   for (std::int64_t i = 0; i < count; ++i) {
     const Bits element = type.load(tensor->data(), i / type.parts);
-    parts[i] = number_of(type, type.part(element, static_cast<int>(i % type.parts)));
+    parts[i] = type.number(type.part(element, static_cast<int>(i % type.parts)));
   }
   return result;
 }

@@ -27,8 +27,6 @@ struct Formula {
     WipedTensor values;
     // What they are rounded to.
     DType dtype;
-    // The input that the output overwrites, if it is written in place.
-    std::optional<std::size_t> overwrites{};
   };
 
   std::vector<Input> inputs;

@@ -35,8 +35,6 @@ double gap(double a, double b) {
 
 void raise_to(double& largest, double value) { largest = std::max(largest, value); }
 
-bool same_bits(double a, double b) { return std::bit_cast<Bits>(a) == std::bit_cast<Bits>(b); }
-
 // A slope responds to a tiny move far less than to a real one, and a jump responds alike to both.
 bool is_jump(double tiny_change, double change) { return tiny_change > change / 16; }
 
@@ -82,9 +80,8 @@ Prober::Prober(Formula formula, Steps steps)
   for (std::size_t k = 0; k < formula_.outputs.size(); ++k) {
     models_.emplace_back(formula_, k, precision_);
   }
-  find_copies();
   // A kernel with narrow steps may round what it copies.
-  for (ErrorModel& model : models_) model.is_copy &= steps == Steps::float32;
+  if (steps == Steps::float32) find_copies();
   if (!std::all_of(models_.begin(), models_.end(), std::mem_fn(&ErrorModel::is_copy))) {
     probe_further();
   }
@@ -149,37 +146,16 @@ void Prober::for_each_result(Visit visit, const Each&... results) {
 
 // The case's own data cannot tell: a large x is its own softplus, and a zero is its own double.
 void Prober::find_copies() {
-  bool is_worth_a_call = false;
+  Results marked;
   for (std::size_t k = 0; k < models_.size(); ++k) {
-    ErrorModel& model = models_[k];
-    model.is_copy = may_be_copy(formula_, model.centres()) && !has_axis_of_one(formula_);
-    is_worth_a_call |= model.is_copy;
-    if (!formula_.outputs[k].overwrites) continue;
-    const WipedTensor before =
-        parts_as_float64(formula_.inputs[*formula_.outputs[k].overwrites].values);
-    for (std::size_t i = 0; i < model.responses.size(); ++i) {
-      model.responses[i].is_left_alone = same_bits(model.centres()[i], values_of(before)[i]);
-      is_worth_a_call |= model.responses[i].is_left_alone;
-    }
-  }
-  if (!is_worth_a_call) return;
-
-  const Formula::Tensors marked = Moves(formula_, 0).watermarked();
-  const Results results = call(marked);
-  for (std::size_t k = 0; k < models_.size(); ++k) {
-    ErrorModel& model = models_[k];
-    const std::optional<std::size_t> input = formula_.outputs[k].overwrites;
-    const WipedTensor before = input ? parts_as_float64(marked[*input]) : nullptr;
-    bool copies_any = false;
-    for (std::size_t i = 0; i < model.responses.size(); ++i) {
-      const double value = results.empty() ? std::nan("") : values_of(results[k])[i];
-      model.responses[i].is_left_alone &= before && same_bits(value, values_of(before)[i]);
-      // A copy may be padded or clamped with a constant.
-      const bool is_marked = model.is_copy && has_watermark(value);
-      model.is_copy &= is_marked || is_coarse(value);
-      copies_any |= is_marked;
-    }
-    model.is_copy &= copies_any;
+    if (has_axis_of_one(formula_) || !may_be_copy(formula_, models_[k].centres())) continue;
+    if (marked.empty()) marked = call(Moves(formula_, 0).watermarked());
+    if (marked.empty()) return;
+    const std::span<const double> values = marked[k]->elements<double>();
+    // A copy may be padded or clamped with a constant.
+    const auto is_kept = [](double value) { return has_watermark(value) || is_coarse(value); };
+    models_[k].is_copy =
+        std::ranges::all_of(values, is_kept) && std::ranges::any_of(values, has_watermark);
   }
 }
 

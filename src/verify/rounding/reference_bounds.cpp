@@ -72,10 +72,8 @@ std::optional<Formula> stretched_formula(const ReferenceCall& call) {
 Formula formula_of(const CallPtr& call, const std::vector<WipedTensor>& answers) {
   const Signature& signature = call->signature();
   Formula formula = callable_formula(call);
-  for (std::size_t k = 0; k < answers.size(); ++k) {
-    formula.outputs.push_back(
-        {answers[k], call->outputs()[k].dtype, signature.outputs[k].overwrites});
-  }
+  for (std::size_t k = 0; k < answers.size(); ++k)
+    formula.outputs.push_back({answers[k], call->outputs()[k].dtype});
   formula.takes_any_dtype = signature.takes_any_dtype;
   formula.is_elementwise = signature.is_elementwise;
   formula.is_float64 = has_float64_steps(*call);

@@ -175,6 +175,16 @@ std::vector<Tensor> make_inputs(const CaseSpec& spec, const Options& options) {
   return with_aliasing(std::move(inputs), spec);
 }
 
+View as_the_kernel_sees(std::vector<Tensor>& inputs, std::size_t k, const CaseSpec& spec) {
+  Tensor& input = inputs[spec.layout == Layout::aliased ? 0 : k];
+  Strides strides = dense_placement(input.shape()).strides;
+  const std::optional<Placement> placement = spec.placement(k);
+  for (std::size_t axis = 0; placement && axis < strides.size(); ++axis) {
+    if (placement->strides[axis] == 0) strides[axis] = 0;
+  }
+  return {input.data(), input.dtype(), input.shape(), strides};
+}
+
 Tensor make_prefill(const Signature& signature, const std::vector<Tensor>& inputs,
                     const Tensor& golden) {
   if (!signature.keeps_output()) return prefill_for(golden);

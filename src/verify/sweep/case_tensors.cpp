@@ -8,20 +8,11 @@
 namespace exactops::verify {
 namespace {
 
-// Along an axis that is placed with a stride of 0, the kernel sees the first values over and over.
-void repeat_along_zero_strides(Tensor& input, const Placement& placement) {
-  Strides strides = ConstView(input).strides();
-  for (std::size_t axis = 0; axis < strides.size(); ++axis) {
-    if (placement.strides[axis] == 0) strides[axis] = 0;
-  }
-  exactops::copy(ConstView(input.data(), input.dtype(), input.shape(), strides), input);
-}
-
 // With the values that the kernel sees.
 std::vector<Tensor> laid_out_values(const CaseSpec& spec, const Options& options) {
   std::vector<Tensor> inputs = make_inputs(spec, options);
   for (std::size_t k = 0; k < inputs.size(); ++k) {
-    if (const auto placement = spec.placement(k)) repeat_along_zero_strides(inputs[k], *placement);
+    if (spec.placement(k)) exactops::copy(as_the_kernel_sees(inputs, k, spec), inputs[k]);
   }
   return inputs;
 }

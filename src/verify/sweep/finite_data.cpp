@@ -4,6 +4,7 @@
 #include <array>
 
 #include "verify/operators/answers.hpp"
+#include "verify/sweep/case_data.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -70,22 +71,6 @@ std::vector<std::int64_t> find_special_values(const Tensor& tensor, bool is_roun
   return positions;
 }
 
-// The inputs with the values that the kernel will see: `expanded` repeats some, and `aliased` gives
-// every input the first one's.
-std::vector<View> as_the_kernel_sees(std::vector<Tensor>& inputs, const CaseSpec& spec) {
-  std::vector<View> views;
-  for (std::size_t k = 0; k < inputs.size(); ++k) {
-    Tensor& input = inputs[spec.layout == Layout::aliased ? 0 : k];
-    Strides strides = dense_placement(input.shape()).strides;
-    const std::optional<Placement> placement = spec.placement(k);
-    for (std::size_t axis = 0; placement && axis < strides.size(); ++axis) {
-      if (placement->strides[axis] == 0) strides[axis] = 0;
-    }
-    views.emplace_back(input.data(), input.dtype(), input.shape(), strides);
-  }
-  return views;
-}
-
 // Replaces the elements of `input` that lie at these positions of the output, once broadcast.
 void replace_at(const View& input, const Shape& output, const std::vector<std::int64_t>& positions,
                 const Replacement& kind, Random& random) {
@@ -122,7 +107,9 @@ void make_finite(std::vector<Tensor>& inputs, const CaseSpec& spec, const Option
   const Signature& signature = *spec.signature;
   if (signature.copies_bits || signature.kernel_inputs == 0) return;
 
-  const std::vector<View> views = as_the_kernel_sees(inputs, spec);
+  std::vector<View> views;
+  while (views.size() < inputs.size())
+    views.push_back(as_the_kernel_sees(inputs, views.size(), spec));
   const TensorType type = spec.result_type();
   const WipedTensor result = make_wiped(type);
   const auto find_special_results = [&] {

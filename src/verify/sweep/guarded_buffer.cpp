@@ -6,6 +6,7 @@
 #include <exactops/operators.hpp>
 
 #include "core/sizes.hpp"
+#include "verify/base/views.hpp"
 #include "verify/base/wording.hpp"
 
 namespace exactops::verify {
@@ -30,10 +31,8 @@ View moved(const View& view, const std::byte* from, std::byte* to) {
 }
 
 void set_all_bits(const View& view) {
-  Strides zeros = view.strides();
-  std::fill(zeros.begin(), zeros.end(), 0);
   const Bits ones = ~Bits{0};
-  exactops::copy(ConstView(&ones, view.dtype(), view.shape(), zeros), view);
+  exactops::copy(repeated(&ones, type_of(view)), view);
 }
 
 Damage modified_input(std::string_view name, const Changes& elements, std::int64_t element_size) {

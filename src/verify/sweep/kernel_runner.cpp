@@ -50,7 +50,10 @@ Ending call_directly(const Kernel& kernel, const KernelCall& given) {
   }
 }
 
-std::unique_ptr<KernelRunner> run_in_this_process(const Kernel& kernel) {
+std::unique_ptr<KernelRunner> make_runner(const Kernel& kernel, const SweepOptions& options,
+                                          std::function<void()> while_waiting) {
+  if (options.isolate || options.timeout)
+    return run_in_child_process(kernel, options.timeout, std::move(while_waiting));
   return std::make_unique<ThisProcess>(kernel);
 }
 

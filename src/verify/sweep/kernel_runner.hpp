@@ -74,9 +74,11 @@ class KernelRunner {
 // Calls the kernel on this thread. Of its exceptions, only Cancelled and CannotCall are passed on.
 Ending call_directly(const Kernel& kernel, const KernelCall& given);
 
-std::unique_ptr<KernelRunner> run_in_this_process(const Kernel& kernel);
+// In a child process, if the options have `isolate` or `timeout`. `while_waiting` is then called
+// now and then during a long call, and may throw to end the sweep.
+std::unique_ptr<KernelRunner> make_runner(const Kernel& kernel, const SweepOptions& options,
+                                          std::function<void()> while_waiting);
 
-// `while_waiting` is called now and then during a long call, and may throw to end the sweep.
 std::unique_ptr<KernelRunner> run_in_child_process(const Kernel& kernel,
                                                    std::optional<double> timeout,
                                                    std::function<void()> while_waiting);

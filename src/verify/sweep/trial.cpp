@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/float_state.hpp"
+#include "verify/base/views.hpp"
 #include "verify/base/wording.hpp"
 #include "verify/generate/any_operator.hpp"
 #include "verify/generate/draw.hpp"
@@ -32,13 +33,6 @@ Bits other_prefill(const ElementType& type) {
   if (!type.is_float()) return pattern & type.part_mask;
   const Bits part = type.format.power_of_two(3) | (pattern & (type.format.hidden_bit() - 1));
   return type.parts == 1 ? part : part | part << type.part_bits;
-}
-
-// One element, repeated by strides of zero.
-ConstView repeated(const void* element, const TensorType& type) {
-  Strides zeros = type.shape;
-  std::fill(zeros.begin(), zeros.end(), 0);
-  return {element, type.dtype, type.shape, zeros};
 }
 
 Tensor vector_of(DType dtype, std::int64_t count, Bits value) {

@@ -1,10 +1,12 @@
-#include "verify/compare/given_outputs.hpp"
+#include "verify/compare/given_tensors.hpp"
 
 #include <algorithm>
 
 #include "core/validate.hpp"
 #include "verify/base/wording.hpp"
 #include "verify/operators/dimensions.hpp"
+#include "verify/operators/golden_faults.hpp"
+#include "verify/operators/operations.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -28,13 +30,42 @@ std::vector<TensorType> validated_types(const std::vector<Parameter>& parameters
   return types;
 }
 
+// For a signature without dimensions, which has one output.
+Comparison compare_one_output(const SignaturePtr& signature, const std::vector<ConstView>& inputs,
+                              const ConstView& actual, const CheckOptions& options) {
+  const char* const caller = signature->has_operator ? "check" : "compare";
+  std::vector<TensorType> types;
+  for (const ConstView& input : inputs) {
+    validate_input({caller, "an input"}, input);
+    types.push_back(type_of(input));
+  }
+  validate_input({caller, "actual"}, actual);
+  const GoldenPtr golden = goldens_of(*signature, inputs)[0];
+  require_type(fmt::format("{}: actual", caller), type_of(actual),
+               golden ? type_of(golden->rounded) : signature->result_type(types, type_of(actual)));
+  if (options.prefill) {
+    validate_input({caller, "prefill"}, *options.prefill);
+    require_type(fmt::format("{}: prefill", caller), type_of(*options.prefill), type_of(actual));
+  }
+  // An operator that keeps part of its output has the prefill as its input.
+  const bool keeps = signature->keeps_output();
+  Comparison comparison(
+      signature,
+      keeps && inputs.empty() && options.prefill ? std::vector{*options.prefill} : inputs, actual,
+      options.options, golden);
+  comparison.prefill = keeps && !inputs.empty() ? inputs[0] : options.prefill;
+  return comparison;
+}
+
 }  // namespace
 
-std::vector<Comparison> compare_given_outputs(const SignaturePtr& signature,
-                                              const std::vector<ConstView>& inputs,
-                                              const std::vector<ConstView>& outputs,
-                                              std::vector<Scalar> scalars,
-                                              const CheckOptions& options) {
+std::vector<Comparison> make_comparisons(const SignaturePtr& signature,
+                                         const std::vector<ConstView>& inputs,
+                                         const std::vector<ConstView>& outputs,
+                                         std::vector<Scalar> scalars, const CheckOptions& options) {
+  require_modelled(*signature, options);
+  if (!signature->has_dimensions)
+    return {compare_one_output(signature, inputs, outputs[0], options)};
   const std::vector<ScalarParameter>& declared = signature->scalars;
   const auto has_one_value = [](const ScalarParameter& each) { return each.values.size() == 1; };
   if (scalars.empty() && std::all_of(declared.begin(), declared.end(), has_one_value)) {
