@@ -120,17 +120,21 @@ STORE_KV = eo.Reference(
 )
 
 
-def top2_routing(logits: Tensor) -> tuple[Tensor, Tensor]:
-    """The two best experts of each token, and their weights. A tie goes to the lower index."""
-    experts = (-logits).argsort(dim=-1, stable=True)[:, :2]
-    return softmax(logits.gather(-1, experts)), experts.int()
+def top_k_routing(logits: Tensor, k: int) -> tuple[Tensor, Tensor]:
+    """The k best experts of each token, and their weights. Of equal logits, any may be picked."""
+    best, experts = logits.topk(k)
+    return softmax(best), experts
 
 
-TOP2_ROUTING = eo.Reference(
-    top2_routing,
+TOP_K_ROUTING = eo.Reference(
+    top_k_routing,
     inputs={"logits": "T E"},
-    outputs={"weights": eo.Arg("T 2", dtype="float32"), "experts": eo.Arg("T 2", dtype="int32")},
-    dims={"E": range(2, 1025)},
+    outputs={
+        "weights": eo.Arg("T k", dtype="float32"),
+        "experts": eo.Index("T k", below="E", dtype="int32", ties_in="logits"),
+    },
+    dims={"k": [1, 2, 6, 8], "E": range(8, 1025)},
+    pass_dims=["k"],
 )
 
 

@@ -55,11 +55,10 @@ def store_kv(key, value, slots, cache):
     cache[0, slots[kept]], cache[1, slots[kept]] = key[kept], value[kept]
 
 
-def top2_routing(logits, weights, experts):
-    # torch.topk does not say which index wins a tie.
+def top_k_routing(logits, weights, experts, k):
     values, order = torch.sort(logits.float(), descending=True, stable=True)
-    weights.copy_(F.softmax(values[:, :2], -1))
-    experts.copy_(order[:, :2])
+    weights.copy_(F.softmax(values[:, :k], -1))
+    experts.copy_(order[:, :k])
 
 
 def quantise_rows(x, out, scale):
@@ -80,7 +79,7 @@ def causal_attention(q, k, v, out):
 
 KERNELS = [
     *(add_rms_norm, layer_norm, layer_norm_backward, softmax, cross_entropy, silu_and_mul),
-    *(mrope, store_kv, top2_routing, quantise_rows, matmul, causal_attention),
+    *(mrope, store_kv, top_k_routing, quantise_rows, matmul, causal_attention),
 ]
 
 

@@ -6,7 +6,7 @@ import inspect
 import operator
 import string
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias, cast
 
 import numpy as np
@@ -84,6 +84,7 @@ class Reference:
       output with an input's name is written in place.
     - `scalars` gives each name the values to try.
     - `dims` gives a dimension the sizes that it may take: an int, a list or a range.
+    - `pass_dims` are dimensions whose sizes the function and the kernel get as further scalars.
     - `prepare` gets the generated inputs as keywords, and returns a dict of those that it replaces.
 
     >>> scaled_sum = eo.Reference(
@@ -105,7 +106,10 @@ class Reference:
     scalars: Scalars | None
     dims: Dims | None
     prepare: Callable[..., Mapping[str, Tensor] | None] | None
-    _declaration: _signature.Declaration | None = dataclasses.field(repr=False, compare=False)
+    pass_dims: Sequence[str] | None
+    _declaration: _signature.Declaration | None = dataclasses.field(
+        init=False, repr=False, compare=False
+    )
 
     def __init__(
         self,
@@ -121,6 +125,7 @@ class Reference:
         scalars: Scalars | None = None,
         dims: Dims | None = None,
         prepare: Callable[..., Mapping[str, Tensor] | None] | None = None,
+        pass_dims: Iterable[str] | str | None = None,
     ) -> None:
         if not callable(function):
             raise Error(f"function is {function!r}; a reference is called as function(*inputs)")
@@ -128,10 +133,12 @@ class Reference:
             name = _name_of(function)
         elif not isinstance(name, str):
             raise Error(f"name is {name!r}; it must be a string")
-        declared = {"outputs": outputs, "scalars": scalars, "dims": dims, "prepare": prepare}
+        passed = [] if pass_dims is None else _signature.as_list(pass_dims)
+        declared: dict[str, object] = {"outputs": outputs, "scalars": scalars, "dims": dims}
+        declared |= {"prepare": prepare, "pass_dims": passed or None}
         declaration = None
         if isinstance(inputs, Mapping):
-            declaration = _signature.declare(inputs, outputs, scalars, dims)
+            declaration = _signature.declare(inputs, outputs, scalars, dims, passed)
             elementwise = False
         elif given := [key for key, value in declared.items() if value is not None]:
             raise Error(f"the reference {name} has {given[0]}, so inputs must be a dict of shapes")
@@ -191,6 +198,9 @@ def arguments_of_check(
     if isinstance(actual, Mapping):
         actual = _signature.in_order(actual, list(op.outputs), "actual")
     names = list(op.scalars or {})
+    if isinstance(scalars, Mapping):
+        # `generate` gives these too, though they follow from the tensors.
+        scalars = {key: each for key, each in scalars.items() if key not in (op.pass_dims or ())}
     values = () if scalars is None else _signature.in_order(scalars, names, "scalars")
     plain = tuple(map(_signature.plain_scalar, names, values))
     return {"inputs": as_tuple(inputs), "actual": as_tuple(actual), "scalars": plain}
@@ -230,7 +240,7 @@ class ReferenceCaller:
     def call(self, arrays: list[Array], scalars: list[Scalar]) -> list[Tensor]:
         """The function's results, one for each output."""
         reference, who = self.reference, f"the reference {self.reference.name}"
-        keywords = dict(zip(reference.scalars or {}, scalars))
+        keywords = dict(zip([*(reference.scalars or ()), *(reference.pass_dims or ())], scalars))
         result = self._run(
             lambda: reference.function(*map(self._convert, arrays), **keywords), who, arrays
         )

@@ -31,7 +31,9 @@ class Arg:
 class Index:
     """A tensor of indices from 0 to under `below`, which is written like an axis.
 
-    `also` are sentinels, such as -100. With `unique`, no index is in the tensor twice.
+    `also` are sentinels, such as -100. With `unique`, no index is in the tensor twice. For an
+    output, `ties_in` names the input into whose last axis the indices point. The kernel may then pick
+    any of the elements that are equal there.
 
     >>> eo.Index("M", below="N", also=[-100]).dtype
     'int64'
@@ -42,6 +44,7 @@ class Index:
     also: Sequence[int] | int = ()
     unique: bool = False
     dtype: DType = "int64"
+    ties_in: str | None = None
 
 
 Tensors: TypeAlias = Mapping[str, str | Arg | Index]
@@ -58,7 +61,7 @@ def _items(mapping: object, what: str) -> list[tuple[str, Any]]:
     return list(mapping.items())
 
 
-def _listed(values: Any) -> list[Any]:  # noqa: ANN401
+def as_list(values: Any) -> list[Any]:  # noqa: ANN401
     return (
         list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
     )
@@ -73,7 +76,7 @@ def _integer(value: object, what: str) -> int:
 def _range_of(arg: Arg, name: str) -> tuple[float, float] | None:
     if arg.range is None:
         return None
-    ends = _listed(arg.range) if isinstance(arg.range, tuple | list) else []
+    ends = as_list(arg.range) if isinstance(arg.range, tuple | list) else []
     if len(ends) != 2 or not all(isinstance(end, numbers.Real) for end in ends):
         raise Error(f"the range of {name} is {arg.range!r}; it must be (low, high)")
     return float(ends[0]), float(ends[1])
@@ -86,8 +89,9 @@ def _describe_tensor(name: str, given: object) -> dict[str, Any]:
     parts = {"name": name, "shape": arg.shape, "dtype": arg.dtype, "range": None, "below": None}
     if isinstance(arg, Arg):
         return parts | {"range": _range_of(arg, name)}
-    also = [_integer(each, f"also of {name}") for each in _listed(arg.also)]
-    return parts | {"below": str(arg.below), "also": also, "unique": bool(arg.unique)}
+    also = [_integer(each, f"also of {name}") for each in as_list(arg.also)]
+    parts |= {"below": str(arg.below), "also": also, "unique": bool(arg.unique)}
+    return parts | {"ties_in": arg.ties_in}
 
 
 def plain_scalar(name: str, value: object) -> Scalar:
@@ -105,7 +109,7 @@ def _describe_sizes(name: str, sizes: object) -> list[int] | tuple[int, int, int
     if isinstance(sizes, range) and sizes:
         first, last = sorted([sizes[0], sizes[-1]])
         return _integer(first, what), _integer(last, what), _integer(abs(sizes.step), what)
-    return [_integer(size, what) for size in _listed(sizes)]
+    return [_integer(size, what) for size in as_list(sizes)]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -116,20 +120,24 @@ class Declaration:
     outputs: list[dict[str, Any]]
     scalars: list[tuple[str, list[Scalar]]]
     dims: list[tuple[str, list[int] | tuple[int, int, int]]]
+    pass_dims: list[str]
 
 
-def declare(inputs: object, outputs: object, scalars: object, dims: object) -> Declaration:
+def declare(
+    inputs: object, outputs: object, scalars: object, dims: object, pass_dims: list[str]
+) -> Declaration:
     return Declaration(
         [_describe_tensor(*item) for item in _items(inputs, "inputs")],
         [_describe_tensor(*item) for item in _items(outputs, "outputs")],
         [
-            (name, [plain_scalar(name, value) for value in _listed(values)])
+            (name, [plain_scalar(name, value) for value in as_list(values)])
             for name, values in _items({} if scalars is None else scalars, "scalars")
         ],
         [
             (name, _describe_sizes(name, sizes))
             for name, sizes in _items({} if dims is None else dims, "dims")
         ],
+        pass_dims,
     )
 
 

@@ -68,6 +68,7 @@ verify::Arg to_arg(nb::handle parts) {
   arg.below = to_text(parts["below"], "below");
   arg.also = nb::cast<std::vector<std::int64_t>>(parts["also"]);
   arg.unique = nb::cast<bool>(parts["unique"]);
+  if (!parts["ties_in"].is_none()) arg.ties_in = to_text(parts["ties_in"], "ties_in");
   return arg;
 }
 
@@ -85,6 +86,7 @@ void read_declaration(nb::handle declaration, verify::ReferenceOptions& options)
                                   ? verify::Sizes::range(numbers[0], numbers[1], numbers[2])
                                   : verify::Sizes(numbers));
   }
+  options.pass_dims = to_names(declaration.attr("pass_dims"), "pass_dims");
 }
 
 verify::ReferenceOptions reference_options(nb::handle reference) {

@@ -287,3 +287,15 @@ def test_the_first_65536_elements_of_a_row_are_masked():
 
     reference = eo.Reference(row_maximum, inputs={"x": "M N"}, outputs={"out": "M"}, dims={"M": 2})
     assert not eo.sweep(reference, spoilt_by_a_masked_block, dtypes=["float32"])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_stray_load_that_is_multiplied_by_zero_is_named_at_smoke_effort(seed):
+    def kernel(x, target, out):
+        # The view starts 100 elements before x, in its guard.
+        before = np.lib.stride_tricks.as_strided(x, (101,), (-x.itemsize,))[100:]
+        memory = np.lib.stride_tricks.as_strided(before, (100 + x.size,), (x.itemsize,))
+        out[...] = memory[100 + np.arange(len(x)) * x.shape[1] + target] * (target != -100)
+
+    report = eo.sweep(PICK, kernel, dtypes=["float32"], effort="smoke", seed=seed, max_elements=5000)
+    assert "out-of-bounds-read" in report.causes, report.text

@@ -228,3 +228,41 @@ def test_accept_may_give_each_output_or_dtype_its_rule():
         passes({"scale": loose})
     with pytest.raises(eo.Error, match="unknown rule 'tight'"):
         passes({"bfloat16": "tight"})
+
+
+def test_a_float16_step_may_underflow_before_it_is_scaled_back():
+    def soft_cap(x):
+        return np.tanh(x / 50) * 50
+
+    reference = eo.Reference(soft_cap, inputs={"x": "M N"}, outputs={"out": "M N"})
+    x = (normal(4, 500) / 4096).astype(np.float16)
+    assert eo.check(reference, [x], soft_cap(x), accept="rounding:float16")
+    assert not eo.check(reference, [x], soft_cap(x) * np.float16(1.05), accept="rounding:float16")
+
+
+def test_an_infinite_weight_may_give_nan():
+    reference = eo.Reference(
+        lambda x, w: (x - 1) * w, inputs={"x": "M N", "w": "N"}, outputs={"out": "M N"}
+    )
+    x, w = np.abs(normal(3, 64)), normal(64)
+    w[:8] = -np.inf
+    with np.errstate(invalid="ignore"):
+        folded = x * w - w
+    assert np.isnan(folded[:, :8]).all() and eo.check(reference, [x, w], folded)
+    for column, value in [(0, 0), (8, np.nan)]:
+        wrong = folded.copy()
+        wrong[0, column] = value
+        assert not eo.check(reference, [x, w], wrong)
+
+
+@pytest.mark.parametrize(
+    "function, shape",
+    [(lambda x: np.log(np.exp(x).sum(-1)) - x[:, 0], "M"), (lambda x: x * 3, "M N")],
+)
+def test_an_infinity_from_a_mask_must_stay(function, shape):
+    reference = eo.Reference(function, inputs={"x": "M N"}, outputs={"out": shape})
+    x = normal(5, 64)
+    x[0, :8] = -np.inf
+    right = function(x)
+    assert eo.check(reference, [x], right)
+    assert not eo.check(reference, [x], np.where(np.isinf(right), np.float32(np.nan), right))

@@ -41,6 +41,9 @@ struct Arg {
   std::optional<std::string> below{};
   std::vector<std::int64_t> also{};
   bool unique = false;
+  // For an output of indices into the last axis of an input, as an argmax or a top-k has: that
+  // input's name. The kernel may then pick any of the elements that are equal there.
+  std::optional<std::string> ties_in{};
 };
 
 // An input that holds indices from 0 to under `limit`, which is written like an axis.
@@ -107,6 +110,8 @@ struct ReferenceOptions {
   bool takes_float32 = false;
   // With a signature: whether integer outputs reach the function as float64, to be rounded by us.
   bool unrounded_integers = false;
+  // Dimensions whose sizes the function and the kernel get as further scalars, after `scalars`.
+  std::vector<std::string> pass_dims{};
 };
 
 struct Reference {

@@ -9,6 +9,7 @@
 #include "core/sizes.hpp"
 #include "verify/base/significance.hpp"
 #include "verify/base/views.hpp"
+#include "verify/compare/ties.hpp"
 #include "verify/operators/golden_faults.hpp"
 
 namespace exactops::verify {
@@ -61,6 +62,8 @@ Comparison::Comparison(SignaturePtr of, const std::vector<ConstView>& operator_i
       options(call_options) {
   // Threads share out the chunks, so each chunk is computed on one.
   options.threads = 1;
+  if (const std::optional<std::size_t> scores = signature->outputs[output_index].ties_in)
+    golden = with_kernels_ties(*golden, inputs[*scores], actual);
   std::vector<DType> dtypes;
   for (const ConstView& operand : operands) {
     dtypes.push_back(operand.dtype());

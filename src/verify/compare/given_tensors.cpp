@@ -66,7 +66,10 @@ std::vector<Comparison> make_comparisons(const SignaturePtr& signature,
   require_modelled(*signature, options);
   if (!signature->has_dimensions)
     return {compare_one_output(signature, inputs, outputs[0], options)};
-  const std::vector<ScalarParameter>& declared = signature->scalars;
+  // The sizes of dimensions follow from the tensors, whether or not the caller gives them too.
+  std::vector<ScalarParameter> declared = signature->scalars;
+  if (scalars.size() != declared.size())
+    std::erase_if(declared, [](const ScalarParameter& each) { return each.dimension.has_value(); });
   const auto has_one_value = [](const ScalarParameter& each) { return each.values.size() == 1; };
   if (scalars.empty() && std::all_of(declared.begin(), declared.end(), has_one_value)) {
     for (const ScalarParameter& each : declared) scalars.push_back(each.values[0]);
@@ -92,6 +95,12 @@ std::vector<Comparison> make_comparisons(const SignaturePtr& signature,
     validate_input({"check", "prefill"}, *options.prefill);
     require_type("check: prefill", type_of(*options.prefill), types[0]);
   }
+
+  std::vector<Shape> shapes;
+  for (const auto* tensors : {&inputs, &outputs}) {
+    for (const ConstView& tensor : *tensors) shapes.push_back(tensor.shape());
+  }
+  scalars = with_passed_sizes(scalars, *signature, binding_of_shapes(*signature, shapes));
 
   std::vector<Comparison> comparisons;
   for (const GoldenPtr& golden : goldens_of(*signature, inputs, scalars, types)) {

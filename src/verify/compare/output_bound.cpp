@@ -63,6 +63,7 @@ Bound probe_until_inside(const Comparison& comparison, Steps steps) {
 
 bool OutputBound::applies_to(const Comparison& comparison) {
   const Signature& signature = *comparison.signature;
+  if (signature.outputs[comparison.output_index].ties_in) return false;
   return !signature.is_library() || (signature.is_elementwise && comparison.type.is_float());
 }
 

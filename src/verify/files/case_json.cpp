@@ -362,6 +362,8 @@ void write_signature(const CaseJson& description, Json& json) {
     const CaseJson::Output& output = description.outputs[k];
     Json entry = to_json(signature.outputs[k], output.golden.type);
     entry["in_place"] = signature.outputs[k].overwrites.has_value();
+    if (const auto scores = signature.outputs[k].ties_in)
+      entry["ties_in"] = signature.inputs[*scores].name;
     entry["golden"] = output.golden.name;
     write_further_files(output, entry);
     json["outputs"].push_back(entry);
@@ -375,6 +377,7 @@ Arg read_arg(const Field& entry) {
     arg.below = entry["below"].text();
     arg.also = entry["sentinels"].numbers();
   }
+  if (entry.has("ties_in")) arg.ties_in = entry["ties_in"].text();
   return arg;
 }
 
@@ -393,7 +396,7 @@ CaseJson read_signature(const Field& root) {
   const std::vector<Field> outputs = root["outputs"].items();
   for (const Field& entry : outputs) {
     entry.allow_only({"name", "dtype", "is_dtype_fixed", "shape", "axes", "in_place", "golden",
-                      "prefill", "bound", "untouched"});
+                      "prefill", "bound", "untouched", "ties_in"});
     declared.outputs.push_back(read_arg(entry));
     description.outputs.push_back(read_output(entry, {read_type(entry), entry["golden"].text()}));
   }

@@ -28,12 +28,17 @@ class Declaration {
     }
     for (const Arg& input : options_.inputs) signature_.inputs.push_back(read_tensor(input));
     for (const auto& [name, sizes] : options_.dims) read_sizes(name, sizes);
+    for (const std::string& name : options_.pass_dims) dimension_named(name);
     fixed_ = names_.size();
     for (std::size_t k = 0; k < options_.inputs.size(); ++k)
       read_values(options_.inputs[k], signature_.inputs[k]);
     signature_.outputs.clear();
-    for (const Arg& output : options_.outputs) read_output(output);
+    for (const Arg& output : options_.outputs) {
+      read_output(output);
+      if (output.ties_in) read_ties(*output.ties_in, signature_.outputs.back());
+    }
     read_scalars();
+    read_passed_dimensions();
     require_used_dimensions();
   }
 
@@ -79,6 +84,12 @@ class Declaration {
     return read_shape(arg);
   }
 
+  std::size_t dimension_named(const std::string& name) {
+    const auto k = static_cast<std::size_t>(std::ranges::find(names_, name) - names_.begin());
+    if (k == names_.size()) signature_.dimensions.push_back({names_.emplace_back(name)});
+    return k;
+  }
+
   void read_sizes(const std::string& name, Sizes sizes) {
     std::sort(sizes.listed.begin(), sizes.listed.end());
     sizes.listed.erase(std::unique(sizes.listed.begin(), sizes.listed.end()), sizes.listed.end());
@@ -93,13 +104,13 @@ class Declaration {
       signature_.blame(
           fmt::format("gives {} the size {}; accepted are up to {}", name, needed, limit));
     sizes.last = std::min(sizes.last, limit);
-    const auto k =
-        static_cast<std::size_t>(std::find(names_.begin(), names_.end(), name) - names_.begin());
-    if (k == names_.size()) signature_.dimensions.push_back({names_.emplace_back(name)});
+    const std::size_t k = dimension_named(name);
     signature_.dimensions[k].sizes = std::move(sizes);
   }
 
   void read_values(const Arg& arg, Parameter& input) {
+    if (arg.ties_in)
+      signature_.blame("gives the input " + arg.name + " ties_in, which is for outputs");
     if (arg.range) {
       const auto [low, high] = *arg.range;
       if (!(low <= high) || (low == high && std::isinf(low))) {
@@ -171,6 +182,33 @@ class Declaration {
       }
       signature_.scalars.push_back({name, values});
     }
+  }
+
+  void read_passed_dimensions() {
+    for (const std::string& name : options_.pass_dims) {
+      take_name(name);
+      if (!used_.contains(dimension_named(name)))
+        signature_.blame(fmt::format("has '{}' in pass_dims, which is in no shape", name));
+      signature_.scalars.push_back({name, {}, dimension_named(name)});
+    }
+  }
+
+  // The indices have a row, or one element, for each row of the input.
+  void read_ties(const std::string& name, Parameter& output) const {
+    const auto input = std::ranges::find(signature_.inputs, name, &Parameter::name);
+    const std::string what = fmt::format("gives {} ties in '{}'", output.name, name);
+    if (input == signature_.inputs.end()) signature_.blame(what + ", which is no input");
+    const std::vector<AxisFormula>& axes = input->axes;
+    const bool fits = !axes.empty() && output.axes.size() <= axes.size() &&
+                      output.axes.size() + 1 >= axes.size() &&
+                      std::equal(axes.begin(), axes.end() - 1, output.axes.begin());
+    if (!fits || !output.dtype || ElementType(*output.dtype).is_float()) {
+      signature_.blame(fmt::format(
+          R"({}, so it must hold indices into the last axis of "{}", and its shape "{}" must )"
+          "start with the other axes",
+          what, input->shape_text(), output.shape_text()));
+    }
+    output.ties_in = static_cast<std::size_t>(input - signature_.inputs.begin());
   }
 
   void require_used_dimensions() const {

@@ -116,6 +116,15 @@ std::vector<TensorType> types_for(const std::vector<Parameter>& parameters, cons
   return types;
 }
 
+std::vector<Scalar> with_passed_sizes(std::vector<Scalar> scalars, const Signature& signature,
+                                      const Binding& binding) {
+  scalars.resize(signature.scalars.size());
+  for (std::size_t k = 0; k < scalars.size(); ++k) {
+    if (const auto dimension = signature.scalars[k].dimension) scalars[k] = binding[*dimension];
+  }
+  return scalars;
+}
+
 std::string binding_text(const Signature& signature, const Binding& binding,
                          std::string_view separator) {
   std::vector<std::string> pieces;

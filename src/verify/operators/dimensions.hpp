@@ -12,6 +12,11 @@ namespace exactops::verify {
 std::vector<TensorType> types_for(const std::vector<Parameter>& parameters, const Binding& binding,
                                   DType dtype);
 
+// The scalars, with those that stand for a dimension set to its size. They come last, and are added
+// if they are missing.
+std::vector<Scalar> with_passed_sizes(std::vector<Scalar> scalars, const Signature& signature,
+                                      const Binding& binding);
+
 // "M=7, N=1025"
 std::string binding_text(const Signature& signature, const Binding& binding,
                          std::string_view separator = ", ");

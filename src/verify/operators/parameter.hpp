@@ -34,6 +34,9 @@ struct Parameter {
   std::optional<DType> dtype{};
   std::optional<Interval> range{};
   std::optional<IndexValues> index{};
+  // For an output of indices: the input along whose last axis they point, if any of its equal
+  // elements may be picked.
+  std::optional<std::size_t> ties_in{};
 
   // As in "M 2*N".
   [[nodiscard]] std::string shape_text() const;
@@ -41,8 +44,9 @@ struct Parameter {
 
 struct ScalarParameter {
   std::string name;
-  // The values that a sweep tries.
+  // The values that a sweep tries. There are none if the scalar is the size of `dimension`.
   std::vector<Scalar> values;
+  std::optional<std::size_t> dimension{};
 };
 
 // As Python writes it: None, True, -100, 1e-06, or a string without its quotes.

@@ -28,7 +28,7 @@ std::string plain_name(std::string name, std::string_view fallback) {
 // A reference whose inputs are only names.
 void describe_plain_reference(Signature& signature, const ReferenceOptions& options) {
   if (!options.outputs.empty() || !options.scalars.empty() || !options.dims.empty() ||
-      options.prepare || options.unrounded_integers)
+      options.prepare || options.unrounded_integers || !options.pass_dims.empty())
     signature.blame("has outputs, scalars, dims or prepare, so its inputs need shapes");
   const std::size_t count = options.inputs.size();
   std::set<std::string> taken;

@@ -16,6 +16,10 @@ std::vector<std::string> Signature::input_names() const {
   return names;
 }
 
+bool Signature::is_overwritten(std::size_t input) const {
+  return std::ranges::count(outputs, std::optional(input), &Parameter::overwrites) != 0;
+}
+
 void Signature::blame(std::string_view what) const {
   refuse(ErrorCode::argument, "the reference {} {}", name, what);
 }

@@ -65,6 +65,8 @@ struct Signature : std::enable_shared_from_this<Signature> {
   [[nodiscard]] std::vector<std::string> input_names() const;
   // True if the operator leaves some of the output as it was.
   [[nodiscard]] bool keeps_output() const { return inputs.size() > kernel_inputs; }
+  // Whether some output is written in place of this input.
+  [[nodiscard]] bool is_overwritten(std::size_t input) const;
   // Tensors are numbered with the inputs first, and then the outputs.
   [[nodiscard]] std::size_t first_output() const { return inputs.size(); }
   [[nodiscard]] std::size_t tensor_count() const { return inputs.size() + outputs.size(); }

@@ -35,6 +35,7 @@ double ulp_at(const ElementType& type, Bits part) {
 
 double error_before_rounding(const ElementType& type, double centre, Bits actual) {
   const double value = type.number(actual);
+  if (std::isinf(centre) && std::isnan(value)) return std::numeric_limits<double>::max();
   if (!std::isfinite(centre) || std::isnan(value)) return infinity;
   // Only a zero of the other sign is a different value with no error.
   if (value == centre && value == 0) return 0;

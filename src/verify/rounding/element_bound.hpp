@@ -15,7 +15,8 @@ struct ElementBound {
 double ulp_at(const ElementType& type, Bits part);
 
 // The least error before the last rounding that turns `centre` into `actual`, where the correct
-// rounding gives another value. It is infinite if no rounding error could, as for a NaN.
+// rounding gives another value. It is infinite if no rounding error could, as for a NaN. A NaN in
+// place of an infinity has the largest finite error, which only an infinite radius accepts.
 double error_before_rounding(const ElementType& type, double centre, Bits actual);
 
 }  // namespace exactops::verify

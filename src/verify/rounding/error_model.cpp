@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace exactops::verify {
 namespace {
@@ -85,7 +86,9 @@ double ErrorModel::radius(std::size_t i) const {
   const Response& response = responses[i];
   const double step = precision_.step_error;
   const double centre = static_cast<const double*>(centres_->data())[i];
-  if (is_copy || !std::isfinite(centre)) return 0;
+  if (is_copy) return 0;
+  if (response.may_be_nan) return std::numeric_limits<double>::infinity();
+  if (!std::isfinite(centre)) return 0;
   // Integers only jump, and a kernel's may jump no further than the reference's have.
   if (is_whole_) return std::max(response.sensitivity * step, response.formula_error);
 

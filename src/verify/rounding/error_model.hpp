@@ -31,6 +31,8 @@ struct Response {
   bool has_long_sum = false;
   // The least move makes the result jump, as at a threshold or among equal maxima.
   bool is_at_tie = false;
+  // The result is infinite because a weight or a term is, and a NaN is as right.
+  bool may_be_nan = false;
 };
 
 class ErrorModel {

@@ -103,6 +103,13 @@ Moves::Tensors Moves::faded(std::size_t input) const {
   });
 }
 
+Moves::Tensors Moves::remasked(std::optional<std::size_t> input) const {
+  return changed([&](double value, std::uint64_t random, const Formula::Input& each) {
+    if (input && &each == &formula_.inputs[*input] && random % 16 == 0) return masked_value;
+    return value == masked_value ? 0 : value;
+  });
+}
+
 Moves::Tensors Moves::watermarked() const {
   return changed([](double, std::uint64_t random, const Formula::Input& input) {
     // The part of the range that is nearest to zero.

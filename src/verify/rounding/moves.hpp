@@ -2,10 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
+#include <optional>
 
 #include "verify/rounding/formula.hpp"
 
 namespace exactops::verify {
+
+inline constexpr double masked_value = -std::numeric_limits<double>::infinity();
 
 // Only floats change, and each stays within its input's range. What is random depends on `draw`
 // and on the element alone, so it is the same on every machine.
@@ -29,6 +33,8 @@ class Moves {
   [[nodiscard]] Tensors flipped(bool at_random) const;
   // One input's values become a thousand times smaller.
   [[nodiscard]] Tensors faded(std::size_t input) const;
+  // Each -inf becomes 0. Then, if an input is given, one of its values in 16 becomes -inf.
+  [[nodiscard]] Tensors remasked(std::optional<std::size_t> input) const;
   // Every value is replaced by an ordinary one for which has_watermark is true.
   [[nodiscard]] Tensors watermarked() const;
 

@@ -19,6 +19,9 @@ constexpr double largest_slope = 0x1p-28;
 constexpr double small_move = 0x1p-20;
 // A move that makes every rounding in float32 fall anew, and leaves the magnitudes as they are.
 constexpr double nearby_move = 0x1p-6;
+// A float16 step may hold an input divided by a constant, as x / 50 in a soft cap, and underflow
+// that much sooner than the input does. A larger one would blunt the test of rows of small values.
+constexpr double usual_divisor = 32;
 // With one input in 4 changed, a sum of more than short_sum terms stays the same once in 10^8, and
 // a result of two inputs changes in all of three such moves once in 12.
 constexpr std::uint64_t sparse_period = 4;
@@ -120,7 +123,8 @@ bool Prober::probe_further() {
                                        &Prober::try_float32_scaled,
                                        &Prober::try_move_of_a_long_sum,
                                        &Prober::try_move_and_its_opposite,
-                                       &Prober::try_moves_that_keep_ties};
+                                       &Prober::try_moves_that_keep_ties,
+                                       &Prober::find_infinite_terms};
   if (probes_made_ == schedule.size()) return false;
   (this->*schedule[probes_made_])(Moves(formula_, probes_made_));
   ++probes_made_;
@@ -162,8 +166,13 @@ void Prober::find_copies() {
 void Prober::try_tiny_move(const Moves& moves) {
   const auto note = [](Response& response, double centre, double value) {
     const double change = gap(value, centre);
-    if (change <= largest_slope * std::abs(centre))
+    if (change <= largest_slope * std::abs(centre)) {
       raise_to(response.sensitivity, change / tiny_move);
+    } else if (is_coarse(centre) && is_coarse(value)) {
+      // An index has jumped. Among three equal values, a move and its opposite could both miss
+      // that.
+      response.is_at_tie = true;
+    }
   };
   for_each_result(note, call(moves.scattered(tiny_move)));
 }
@@ -205,8 +214,8 @@ void Prober::find_ties(const Moves& moves, const Results& forth, const Results& 
   const auto note = [&](Response& response, double centre, double a, double b, double tiny_a,
                         double tiny_b) {
     const double tiny_change = std::max(gap(tiny_a, centre), gap(tiny_b, centre));
-    response.is_at_tie = tiny_change > largest_slope * std::abs(centre) &&
-                         is_jump(tiny_change, std::max(gap(a, centre), gap(b, centre)));
+    response.is_at_tie |= tiny_change > largest_slope * std::abs(centre) &&
+                          is_jump(tiny_change, std::max(gap(a, centre), gap(b, centre)));
     has_ties_ |= response.is_at_tie;
     knows_ties_ = true;
   };
@@ -217,8 +226,9 @@ void Prober::find_ties(const Moves& moves, const Results& forth, const Results& 
 // A move of a kernel's own size crosses the thresholds that its errors could cross. It is no excuse
 // at an exact tie, where >= for > would hide in the jump.
 void Prober::try_move_and_its_opposite(const Moves& moves) {
-  const Results forth = call(moves.scattered(move_size_, precision_.narrow_underflow));
-  const Results back = call(moves.scattered(-move_size_, precision_.narrow_underflow));
+  const double least = precision_.narrow_underflow * usual_divisor;
+  const Results forth = call(moves.scattered(move_size_, least));
+  const Results back = call(moves.scattered(-move_size_, least));
   if (!knows_ties_) find_ties(moves, forth, back);
   if (!knows_ties_) return;
   const auto note = [&](Response& response, double centre, double a, double b) {
@@ -343,6 +353,35 @@ void Prober::find_long_sums(const Moves& /*moves*/) {
   };
   for (std::uint64_t draw = 0; draw < sparse_moves; ++draw) {
     for_each_result(note, call(Moves(formula_, draw).sparse(sparse_period)));
+  }
+}
+
+// To a softmax, -inf is a mask: it changes results and leaves them finite, and no NaN may come of
+// it. As a weight or a term of a sum it only makes results infinite, where another order of the
+// steps gives inf - inf. An infinity that is merely carried from an input to the output must stay.
+void Prober::find_infinite_terms(const Moves& moves) {
+  std::vector<const Tensor*> masked;
+  bool is_mask = false;
+  for (std::size_t k = 0; k < formula_.inputs.size() && !formula_.is_elementwise; ++k) {
+    const Tensor& input = *formula_.inputs[k].values;
+    if (input.dtype() != DType::float64) continue;
+    if (std::ranges::count(input.elements<double>(), masked_value) == 0) continue;
+    masked.push_back(&input);
+    const Results without = call(moves.remasked(std::nullopt));
+    const auto note = [&](Response&, double, double a, double b) { is_mask |= gap(a, b) != 0; };
+    for_each_result(note, without, call(moves.remasked(k)));
+  }
+  for (std::size_t k = 0; k < models_.size() && !masked.empty() && !is_mask; ++k) {
+    const std::span<const double> centres = models_[k].centres();
+    for (std::size_t i = 0; i < centres.size(); ++i) {
+      const auto carries_it = [&](const Tensor* input) {
+        return input->shape() == formula_.outputs[k].values->shape() &&
+               input->element_count() == std::ssize(centres) &&
+               input->elements<double>()[i] == centres[i];
+      };
+      models_[k].responses[i].may_be_nan =
+          std::isinf(centres[i]) && std::ranges::none_of(masked, carries_it);
+    }
   }
 }
 

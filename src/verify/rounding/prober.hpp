@@ -41,6 +41,7 @@ class Prober {
   void try_random_signs(const Moves& moves);
   void try_faded_inputs(const Moves& moves);
   void find_long_sums(const Moves& moves);
+  void find_infinite_terms(const Moves& moves);
 
   [[nodiscard]] Results call(const Formula::Tensors& inputs, double scalar_factor = 1) const;
   void find_ties(const Moves& moves, const Results& forth, const Results& back);

@@ -49,6 +49,8 @@ std::optional<Formula> stretched_formula(const ReferenceCall& call) {
   int doublings = 0;
   for (std::size_t k = binding.size(); k-- > 0 && doublings < most_doublings;) {
     if (own[k] == 0) return std::nullopt;
+    const auto is_passed = [&](const ScalarParameter& each) { return each.dimension == k; };
+    if (std::ranges::any_of(signature.scalars, is_passed)) continue;
     if (own[k] > 2 || !signature.dimensions[k].allows(2 * own[k])) continue;
     binding[k] *= 2;
     if (shortfall_of(signature, binding).amount > 0) binding[k] = own[k];

@@ -69,15 +69,17 @@ void read_sizes(std::string_view piece, CaseSpec& spec) {
 }
 
 void read_scalars(std::string_view piece, CaseSpec& spec) {
-  for (const std::string_view text : read_assignments(piece, spec.signature->scalars)) {
-    const ScalarParameter& scalar = spec.signature->scalars[spec.scalars.size()];
-    const auto value = std::find_if(scalar.values.begin(), scalar.values.end(),
-                                    [&](const Scalar& each) { return scalar_id(each) == text; });
-    if (value == scalar.values.end()) {
-      refuse(ErrorCode::argument, "{} is '{}'; accepted are {}", scalar.name, text,
-             join(scalar.values, scalar_id));
+  const std::vector<ScalarParameter>& scalars = spec.signature->scalars;
+  const std::vector<std::string_view> texts = read_assignments(piece, scalars);
+  for (std::size_t k = 0; k < scalars.size(); ++k) {
+    const std::vector<Scalar> values =
+        scalars[k].dimension ? std::vector{spec.scalars[k]} : scalars[k].values;
+    const auto value = std::ranges::find(values, texts[k], scalar_id);
+    if (value == values.end()) {
+      refuse(ErrorCode::argument, "{} is '{}'; accepted are {}", scalars[k].name, texts[k],
+             join(values, scalar_id));
     }
-    spec.scalars.push_back(*value);
+    spec.scalars[k] = *value;
   }
 }
 

@@ -39,11 +39,8 @@ bool can_have_layout(const Signature& signature, std::size_t tensor, Layout layo
   if (signature.is_output(tensor)) return !is_for_inputs && !parameter.overwrites;
   if (tensor >= signature.kernel_inputs) return false;
   if (!is_for_inputs) return true;
-  const bool is_written =
-      std::any_of(signature.outputs.begin(), signature.outputs.end(),
-                  [&](const Parameter& each) { return each.overwrites == tensor; });
   const bool has_structure = signature.prepare || (parameter.index && parameter.index->is_unique);
-  return !is_written && (layout == Layout::fenced || !has_structure);
+  return !signature.is_overwritten(tensor) && (layout == Layout::fenced || !has_structure);
 }
 
 }  // namespace
@@ -77,6 +74,7 @@ TensorType CaseSpec::result_type() const {
 CaseSpec CaseSpec::bound_to(Binding sizes) const {
   CaseSpec bound = *this;
   bound.binding = std::move(sizes);
+  bound.scalars = with_passed_sizes(scalars, *signature, bound.binding);
   bound.shapes.clear();
   for (const TensorType& type : bound.input_types()) bound.shapes.push_back(type.shape);
   return bound;

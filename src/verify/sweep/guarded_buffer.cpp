@@ -83,6 +83,22 @@ GuardedBuffer::GuardedBuffer(KernelRunner& runner, const Plan& plan) : plan_(pla
     const auto position = static_cast<std::size_t>(range.begin);
     fill_guard(bytes().subspan(position, range.size()), plan.guard_number, position);
   }
+  if (plan.has_nan_guards) put_nans_in_guards();
+}
+
+// A stray load that is then multiplied by a mask of 0 shows only if it is a NaN. A maximum may skip
+// NaNs, so one element in 8 stays as it is.
+void GuardedBuffer::put_nans_in_guards() {
+  constexpr std::int64_t reach = 4096;
+  const ElementType type(plan_.type.dtype);
+  const std::int64_t last = count_of(plan_.type) - 1;
+  std::byte* const first = live_.get() + begin_;
+  for (std::int64_t i = 1; i <= reach; ++i) {
+    for (const std::int64_t at : {-i, last + i}) {
+      const Bits value = type.load(first, at);
+      if (value % 8 != 0) type.store(first, at, value | type.format.quiet_nan());
+    }
+  }
 }
 
 void GuardedBuffer::choose_watched_ranges() {

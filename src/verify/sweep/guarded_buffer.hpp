@@ -39,6 +39,8 @@ class GuardedBuffer {
     std::int64_t overrun = 0;
     // Selects the bytes of the guards. Buffers with different numbers get different bytes.
     std::size_t guard_number = 0;
+    // Most of the guards' elements near the tensor are NaN. It is contiguous, and of real floats.
+    bool has_nan_guards = false;
     // The elements are dense, and too many to copy. They are filled with fill_repeating.
     bool is_huge = false;
   };
@@ -75,6 +77,7 @@ class GuardedBuffer {
 
   void allocate(KernelRunner& runner);
   void choose_watched_ranges();
+  void put_nans_in_guards();
   void keep_original();
   // With `distinct`, an axis of stride 0 gets length 1, so that each element occurs once.
   [[nodiscard]] View view_in(std::span<std::byte> buffer, bool distinct = false) const;

@@ -40,7 +40,9 @@ CaseSpec with_rows(CaseSpec spec, RowKind kind, std::uint32_t variant) {
 CaseSpec plain_row_case(const SignaturePtr& signature, const std::vector<DType>& dtypes) {
   if (dtypes.empty()) refuse(ErrorCode::argument, "{} needs a dtype", signature->name);
   CaseSpec spec{.signature = signature, .dtypes = dtypes, .shapes = {}, .data = CaseData::rows};
-  for (const ScalarParameter& scalar : signature->scalars) spec.scalars.push_back(scalar.values[0]);
+  for (const ScalarParameter& scalar : signature->scalars) {
+    if (!scalar.dimension) spec.scalars.push_back(scalar.values[0]);
+  }
   return spec;
 }
 
@@ -49,6 +51,7 @@ void vary_scalars(CaseSpecs& cases) {
   for (std::size_t i = 0; i < cases.size(); ++i) {
     for (std::size_t k = 0; k < cases[i].scalars.size(); ++k) {
       const std::vector<Scalar>& values = cases[i].signature->scalars[k].values;
+      if (values.empty()) continue;
       const std::size_t start = Random(k, i / values.size()).below(values.size());
       cases[i].scalars[k] = values[(start + i) % values.size()];
     }
@@ -133,6 +136,21 @@ void lay_out(const CaseSpecs& originals, Layout layout, Effort effort, CaseSpecs
   }
 }
 
+// Given shapes leave open a dimension that is only in the outputs, as k is in a top-k.
+void vary_open_dimensions(CaseSpecs& cases) {
+  constexpr std::int64_t most_sizes = 8;
+  for (std::int64_t turn = 0; CaseSpec & spec : cases) {
+    for (std::size_t k = 0; k < spec.binding.size(); ++k) {
+      const NamedDimension& dimension = spec.signature->dimensions[k];
+      Binding sizes = spec.binding;
+      sizes[k] = dimension.size_at(turn % std::min(dimension.count(), most_sizes));
+      const std::optional<CaseSpec> other = spec.resized(sizes);
+      if (other && other->shapes == spec.shapes) spec = *other;
+    }
+    ++turn;
+  }
+}
+
 CaseSpecs cases_of_given_shapes(const CaseSpec& base, const SweepOptions& options,
                                 const Selection& selection, CaseSpecs& to_lay_out) {
   CaseSpecs cases;
@@ -142,6 +160,7 @@ CaseSpecs cases_of_given_shapes(const CaseSpec& base, const SweepOptions& option
     selection.domain.require_shapes(spec, shapes);
     CaseSpecs own = with_every_row_kind(spec, selection.effort);
     add_sentinels(own, {spec});
+    vary_open_dimensions(own);
     cases.insert(cases.end(), own.begin(), own.end());
     to_lay_out.push_back(spec);
   }

@@ -93,12 +93,18 @@ GuardedBuffer& Trial::add_buffer(KernelRunner& runner, const TensorType& type, s
                                    : std::max(count_of(types_[0]), count_of(type));
   const bool may_overrun = spec_.placement(tensor) || count_of(type) < longest;
   const bool has_other_guard = variation.has_other_input_guards && !is_output;
+  // An elementwise kernel has no reason to mask by multiplying. And arithmetic that strays into the
+  // guard of an input that is written in place could leave a NaN as it was.
+  const bool has_nan_guards = signature.takes_row_data() && spec_.layout == Layout::contiguous &&
+                              !is_output && !has_other_guard && is_real_float(type.dtype) &&
+                              !signature.is_overwritten(tensor);
   return buffers_.emplace_back(
       runner, GuardedBuffer::Plan{
                   .type = type,
                   .placement = placement_of(spec_, tensor, type, variation.has_large_offset),
                   .overrun = may_overrun ? longest : 0,
                   .guard_number = tensor + (has_other_guard ? signature.tensor_count() : 0),
+                  .has_nan_guards = has_nan_guards,
                   .is_huge = is_huge_});
 }
 
