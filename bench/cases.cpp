@@ -6,7 +6,7 @@
 
 #include "core/dtypes.hpp"
 #include "core/text.hpp"
-#include "verify/operators/signature.hpp"
+#include "verify/signature/signature.hpp"
 
 namespace exactops::bench {
 namespace {

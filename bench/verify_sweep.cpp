@@ -7,7 +7,7 @@
 #include <exactops/verify/sweep.hpp>
 
 #include "core/text.hpp"
-#include "verify/operators/signature.hpp"
+#include "verify/signature/signature.hpp"
 
 namespace exactops::bench {
 namespace {

@@ -41,7 +41,7 @@ class Record:
         ]
         if reason := getattr(report, "error", None):
             causes.append(reason)
-        # The JSON has null for an infinite margin, and also where the rule has no bounds.
+        # The JSON has null for an infinite margin, and also where the tolerance has no bounds.
         is_unbounded = report.margin is None and report.resolution is not None
         return cls(
             test=test.partition("[")[0] if is_one_case else test,

@@ -76,7 +76,7 @@ def check(
 ) -> Report:
     """Compares a kernel's output with the operator's, and names the cause of a difference.
 
-    `accept` is a rule such as "ulp:1", and `allow` lists causes that are forgiven. `prefill` is what
+    `accept` is a tolerance such as "ulp:1", and `allow` lists causes that are forgiven. `prefill` is what
     the output held before the kernel ran. A wrong value gives a failing report. A wrong dtype or
     shape raises `Error`.
 

@@ -39,7 +39,7 @@ def write_suite(
 ) -> list[str]:
     """Writes the sweep's contiguous cases, a directory each, and returns their ids.
 
-    `exactops check DIRECTORY` then compares a kernel's outputs with the stored goldens under the rule
+    `exactops check DIRECTORY` then compares a kernel's outputs with the stored goldens under the tolerance
     `accept`, and needs no Python. For `rounding`, each element's bound is stored.
 
     `guard` is the number of bytes after the tensor in each prefill, in which a write past the

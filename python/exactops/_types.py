@@ -20,7 +20,7 @@ Kernel: TypeAlias = Callable[..., object]
 Shape: TypeAlias = Sequence[SupportsIndex] | SupportsIndex | str
 Sections: TypeAlias = Iterable[SupportsIndex] | str
 Names: TypeAlias = Iterable[str] | str
-# A rule, or one for each of some outputs' names and dtypes. None is the operator's default.
+# A tolerance, or one for each of some outputs' names and dtypes. None is the operator's default.
 Accept: TypeAlias = str | Mapping[Any, str] | None
 Float64Rule: TypeAlias = Literal["ieee", "kernel"]
 Framework: TypeAlias = Literal["numpy", "torch"]

@@ -68,16 +68,17 @@ std::string to_accept(nb::handle value) {
   if (value.is_none()) return "";
   if (is_text(value)) return to_text(value, "accept");
   if (!nb::hasattr(value, "items")) {
-    refuse_value("accept", value, "it must be a rule, or a dict from outputs or dtypes to rules");
+    refuse_value("accept", value,
+                 "it must be a tolerance, or a dict from outputs or dtypes to tolerances");
   }
   std::vector<std::string> entries;
   for (const nb::handle item : call_python(value.attr("items"))) {
     const nb::object key = item[0];
-    const nb::object rule = item[1];
+    const nb::object tolerance = item[1];
     entries.push_back(fmt::format(
         "{}={}",
         is_text(key) ? to_text(key, "a key of accept") : std::string(name_of(to_dtype(key))),
-        to_text(rule, "a rule in accept")));
+        to_text(tolerance, "a tolerance in accept")));
   }
   return join(entries, std::identity(), ",");
 }

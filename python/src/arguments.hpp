@@ -24,7 +24,8 @@ std::int64_t to_integer(nb::handle value, std::string_view name);
 std::uint64_t to_seed(nb::handle value);
 std::string to_text(nb::handle value, std::string_view name);
 
-// None, a rule, or a dict from outputs' names and dtypes to rules, as the library spells it.
+// None, a tolerance, or a dict from outputs' names and dtypes to tolerances, as the library spells
+// it.
 std::string to_accept(nb::handle value);
 
 // A collection of names, or one string with commas between them.

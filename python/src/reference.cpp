@@ -13,7 +13,7 @@
 #include "arguments.hpp"
 #include "arrays.hpp"
 #include "gil.hpp"
-#include "verify/operators/reference_signature.hpp"
+#include "verify/signature/reference_signature.hpp"
 
 namespace exactops::python {
 namespace {

@@ -21,10 +21,10 @@
 #include "reference.hpp"
 #include "sweep_options.hpp"
 #include "verify/base/wipe.hpp"
+#include "verify/cases/case_list.hpp"
 #include "verify/entry_points.hpp"
 #include "verify/files/suite.hpp"
-#include "verify/sweep/case_list.hpp"
-#include "verify/sweep/poison.hpp"
+#include "verify/run/poison.hpp"
 #include "work.hpp"
 
 namespace exactops::python {

@@ -9,8 +9,8 @@
 #include "core/parse.hpp"
 #include "core/text.hpp"
 #include "gil.hpp"
-#include "verify/operators/signature.hpp"
-#include "verify/sweep/layout.hpp"
+#include "verify/cases/layout.hpp"
+#include "verify/signature/signature.hpp"
 
 namespace exactops::python {
 namespace {

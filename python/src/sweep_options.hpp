@@ -3,7 +3,7 @@
 #include <exactops/verify/sweep.hpp>
 
 #include "module.hpp"
-#include "verify/operators/signature.hpp"
+#include "verify/signature/signature.hpp"
 
 namespace exactops::python {
 

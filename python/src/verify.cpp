@@ -14,10 +14,10 @@
 #include "arguments.hpp"
 #include "arrays.hpp"
 #include "reference.hpp"
+#include "verify/cases/case_list.hpp"
+#include "verify/cases/case_tensors.hpp"
 #include "verify/entry_points.hpp"
 #include "verify/selftest.hpp"
-#include "verify/sweep/case_list.hpp"
-#include "verify/sweep/case_tensors.hpp"
 #include "work.hpp"
 
 namespace exactops::python {

@@ -70,10 +70,10 @@ def test_neighbours_are_one_ulp_apart(name):
     assert eo.compare(x[:1], x[-1:]).max_ulp == len(x) - 1
     for special in (np.nan, np.inf):
         other = np.float32([special]).astype(name)
-        for rule in ("ulp:1000", "close:1,1e9"):
+        for tolerance in ("ulp:1000", "close:1,1e9"):
             for finite in (x[-1:], np.zeros(1, name)):
-                assert not eo.compare(finite, other, accept=rule)
-                assert not eo.compare(other, finite, accept=rule)
+                assert not eo.compare(finite, other, accept=tolerance)
+                assert not eo.compare(other, finite, accept=tolerance)
 
 
 def test_hard_data_has_the_edges_and_ordinary_data_has_none(name):

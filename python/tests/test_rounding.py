@@ -1,4 +1,4 @@
-"""The rule `rounding` on elementwise references and on the library's operators."""
+"""`accept="rounding"` on elementwise references and on the library's operators."""
 
 import numpy as np
 import pytest

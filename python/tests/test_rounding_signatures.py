@@ -1,4 +1,4 @@
-"""The rule `rounding` on references with a signature, and what reports say of it."""
+"""`accept="rounding"` on references with a signature, and what reports say of it."""
 
 import json
 
@@ -226,7 +226,7 @@ def test_accept_may_give_each_output_or_dtype_its_rule():
     assert not passes({"float32": loose, "scales": "exact"})
     with pytest.raises(eo.Error, match="neither a dtype nor an output; the outputs are q, scales"):
         passes({"scale": loose})
-    with pytest.raises(eo.Error, match="unknown rule 'tight'"):
+    with pytest.raises(eo.Error, match="unknown tolerance 'tight'"):
         passes({"bfloat16": "tight"})
 
 

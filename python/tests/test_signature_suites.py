@@ -157,7 +157,7 @@ def test_the_stored_rule_is_the_default(tmp_path):
     case = one_case(tmp_path / "b", rounded_residual, accept="rounding:float16")
     assert check(case)[0] == 0
     status, text = check(case, "--accept", "rounding")
-    assert (status, "those of the rule 'rounding:float16'" in text) == (2, True)
+    assert (status, "those of the tolerance 'rounding:float16'" in text) == (2, True)
 
 
 @pytest.mark.parametrize("op", [np.reciprocal, "inv"])
@@ -186,7 +186,7 @@ def test_a_rule_for_the_sweeps_dtype_covers_an_output_of_another(tmp_path):
 def test_cases_of_two_rules_are_not_checked_under_one(tmp_path):
     for name, accept in [("a", "ulp:9999"), ("b", "exact")]:
         shutil.copytree(one_case(tmp_path / name, accept=accept), tmp_path / "both" / name)
-    assert "choose one rule with --accept" in check(tmp_path / "both")[1]
+    assert "choose one tolerance with --accept" in check(tmp_path / "both")[1]
 
 
 def scatter(cache, rows, slots):

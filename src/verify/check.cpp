@@ -2,8 +2,8 @@
 #include "core/validate.hpp"
 #include "verify/compare/given_tensors.hpp"
 #include "verify/entry_points.hpp"
-#include "verify/operators/golden_faults.hpp"
 #include "verify/report/case_report.hpp"
+#include "verify/signature/golden_faults.hpp"
 
 namespace exactops::verify {
 

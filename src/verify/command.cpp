@@ -5,6 +5,7 @@
 #include "io/output_file.hpp"
 #include "io/paths.hpp"
 #include "verify/base/wording.hpp"
+#include "verify/cases/case_tensors.hpp"
 #include "verify/compare/accept_option.hpp"
 #include "verify/entry_points.hpp"
 #include "verify/files/case_directory.hpp"
@@ -13,7 +14,6 @@
 #include "verify/files/output_files.hpp"
 #include "verify/files/suite.hpp"
 #include "verify/files/tensor_text.hpp"
-#include "verify/sweep/case_tensors.hpp"
 
 namespace exactops::verify::command {
 namespace {
@@ -143,7 +143,7 @@ Verdict check(const FileCall& call, const CheckRequest& request) {
   parse_allowed(request.options.allow);
   const CheckOptions& options = request.options;
   OpenCall open(call, request.actual);
-  validate_rules(options.accept, open.result.dtype, true);
+  validate_accept(options.accept, open.result.dtype, true);
   const std::filesystem::path actual = io::path_of(request.actual);
   for (const std::string& input : call.inputs) {
     require_other_tensor(actual, io::path_of(input), "the input " + input);
@@ -176,7 +176,7 @@ Verdict compare(const std::string& expected, bool round_expected, const CheckReq
     rounded_to = type.dtype =
         io::InputFile(actual, io::OpenOptions{.may_be_padded = true}).type().dtype;
   }
-  validate_rules(options.accept, type.dtype, false);
+  validate_accept(options.accept, type.dtype, false);
   require_other_tensor(actual, io::path_of(expected), "the expected tensor " + expected);
   OutputFiles files;
   files.add(actual, std::nullopt, type, options.progress);

@@ -5,9 +5,9 @@
 #include <exactops/verify/generate.hpp>
 #include <exactops/verify/sweep.hpp>
 
-#include "verify/operators/signature.hpp"
 #include "verify/report/spelling.hpp"
-#include "verify/sweep/kernel_runner.hpp"
+#include "verify/run/kernel_runner.hpp"
+#include "verify/signature/signature.hpp"
 
 namespace exactops::verify {
 

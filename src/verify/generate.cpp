@@ -1,8 +1,8 @@
+#include "verify/cases/case_tensors.hpp"
+#include "verify/cases/row_cases.hpp"
 #include "verify/entry_points.hpp"
 #include "verify/generate/fill.hpp"
-#include "verify/operators/blind_spots.hpp"
-#include "verify/sweep/case_tensors.hpp"
-#include "verify/sweep/row_cases.hpp"
+#include "verify/signature/blind_spots.hpp"
 
 namespace exactops::verify {
 

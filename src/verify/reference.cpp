@@ -1,7 +1,7 @@
 #include <exactops/verify/reference.hpp>
 
 #include "verify/entry_points.hpp"
-#include "verify/operators/reference_signature.hpp"
+#include "verify/signature/reference_signature.hpp"
 
 namespace exactops::verify {
 

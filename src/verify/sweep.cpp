@@ -3,16 +3,16 @@
 #include <cstdio>
 
 #include "core/progress.hpp"
+#include "verify/cases/case_list.hpp"
+#include "verify/cases/option_notes.hpp"
+#include "verify/cases/row_cases.hpp"
+#include "verify/cases/shrink.hpp"
 #include "verify/compare/accept_option.hpp"
 #include "verify/entry_points.hpp"
 #include "verify/observe/case_loop.hpp"
-#include "verify/operators/golden_faults.hpp"
 #include "verify/report/sweep_report.hpp"
-#include "verify/sweep/case_list.hpp"
-#include "verify/sweep/crash_notice.hpp"
-#include "verify/sweep/option_notes.hpp"
-#include "verify/sweep/row_cases.hpp"
-#include "verify/sweep/shrink.hpp"
+#include "verify/run/crash_notice.hpp"
+#include "verify/signature/golden_faults.hpp"
 
 namespace exactops::verify {
 namespace {

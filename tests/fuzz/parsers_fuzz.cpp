@@ -10,11 +10,11 @@
 
 #include "io/formats.hpp"
 #include "io/input_file.hpp"
+#include "verify/cases/case_spec.hpp"
 #include "verify/compare/tolerance.hpp"
 #include "verify/files/case_json.hpp"
-#include "verify/operators/dimensions.hpp"
-#include "verify/operators/reference_signature.hpp"
-#include "verify/sweep/case_spec.hpp"
+#include "verify/signature/dimensions.hpp"
+#include "verify/signature/reference_signature.hpp"
 
 namespace exactops {
 namespace {

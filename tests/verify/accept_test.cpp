@@ -1,4 +1,4 @@
-// Each rule of --accept, on both sides of its limits.
+// Each value of --accept, on both sides of its limits.
 #include <algorithm>
 #include <string>
 
@@ -27,21 +27,21 @@ constexpr std::uint64_t nan = 0x7FC00000;
 
 std::uint64_t bits(float value) { return std::bit_cast<std::uint32_t>(value); }
 
-verify::Report compared(const std::string& rule, DType dtype, const Parts& expected,
+verify::Report compared(const std::string& tolerance, DType dtype, const Parts& expected,
                         const Parts& actual) {
-  return verify::compare(make(dtype, expected), make(dtype, actual), {rule});
+  return verify::compare(make(dtype, expected), make(dtype, actual), {tolerance});
 }
 
-bool passes(const std::string& rule, DType dtype, const Parts& expected, const Parts& actual) {
-  return is_accepted(compared(rule, dtype, expected, actual));
+bool passes(const std::string& tolerance, DType dtype, const Parts& expected, const Parts& actual) {
+  return is_accepted(compared(tolerance, dtype, expected, actual));
 }
 
 // Each input is one element.
-bool passes(const std::string& rule, Operator op, DType dtype, const Parts& inputs,
+bool passes(const std::string& tolerance, Operator op, DType dtype, const Parts& inputs,
             std::uint64_t actual) {
   std::vector<Tensor> tensors;
   for (const std::uint64_t input : inputs) tensors.push_back(make(dtype, {input}));
-  return is_accepted(verify::check({op}, views_of(tensors), make(dtype, {actual}), {rule}));
+  return is_accepted(verify::check({op}, views_of(tensors), make(dtype, {actual}), {tolerance}));
 }
 
 // `count` copies of `rest`, of which the first `changed` are `first` instead.
@@ -74,9 +74,9 @@ TEST(Accept, BitsTellsNansApart) {
 
 TEST(Accept, TheGatherKeepsNanBits) {
   const Tensor x = make(f32, {3, 1, 1}, {0x7F800001, 0, 0});
-  const auto gathers = [&](const char* rule, std::uint64_t actual) {
-    return is_accepted(
-        verify::check({Operator::interleaved_mrope}, {x}, make(f32, {1, 1}, {actual}), {rule}));
+  const auto gathers = [&](const char* tolerance, std::uint64_t actual) {
+    return is_accepted(verify::check({Operator::interleaved_mrope}, {x},
+                                     make(f32, {1, 1}, {actual}), {tolerance}));
   };
   EXPECT_TRUE(gathers("exact", 0x7F800001));
   EXPECT_FALSE(gathers("exact", 0x7FC00001));
@@ -109,26 +109,27 @@ TEST(Accept, MismatchesAndMaxUlpIgnoreTheVerdict) {
 }
 
 TEST(Accept, NonFiniteValuesPassOnlyAgainstTheSame) {
-  for (const char* rule : {"ulp:9999999999", "close:1e300,1e300", "cann-relative", "cann-mixed"}) {
-    SCOPED_TRACE(rule);
-    EXPECT_TRUE(passes(rule, f32, {nan, infinity, one}, {sign | nan | 1, infinity, one + 1}));
+  for (const char* tolerance :
+       {"ulp:9999999999", "close:1e300,1e300", "cann-relative", "cann-mixed"}) {
+    SCOPED_TRACE(tolerance);
+    EXPECT_TRUE(passes(tolerance, f32, {nan, infinity, one}, {sign | nan | 1, infinity, one + 1}));
     const std::vector<Parts> pairs{
         {infinity, sign | infinity}, {infinity, largest}, {infinity, nan}, {nan, one}};
     for (const Parts& pair : pairs) {
       // One in 1,000 is within the share that cann-mixed lets off.
       const Parts first = mostly(1000, one, 1, pair[0]);
       const Parts second = mostly(1000, one, 1, pair[1]);
-      EXPECT_FALSE(passes(rule, f32, first, second));
-      EXPECT_FALSE(passes(rule, f32, second, first));
+      EXPECT_FALSE(passes(tolerance, f32, first, second));
+      EXPECT_FALSE(passes(tolerance, f32, second, first));
     }
   }
 }
 
 TEST(Accept, IntegersAreAlwaysExact) {
-  for (const char* rule : {"ulp:5", "close:1,5", "cann-relative", "cann-mixed"}) {
+  for (const char* tolerance : {"ulp:5", "close:1,5", "cann-relative", "cann-mixed"}) {
     for (const DType dtype : {DType::boolean, DType::uint8, DType::int64}) {
-      EXPECT_TRUE(passes(rule, dtype, {1}, {1})) << rule;
-      EXPECT_FALSE(passes(rule, dtype, mostly(1000, 1), mostly(1000, 1, 1, 2))) << rule;
+      EXPECT_TRUE(passes(tolerance, dtype, {1}, {1})) << tolerance;
+      EXPECT_FALSE(passes(tolerance, dtype, mostly(1000, 1), mostly(1000, 1, 1, 2))) << tolerance;
     }
   }
   EXPECT_TRUE(passes("ascend950", Operator::inv, DType::int32, {1}, 1));
@@ -197,10 +198,10 @@ TEST(Accept, Ascend950MayFlushAroundTheDivide) {
 }
 
 TEST(Accept, OperatorsWithoutADivideMustBeExact) {
-  for (const char* rule : {"ascend950", "divide-ulp:4"}) {
-    EXPECT_TRUE(passes(rule, Operator::mul, f32, {one, 4}, 4));
-    EXPECT_FALSE(passes(rule, Operator::mul, f32, {one, 4}, 5));
-    EXPECT_FALSE(passes(rule, Operator::mul, f32, {one, 4}, 0));
+  for (const char* tolerance : {"ascend950", "divide-ulp:4"}) {
+    EXPECT_TRUE(passes(tolerance, Operator::mul, f32, {one, 4}, 4));
+    EXPECT_FALSE(passes(tolerance, Operator::mul, f32, {one, 4}, 5));
+    EXPECT_FALSE(passes(tolerance, Operator::mul, f32, {one, 4}, 0));
   }
 }
 
@@ -256,47 +257,51 @@ TEST(Accept, CannMixedLimitsTheLargestError) {
 }
 
 TEST(Accept, CannHasNoFiguresForOtherFloats) {
-  for (const char* rule : {"cann-relative", "cann-mixed"}) {
+  for (const char* tolerance : {"cann-relative", "cann-mixed"}) {
     for (const DType dtype : {DType::float64, DType::complex32, DType::complex64}) {
       expect_refusal(
           [&] {
-            passes(rule, dtype, {0, 0}, {0, 0});
+            passes(tolerance, dtype, {0, 0}, {0, 0});
           },
-          {rule, "no figures", std::string(name_of(dtype))});
+          {tolerance, "no figures", std::string(name_of(dtype))});
     }
   }
 }
 
 TEST(Accept, AnEmptyOutputIsNoPass) {
-  for (const char* rule : {"exact", "bits", "ulp:0", "close:0,0", "cann-relative", "cann-mixed"}) {
-    const verify::Report report = compared(rule, f32, Parts{}, Parts{});
-    EXPECT_FALSE(report.passed) << rule;
+  for (const char* tolerance :
+       {"exact", "bits", "ulp:0", "close:0,0", "cann-relative", "cann-mixed"}) {
+    const verify::Report report = compared(tolerance, f32, Parts{}, Parts{});
+    EXPECT_FALSE(report.passed) << tolerance;
     expect_says(report.text, {"the output is empty"});
   }
 }
 
 TEST(Accept, ReadsRulesAsTyped) {
-  for (const char* rule : {"ULP:1", " ulp: 1 ", "close:1E-3, +1e-5", "close:.5,0", "CANN_mixed"}) {
-    EXPECT_TRUE(passes(rule, f32, {one}, {one + 1})) << rule;
+  for (const char* tolerance :
+       {"ULP:1", " ulp: 1 ", "close:1E-3, +1e-5", "close:.5,0", "CANN_mixed"}) {
+    EXPECT_TRUE(passes(tolerance, f32, {one}, {one + 1})) << tolerance;
   }
-  for (const char* rule : {"loose", "ulp", "ulp:", "ulp:-1", "ulp:1.5", "ulp:99999999999999999999",
-                           "exact:1", "close:1", "close:1,2,3", "close:nan,0", "close:0,inf",
-                           "close:-1,0", "close:0,001,0,01", "divide-ulp:1", "ascend950"}) {
-    expect_refusal([&] { passes(rule, f32, {one}, {one}); }, {std::string("'") + rule + "'"});
+  for (const char* tolerance :
+       {"loose", "ulp", "ulp:", "ulp:-1", "ulp:1.5", "ulp:99999999999999999999", "exact:1",
+        "close:1", "close:1,2,3", "close:nan,0", "close:0,inf", "close:-1,0", "close:0,001,0,01",
+        "divide-ulp:1", "ascend950"}) {
+    expect_refusal([&] { passes(tolerance, f32, {one}, {one}); },
+                   {std::string("'") + tolerance + "'"});
   }
 }
 
 TEST(Accept, IsNoPassIfZerosWouldPass) {
   const Parts tiny{bits(1e-6F), bits(-1e-6F)};
-  for (const char* rule : {"close:0,1e-5", "cann-mixed", "ulp:2000000000"}) {
-    const verify::Report report = compared(rule, f32, tiny, tiny);
-    EXPECT_FALSE(report.passed) << rule;
+  for (const char* tolerance : {"close:0,1e-5", "cann-mixed", "ulp:2000000000"}) {
+    const verify::Report report = compared(tolerance, f32, tiny, tiny);
+    EXPECT_FALSE(report.passed) << tolerance;
     expect_says(report.text, {"proves nothing", "only zeros"});
   }
   EXPECT_FALSE(compared("exact", f32, {0}, {0}).passed);
   EXPECT_FALSE(compared("exact", f32, {nan}, {nan}).passed);
-  for (const char* rule : {"exact", "close:0,1e-7", "cann-relative"}) {
-    EXPECT_TRUE(compared(rule, f32, tiny, tiny).passed) << rule;
+  for (const char* tolerance : {"exact", "close:0,1e-7", "cann-relative"}) {
+    EXPECT_TRUE(compared(tolerance, f32, tiny, tiny).passed) << tolerance;
   }
   Parts late(60000);
   late.back() = one;

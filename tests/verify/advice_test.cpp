@@ -1,4 +1,4 @@
-// A report offers a wider rule, or narrower data, only where that hides no bug.
+// A report offers a wider tolerance, or narrower data, only where that hides no bug.
 #include <algorithm>
 #include <cmath>
 #include <functional>

@@ -11,11 +11,11 @@
 
 #include "mutants/kernels.hpp"
 #include "support/refusal.hpp"
-#include "verify/operators/reference_signature.hpp"
-#include "verify/sweep/case_data.hpp"
-#include "verify/sweep/case_list.hpp"
-#include "verify/sweep/option_notes.hpp"
-#include "verify/sweep/shrink.hpp"
+#include "verify/cases/case_data.hpp"
+#include "verify/cases/case_list.hpp"
+#include "verify/cases/option_notes.hpp"
+#include "verify/cases/shrink.hpp"
+#include "verify/signature/reference_signature.hpp"
 #include "wording.hpp"
 
 namespace exactops::testing {

@@ -223,10 +223,10 @@ TEST(Allow, AddsToEveryRule) {
   // The flushed input turns a finite reciprocal into infinity.
   const Tensor x = make(DType::float32, {0x00400000});
   const Tensor actual = make(DType::float32, {0x7F800000});
-  for (const char* rule :
+  for (const char* tolerance :
        {"exact", "bits", "ulp:1", "divide-ulp:1", "close:0.1,0", "cann-relative", "cann-mixed"}) {
-    EXPECT_FALSE(check(inv, {x}, actual, {rule}).passed) << rule;
-    EXPECT_TRUE(check(inv, {x}, actual, {rule, {"flush-subnormals"}}).passed) << rule;
+    EXPECT_FALSE(check(inv, {x}, actual, {tolerance}).passed) << tolerance;
+    EXPECT_TRUE(check(inv, {x}, actual, {tolerance, {"flush-subnormals"}}).passed) << tolerance;
   }
 }
 

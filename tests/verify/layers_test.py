@@ -11,8 +11,8 @@ SOUND_TREE = {
     "src/core/text.hpp": "",
     "src/verify/base/element.hpp": '#include "core/text.hpp"',
     "src/verify/operators/model.hpp": "bool is_eye(Operator op = Operator::eye);",
-    "src/verify/sweep/trial.hpp": '#include "verify/base/element.hpp"  // not Operator::mul',
-    "src/verify/command.hpp": '#include "verify/sweep/trial.hpp"',
+    "src/verify/run/trial.hpp": '#include "verify/base/element.hpp"  // not Operator::mul',
+    "src/verify/command.hpp": '#include "verify/run/trial.hpp"',
     "tools/cli/arguments.hpp": '#include "verify/command.hpp"',
     "tools/cli/gen.cpp": '#include <vector>\n#include "arguments.hpp"',
 }
@@ -34,10 +34,10 @@ class Layers(unittest.TestCase):
 
     def test_each_fault_is_named(self):
         for name, text, phrase in (
-            ("src/verify/base/x.cpp", '#include "verify/sweep/trial.hpp"', "comes after"),
-            ("src/verify/base/x.cpp", '#include "../sweep/trial.hpp"', "comes after"),
+            ("src/verify/base/x.cpp", '#include "verify/run/trial.hpp"', "comes after"),
+            ("src/verify/base/x.cpp", '#include "../run/trial.hpp"', "comes after"),
             ("src/verify/files/x.cpp", "#include <verify/command.hpp>", "comes after"),
-            ("src/verify/sweep/x.cpp", "if (op == Operator::mul) {}", "Operator::mul"),
+            ("src/verify/cases/x.cpp", "if (op == Operator::mul) {}", "Operator::mul"),
             ("src/verify/check.cpp", "return is_eye(op);", "is_eye"),
             ("src/verify/misc/x.cpp", "", "no place"),
             ("src/core/x.cpp", '#include "verify/base/element.hpp"', "only src/verify"),

@@ -5,7 +5,7 @@
 
 #include <gtest/gtest.h>
 
-#include "verify/operators/answers.hpp"
+#include "verify/signature/answers.hpp"
 
 namespace exactops::verify {
 namespace {

@@ -14,8 +14,8 @@
 #include "sound_kernel.hpp"
 #include "support/refusal.hpp"
 #include "support/tensors.hpp"
+#include "verify/cases/case_spec.hpp"
 #include "verify/operators/operations.hpp"
-#include "verify/sweep/case_spec.hpp"
 #include "wording.hpp"
 
 namespace exactops::testing {
@@ -130,13 +130,13 @@ TEST(Sweep, GivesAScalarEveryEdge) {
 }
 
 TEST(Sweep, NoRuleForgivesAnUnwrittenElement) {
-  for (const char* rule : {"exact", "ulp:18446744073709551615", "close:1e300,1e300", "ascend950",
-                           "cann-relative", "cann-mixed"}) {
+  for (const char* tolerance : {"exact", "ulp:18446744073709551615", "close:1e300,1e300",
+                                "ascend950", "cann-relative", "cann-mixed"}) {
     const SweepReport report = sweep({Operator::inv}, kernel_with({{"skips-the-last-element"}}),
                                      {.shapes = {{{1}}, {{1000}}},
-                                      .accept = rule,
+                                      .accept = tolerance,
                                       .allow = {"flush-subnormals", "saturating-cast"}});
-    EXPECT_EQ(std::ssize(report.failures), report.cases) << rule;
+    EXPECT_EQ(std::ssize(report.failures), report.cases) << tolerance;
   }
 }
 

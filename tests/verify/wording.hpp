@@ -32,8 +32,8 @@ inline void expect_silent_on(const std::string& text, const std::vector<std::str
   }
 }
 
-// Whether the rule accepts the output. A check on a few chosen values often could not have failed,
-// and is then no pass for that reason alone.
+// Whether the tolerance accepts the output. A check on a few chosen values often could not have
+// failed, and is then no pass for that reason alone.
 inline bool is_accepted(const verify::Report& report) {
   return report.passed || report.text.find("the data proves nothing") != std::string::npos;
 }

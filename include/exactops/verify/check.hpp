@@ -29,8 +29,8 @@ struct CompareOptions {
 };
 
 struct CheckOptions {
-  // As the command's --accept and --allow. By default the rule is `rounding` for a reference with a
-  // signature, and otherwise `exact`.
+  // As the command's --accept and --allow. By default the tolerance is `rounding` for a reference
+  // with a signature, and otherwise `exact`.
   std::string accept{};
   std::vector<std::string> allow{};
   Options options{};
@@ -49,13 +49,13 @@ struct Mismatch {
   std::vector<std::uint64_t> inputs;
   std::uint64_t expected = 0;
   std::uint64_t actual = 0;
-  // Under the rule `rounding`: the reference's result, and how far from it a kernel may be before
+  // Under `rounding`: the reference's result, and how far from it a kernel may be before
   // it rounds. For a complex number they are those of the part with the larger error.
   std::optional<double> unrounded{};
   std::optional<double> bound{};
 };
 
-// The mismatches that the rule does not accept.
+// The mismatches that the tolerance does not accept.
 struct Rejected {
   std::int64_t count = 0;
   std::optional<Mismatch> first;
@@ -81,7 +81,7 @@ struct Report {
   std::optional<Mismatch> first{};
   std::optional<Mismatch> worst{};
   Rejected rejected{};
-  // Under the rule `rounding`, over all outputs: the largest error as a share of its bound, the
+  // Under `rounding`, over all outputs: the largest error as a share of its bound, the
   // median bound in ULP, and the elements whose bound accepts nearly anything.
   std::optional<double> margin{};
   std::optional<double> resolution{};

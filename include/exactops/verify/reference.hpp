@@ -105,7 +105,7 @@ struct ReferenceOptions {
   std::variant<int, DType> result_dtype = 0;
   // The result's shape, if the operator is not elementwise. By default it is the first input's.
   std::function<Shape(const std::vector<Shape>& inputs)> result_shape{};
-  // Whether the function also works when its real floats, `out` too, are all float32. The rule
+  // Whether the function also works when its real floats, `out` too, are all float32.
   // `rounding` then allows for what the formula loses in float32 (docs/rounding.md).
   bool takes_float32 = false;
   // With a signature: whether integer outputs reach the function as float64, to be rounded by us.

@@ -54,7 +54,7 @@ class Kernel:
     def name(self) -> str:
         return self.function.__name__
 
-    def rule(self, dtype: str) -> str:
+    def accept(self, dtype: str) -> str:
         steps = dtype if self.steps == "dtype" else self.steps
         return "rounding" if steps in (None, "float32") else f"rounding:{steps}"
 

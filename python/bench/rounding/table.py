@@ -1,4 +1,4 @@
-"""Scores the rule `rounding` on honest and faulty kernels, beside `torch.testing.assert_close`.
+"""Scores `accept="rounding"` on honest and faulty kernels, beside `torch.testing.assert_close`.
 
 Usage: table.py [--seed N]... [--only REGEX] [--dtype NAME]... [--reports]
 
@@ -52,7 +52,7 @@ def sweep(
         dims=operator.dims,
         prepare=operator.prepare,
     )
-    accept = kernel.rule(dtype)
+    accept = kernel.accept(dtype)
     report = eo.sweep(
         reference,
         launch,

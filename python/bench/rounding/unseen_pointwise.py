@@ -1,4 +1,4 @@
-"""Pointwise kernels, written by a model that had not seen the rule."""
+"""Pointwise kernels, written by a model that had not seen how the bound is made."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""Kernels that reduce or scan, written by a model that had not seen the rule."""
+"""Kernels that reduce or scan, written by a model that had not seen how the bound is made."""
 
 import math
 

@@ -42,7 +42,8 @@ Evidence try_other_order(const Cause& cause, KernelCaller& caller, const Observa
     const std::optional<CaseSpec> own = sizes.scaled(failed.spec, factor);
     const std::optional<CaseSpec> earlier = sizes.scaled(planner->spec, factor);
     if (!own || !earlier) return Evidence::unknown();
-    // The order is 0, 1, 1, 0, 1, 0, 0, which no rule on the factor's low bits follows.
+    // The order is 0, 1, 1, 0, 1, 0, 0, so a bug that depends on the factor's low bits cannot mimic
+    // it.
     const bool follows_planner = std::popcount(static_cast<unsigned>(round)) % 2 == 1;
     if (follows_planner && caller.fails_again(*earlier) != false) return Evidence::unknown();
     const std::optional<bool> has_failed = caller.fails_again(*own);

@@ -1,5 +1,5 @@
 // out-of-bounds-read: a result depends on bytes that are no element of an input. A fence shows such
-// a read without an experiment, even if its value is thrown away (sweep/guarded_buffer.cpp).
+// a read without an experiment, even if its value is thrown away (run/guarded_buffer.cpp).
 #include "verify/base/wording.hpp"
 #include "verify/causes/causes.hpp"
 

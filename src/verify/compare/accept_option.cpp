@@ -5,14 +5,14 @@
 
 #include "core/parse.hpp"
 #include "core/text.hpp"
-#include "verify/operators/golden.hpp"
+#include "verify/signature/golden.hpp"
 
 namespace exactops::verify {
 namespace {
 
 struct AcceptEntry {
   std::string_view key;
-  std::string rule;
+  std::string tolerance;
 };
 
 std::vector<AcceptEntry> entries_of(std::string_view accept) {
@@ -22,11 +22,11 @@ std::vector<AcceptEntry> entries_of(std::string_view accept) {
     const std::size_t equals = piece.find('=');
     if (equals != std::string_view::npos) {
       entries.push_back({trim(piece.substr(0, equals)), std::string(piece.substr(equals + 1))});
-    } else if (entries.empty() || find_rule_kind(piece)) {
+    } else if (entries.empty() || find_tolerance_kind(piece)) {
       entries.push_back({"", std::string(piece)});
     } else {
       // The second number of close:RTOL,ATOL.
-      entries.back().rule += fmt::format(",{}", piece);
+      entries.back().tolerance += fmt::format(",{}", piece);
     }
   }
   return entries;
@@ -39,30 +39,31 @@ std::string canonical_key(std::string_view key, const Signature& signature) {
     return std::string(key);
   if (const std::optional<DType> dtype = find_dtype(key)) return std::string(name_of(*dtype));
   refuse(ErrorCode::argument,
-         "accept gives a rule for '{}', which is neither a dtype nor an output; the outputs are {}",
+         "accept gives a tolerance for '{}', which is neither a dtype nor an output; the outputs "
+         "are {}",
          key, join(signature.outputs, [](const Parameter& output) { return output.name; }));
 }
 
-std::string rule_for(std::string_view accept, const Signature& signature,
-                     const std::vector<std::string>& keys, std::string_view fallback) {
-  std::string rule(fallback);
+std::string entry_for(std::string_view accept, const Signature& signature,
+                      const std::vector<std::string>& keys, std::string_view fallback) {
+  std::string tolerance(fallback);
   auto best = keys.end();
   std::vector<std::string> seen;
   for (const AcceptEntry& entry : entries_of(accept)) {
     const std::string key = canonical_key(entry.key, signature);
     if (std::count(seen.begin(), seen.end(), key) != 0) {
-      refuse(ErrorCode::argument, "accept is '{}', which gives {} two rules", accept,
+      refuse(ErrorCode::argument, "accept is '{}', which gives {} two tolerances", accept,
              key.empty() ? "the same outputs" : key);
     }
     seen.push_back(key);
-    // Every rule has figures for float32, so this refuses only what is wrong for any output.
-    parse_tolerance(entry.rule, DType::float32, signature.has_operator);
+    // Every tolerance has figures for float32, so this refuses only what is wrong for any output.
+    parse_tolerance(entry.tolerance, DType::float32, signature.has_operator);
     const auto rank = std::find(keys.begin(), best, key);
     if (rank == best) continue;
     best = rank;
-    rule = entry.rule;
+    tolerance = entry.tolerance;
   }
-  return rule;
+  return tolerance;
 }
 
 Tolerance tolerance_with_default(std::string_view accept, const Signature& signature,
@@ -71,27 +72,28 @@ Tolerance tolerance_with_default(std::string_view accept, const Signature& signa
   std::vector<std::string> keys{signature.outputs[output].name, std::string(name_of(dtype))};
   if (const auto working = working_dtype(signature, inputs)) keys.emplace_back(name_of(*working));
   keys.emplace_back();
-  Tolerance rule =
-      parse_tolerance(rule_for(accept, signature, keys, fallback), dtype, signature.has_operator);
-  if (signature.is_reference &&
-      (rule.kind == Tolerance::Kind::divide_ulp || rule.kind == Tolerance::Kind::ascend950)) {
+  Tolerance tolerance =
+      parse_tolerance(entry_for(accept, signature, keys, fallback), dtype, signature.has_operator);
+  if (signature.is_reference && (tolerance.kind == Tolerance::Kind::divide_ulp ||
+                                 tolerance.kind == Tolerance::Kind::ascend950)) {
+    refuse(ErrorCode::argument,
+           "the tolerance '{}' needs the operator's steps, which the reference {} does not show; "
+           "use ulp:N",
+           tolerance.text, signature.name);
+  }
+  if (tolerance.kind == Tolerance::Kind::rounding && signature.function && !signature.widens) {
     refuse(
         ErrorCode::argument,
-        "the rule '{}' needs the operator's steps, which the reference {} does not show; use ulp:N",
-        rule.text, signature.name);
+        "the tolerance '{}' calls the reference {} in float64, and it is declared not to widen its "
+        "inputs; let it widen them, or use another tolerance",
+        tolerance.text, signature.name);
   }
-  if (rule.kind == Tolerance::Kind::rounding && signature.function && !signature.widens) {
-    refuse(ErrorCode::argument,
-           "the rule '{}' calls the reference {} in float64, and it is declared not to widen its "
-           "inputs; let it widen them, or use another rule",
-           rule.text, signature.name);
-  }
-  return rule;
+  return tolerance;
 }
 
 }  // namespace
 
-std::string_view default_rule(const Signature& signature) {
+std::string_view default_tolerance(const Signature& signature) {
   return signature.has_dimensions && signature.widens ? "rounding" : "exact";
 }
 
@@ -105,7 +107,8 @@ std::optional<DType> working_dtype(const Signature& signature, const std::vector
 
 Tolerance tolerance_for(std::string_view accept, const Signature& signature, std::size_t output,
                         DType dtype, const std::vector<DType>& inputs) {
-  return tolerance_with_default(accept, signature, output, dtype, inputs, default_rule(signature));
+  return tolerance_with_default(accept, signature, output, dtype, inputs,
+                                default_tolerance(signature));
 }
 
 Tolerance tolerance_for(std::string_view accept, const Comparison& comparison) {
@@ -114,26 +117,26 @@ Tolerance tolerance_for(std::string_view accept, const Comparison& comparison) {
   const bool has_bound = comparison.golden && comparison.golden->bound;
   return tolerance_with_default(accept, *comparison.signature, comparison.output_index,
                                 comparison.type.dtype, inputs,
-                                has_bound ? std::string_view(comparison.golden->bound_rule)
-                                          : default_rule(*comparison.signature));
+                                has_bound ? std::string_view(comparison.golden->bound_tolerance)
+                                          : default_tolerance(*comparison.signature));
 }
 
-void validate_rules(std::string_view accept, DType dtype, bool has_inputs) {
+void validate_accept(std::string_view accept, DType dtype, bool has_inputs) {
   const std::vector<AcceptEntry> entries = entries_of(accept);
   for (const AcceptEntry& entry : entries) {
     const bool is_for_all = entries.size() == 1 && entry.key.empty();
-    parse_tolerance(entry.rule, is_for_all ? dtype : DType::float32, has_inputs);
+    parse_tolerance(entry.tolerance, is_for_all ? dtype : DType::float32, has_inputs);
   }
 }
 
 bool may_use_rounding(std::string_view accept, const Signature& signature) {
   const std::vector<AcceptEntry> entries = entries_of(accept);
   const auto is_rounding = [](const AcceptEntry& entry) {
-    return find_rule_kind(entry.rule) == Tolerance::Kind::rounding;
+    return find_tolerance_kind(entry.tolerance) == Tolerance::Kind::rounding;
   };
   const auto has_key = [](const AcceptEntry& entry) { return !entry.key.empty(); };
   return std::any_of(entries.begin(), entries.end(), is_rounding) ||
-         (default_rule(signature) == "rounding" &&
+         (default_tolerance(signature) == "rounding" &&
           std::all_of(entries.begin(), entries.end(), has_key));
 }
 

@@ -1,4 +1,4 @@
-// How much of its bound an output used under the rule `rounding`, and how tight that bound was.
+// How much of its bound an output used under `rounding`, and how tight that bound was.
 #pragma once
 
 #include <array>
@@ -25,7 +25,7 @@ class BoundFigures {
   // The median bound in ULP of the output, to within a tenth.
   [[nodiscard]] double resolution() const;
 
-  // It is 0 under any other rule.
+  // It is 0 under any other tolerance.
   std::int64_t elements = 0;
   // Those whose bound is so wide that it accepts nearly anything.
   std::int64_t untested = 0;

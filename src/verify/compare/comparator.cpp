@@ -167,7 +167,7 @@ std::string Comparator::explain(const Score& score) const {
         unmatched);
   }
   if (tolerance_.kind == Kind::exact && allowed_.empty()) return "";
-  return fmt::format("the rule rejects {}",
+  return fmt::format("the tolerance rejects {}",
                      score.rejected == 0 ? "none" : std::to_string(score.rejected));
 }
 

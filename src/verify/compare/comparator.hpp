@@ -11,11 +11,11 @@
 #include "verify/compare/distance.hpp"
 #include "verify/compare/output_bound.hpp"
 #include "verify/compare/tolerance.hpp"
-#include "verify/operators/cause.hpp"
+#include "verify/faults/cause.hpp"
 
 namespace exactops::verify {
 
-// The running figures from which a rule gives its verdict.
+// The running figures from which a tolerance gives its verdict.
 struct Score {
   // Elements that fail the output by themselves.
   std::int64_t rejected = 0;
@@ -29,7 +29,7 @@ struct Score {
   double limit_at_largest = 0;
   // The allowed faults that gave the last result are the likeliest to give the next.
   Faults recent_faults{};
-  // For the rule `rounding`.
+  // For `rounding`.
   BoundFigures bound;
 
   void note_error(double error, double limit);
@@ -38,18 +38,18 @@ struct Score {
 
 class Comparator {
  public:
-  // Under the rule `rounding` this calls a user's reference, so it is for the calling thread.
+  // Under `rounding` this calls a user's reference, so it is for the calling thread.
   Comparator(const Comparison& comparison, Tolerance tolerance, const CauseSet& allowed);
 
   [[nodiscard]] const Tolerance& tolerance() const { return tolerance_; }
-  // True if the rule does not apply to this dtype or operator, which is then compared exactly.
+  // True if the tolerance does not apply to this dtype or operator, which is then compared exactly.
   [[nodiscard]] bool is_ignored() const { return is_ignored_; }
 
   // Whether two results count as the same, and so as no mismatch.
   [[nodiscard]] bool matches(Bits a, Bits b) const {
     return a == b || (!keeps_nan_bits_ && type_.same_value(a, b));
   }
-  // Returns nothing unless the rule is `rounding`.
+  // Returns nothing unless the tolerance is `rounding`.
   [[nodiscard]] const std::optional<OutputBound>& bound() const { return bound_; }
   [[nodiscard]] bool keeps_nan_bits() const { return keeps_nan_bits_; }
   [[nodiscard]] bool rejects_every_mismatch() const {
@@ -67,7 +67,7 @@ class Comparator {
 
   // The score of the chunk's elements, before any mismatch is added.
   [[nodiscard]] Score start_chunk(const ChunkReader& reader) const;
-  // Scores a mismatch, and returns whether the rule accepts it.
+  // Scores a mismatch, and returns whether the tolerance accepts it.
   [[gnu::noinline]] bool add(const Sample& sample, const Distance& apart, Score& score) const;
   // Whether one element passes by itself. It need not be a mismatch.
   [[nodiscard]] bool accepts(const Sample& sample) const;

@@ -10,7 +10,7 @@
 #include "verify/base/significance.hpp"
 #include "verify/base/views.hpp"
 #include "verify/compare/ties.hpp"
-#include "verify/operators/golden_faults.hpp"
+#include "verify/signature/golden_faults.hpp"
 
 namespace exactops::verify {
 namespace {

@@ -18,7 +18,7 @@
 #include "core/chunks.hpp"
 #include "verify/base/wipe.hpp"
 #include "verify/base/workers.hpp"
-#include "verify/operators/golden.hpp"
+#include "verify/signature/golden.hpp"
 
 namespace exactops::verify {
 

@@ -4,9 +4,9 @@
 
 #include "core/validate.hpp"
 #include "verify/base/wording.hpp"
-#include "verify/operators/dimensions.hpp"
-#include "verify/operators/golden_faults.hpp"
 #include "verify/operators/operations.hpp"
+#include "verify/signature/dimensions.hpp"
+#include "verify/signature/golden_faults.hpp"
 
 namespace exactops::verify {
 namespace {

@@ -9,9 +9,9 @@
 #include "core/validate.hpp"
 #include "verify/compare/tolerance.hpp"
 #include "verify/generate/prefill.hpp"
-#include "verify/operators/golden.hpp"
 #include "verify/operators/real_results.hpp"
 #include "verify/rounding/reference_bounds.hpp"
+#include "verify/signature/golden.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -73,11 +73,12 @@ OutputBound::OutputBound(const Comparison& comparison, Steps steps)
   const DefaultFloatState float_state;
   const GoldenPtr& golden = comparison.golden;
   if (golden && golden->bound) {
-    if (parse_tolerance(golden->bound_rule, comparison.type.dtype, true).steps != steps) {
+    if (parse_tolerance(golden->bound_tolerance, comparison.type.dtype, true).steps != steps) {
       refuse(ErrorCode::argument,
-             "the stored bounds are those of the rule '{}'. For other steps, write the suite again "
-             "with that rule as accept",
-             golden->bound_rule);
+             "the stored bounds are those of the tolerance '{}'. For other steps, write the suite "
+             "again "
+             "with that tolerance as accept",
+             golden->bound_tolerance);
     }
     require_type("the stored bound", type_of(*golden->bound),
                  Bound::type_for(type_of(comparison.actual)));
@@ -85,11 +86,10 @@ OutputBound::OutputBound(const Comparison& comparison, Steps steps)
   } else if (golden && golden->call) {
     bound_ = probe_until_inside(comparison, steps);
   } else {
-    refuse(
-        ErrorCode::argument,
-        "the rule 'rounding' calls the reference {} to find each element's bound, and here there "
-        "is only its result. Write the suite with accept=\"rounding\", which stores the bounds",
-        comparison.signature->name);
+    refuse(ErrorCode::argument,
+           "accept 'rounding' calls the reference {} to find each element's bound, and here there "
+           "is only its result. Write the suite with accept=\"rounding\", which stores the bounds",
+           comparison.signature->name);
   }
 }
 

@@ -1,4 +1,4 @@
-// The rule `rounding` for one output under test (docs/rounding.md).
+// The bound of one output under test, for accept="rounding" (docs/rounding.md).
 #pragma once
 
 #include <optional>
@@ -13,8 +13,8 @@ namespace exactops::verify {
 
 class OutputBound {
  public:
-  // False where the rule is the same as `exact`: for the library's copies and integer arithmetic,
-  // and for indices that are picked by an input's own values.
+  // False where the tolerance is the same as `exact`: for the library's copies and integer
+  // arithmetic, and for indices that are picked by an input's own values.
   static bool applies_to(const Comparison& comparison);
 
   // Takes the golden's stored bound, if it has one. Otherwise a user's reference is probed here, on

@@ -73,7 +73,7 @@ void merge(Tally& total, const Tally& later) {
   }
 }
 
-// Scores the mismatches at `places`, and keeps only those that the rule rejects.
+// Scores the mismatches at `places`, and keeps only those that the tolerance rejects.
 Score keep_rejected(const Comparator& comparator, const ChunkReader& reader, Places& places) {
   Score score = comparator.start_chunk(reader);
   if (comparator.rejects_every_mismatch()) {

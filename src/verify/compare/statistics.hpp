@@ -21,7 +21,7 @@ inline constexpr std::array<std::string_view, 7> histogram_labels{
     "0", "1", "2", "3-15", "16-255", "256+", "nan/inf"};
 using Histogram = std::array<std::int64_t, histogram_labels.size()>;
 
-// The figures of a set of mismatches: all of them, or those that the rule rejects.
+// The figures of a set of mismatches: all of them, or those that the tolerance rejects.
 struct Tally {
   std::int64_t count = 0;
   std::uint64_t max_ulp = 0;
@@ -38,7 +38,7 @@ struct Tally {
 
 struct Statistics {
   Tally mismatches;
-  // Those that the rule does not accept. None, if the output passes.
+  // Those that the tolerance does not accept. None, if the output passes.
   Tally rejected;
   // Of the rejected elements.
   ErrorProfile profile;

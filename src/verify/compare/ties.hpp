@@ -3,7 +3,7 @@
 
 #include <exactops/view.hpp>
 
-#include "verify/operators/golden.hpp"
+#include "verify/signature/golden.hpp"
 
 namespace exactops::verify {
 

@@ -38,17 +38,17 @@ const Spelling* find_spelling(std::string_view text) {
   return nullptr;
 }
 
-bool read_arguments(Tolerance& rule, std::string_view arguments) {
-  if (rule.kind != Kind::close) {
+bool read_arguments(Tolerance& tolerance, std::string_view arguments) {
+  if (tolerance.kind != Kind::close) {
     const auto ulps = parse_number<std::uint64_t>(arguments);
-    rule.ulps = ulps.value_or(0);
+    tolerance.ulps = ulps.value_or(0);
     return ulps.has_value();
   }
   const auto pieces = split(arguments, ",");
-  rule.relative = parse_number<double>(pieces.front()).value_or(-1);
-  rule.absolute = parse_number<double>(pieces.back()).value_or(-1);
+  tolerance.relative = parse_number<double>(pieces.front()).value_or(-1);
+  tolerance.absolute = parse_number<double>(pieces.back()).value_or(-1);
   const auto is_tolerance = [](double value) { return std::isfinite(value) && value >= 0; };
-  return pieces.size() == 2 && is_tolerance(rule.relative) && is_tolerance(rule.absolute);
+  return pieces.size() == 2 && is_tolerance(tolerance.relative) && is_tolerance(tolerance.absolute);
 }
 
 Steps parse_steps(std::string_view text) {
@@ -58,12 +58,12 @@ Steps parse_steps(std::string_view text) {
       std::find(step_names.begin(), step_names.end(), name_key(text.substr(colon + 1)));
   if (name != step_names.end()) return static_cast<Steps>(name - step_names.begin());
   refuse(ErrorCode::argument,
-         "the rule '{}' is malformed; write rounding, or for a kernel whose steps round to a "
+         "the tolerance '{}' is malformed; write rounding, or for a kernel whose steps round to a "
          "narrower type than float32, rounding:float16, rounding:bfloat16 or rounding:tf32",
          text);
 }
 
-double cann_threshold(const Tolerance& rule, DType dtype) {
+double cann_threshold(const Tolerance& tolerance, DType dtype) {
   if (dtype == DType::float16) return 0x1p-10;
   if (dtype == DType::bfloat16) return 0x1p-7;
   if (dtype == DType::float32) return 0x1p-13;
@@ -71,12 +71,12 @@ double cann_threshold(const Tolerance& rule, DType dtype) {
   refuse(ErrorCode::dtype,
          "{}: CANN's standard gives no figures for {}, only for float16, bfloat16 and float32; use "
          "ulp:N or close:RTOL,ATOL",
-         rule.text, name_of(dtype));
+         tolerance.text, name_of(dtype));
 }
 
 }  // namespace
 
-std::optional<Kind> find_rule_kind(std::string_view text) {
+std::optional<Kind> find_tolerance_kind(std::string_view text) {
   const Spelling* const spelling = find_spelling(text);
   return spelling != nullptr ? std::optional(spelling->kind) : std::nullopt;
 }
@@ -85,39 +85,40 @@ Tolerance parse_tolerance(std::string_view text, DType dtype, bool has_inputs) {
   const std::size_t colon = text.find(':');
   const Spelling* const spelling = find_spelling(text);
   if (spelling == nullptr) {
-    refuse(ErrorCode::argument, "unknown rule '{}'; accepted are {}", text,
+    refuse(ErrorCode::argument, "unknown tolerance '{}'; accepted are {}", text,
            join(spellings, [](const Spelling& each) {
              return fmt::format("{}{}", each.name, each.arguments);
            }));
   }
-  Tolerance rule{spelling->kind, lower_case(trim(text))};
-  if (rule.kind == Kind::rounding) {
-    rule.steps = parse_steps(text);
-    if (has_inputs) return rule;
-    refuse(
-        ErrorCode::argument,
-        "the rule '{}' finds each element's bound from the inputs and the reference, and compare "
-        "has only the expected result; use check, or ulp:N or close:RTOL,ATOL",
-        text);
+  Tolerance tolerance{spelling->kind, lower_case(trim(text))};
+  if (tolerance.kind == Kind::rounding) {
+    tolerance.steps = parse_steps(text);
+    if (has_inputs) return tolerance;
+    refuse(ErrorCode::argument,
+           "the tolerance '{}' finds each element's bound from the inputs and the reference, and "
+           "compare "
+           "has only the expected result; use check, or ulp:N or close:RTOL,ATOL",
+           text);
   }
   const bool takes_arguments = !spelling->arguments.empty();
   if (takes_arguments != (colon != std::string_view::npos) ||
-      (takes_arguments && !read_arguments(rule, text.substr(colon + 1)))) {
-    refuse(ErrorCode::argument, "the rule '{}' is malformed; write {}{}{}", text, spelling->name,
-           spelling->arguments,
-           !takes_arguments           ? ""
-           : rule.kind == Kind::close ? ", with two numbers of 0 or more, as in close:1e-3,1e-5"
-                                      : ", with a whole number of 0 or more");
+      (takes_arguments && !read_arguments(tolerance, text.substr(colon + 1)))) {
+    refuse(ErrorCode::argument, "the tolerance '{}' is malformed; write {}{}{}", text,
+           spelling->name, spelling->arguments,
+           !takes_arguments ? ""
+           : tolerance.kind == Kind::close
+               ? ", with two numbers of 0 or more, as in close:1e-3,1e-5"
+               : ", with a whole number of 0 or more");
   }
-  if (!has_inputs && (rule.kind == Kind::divide_ulp || rule.kind == Kind::ascend950)) {
-    refuse(ErrorCode::argument, "the rule '{}' needs the operator's inputs; use check, not compare",
-           text);
+  if (!has_inputs && (tolerance.kind == Kind::divide_ulp || tolerance.kind == Kind::ascend950)) {
+    refuse(ErrorCode::argument,
+           "the tolerance '{}' needs the operator's inputs; use check, not compare", text);
   }
-  if (rule.kind == Kind::ascend950) rule.ulps = 1;
-  if (rule.kind == Kind::cann_relative || rule.kind == Kind::cann_mixed) {
-    rule.relative = rule.absolute = cann_threshold(rule, dtype);
+  if (tolerance.kind == Kind::ascend950) tolerance.ulps = 1;
+  if (tolerance.kind == Kind::cann_relative || tolerance.kind == Kind::cann_mixed) {
+    tolerance.relative = tolerance.absolute = cann_threshold(tolerance, dtype);
   }
-  return rule;
+  return tolerance;
 }
 
 }  // namespace exactops::verify

@@ -1,4 +1,4 @@
-// The rules of --accept, and their text.
+// The tolerances of --accept, and their text.
 #pragma once
 
 #include <cstdint>
@@ -32,12 +32,12 @@ struct Tolerance {
   Steps steps = Steps::float32;
 };
 
-// By the name at the start of the text. Returns nothing if that is no rule's.
-std::optional<Tolerance::Kind> find_rule_kind(std::string_view text);
+// By the name at the start of the text. Returns nothing if that is no tolerance's.
+std::optional<Tolerance::Kind> find_tolerance_kind(std::string_view text);
 
-// For one rule. The option `accept` may hold several, and is read by tolerance_for.
-// Refuses a rule that is malformed, that needs inputs where there are none, or that has no figures
-// for the dtype.
+// For one tolerance. The option `accept` may hold several, and is read by tolerance_for. Refuses a
+// tolerance that is malformed, that needs inputs where there are none, or that has no figures for
+// the dtype.
 Tolerance parse_tolerance(std::string_view text, DType dtype, bool has_inputs);
 
 }  // namespace exactops::verify

@@ -46,7 +46,8 @@ void keep_untouched(const Golden& golden, std::vector<std::int64_t>& positions) 
     std::erase_if(positions,
                   [&](std::int64_t i) { return !is_same_at(*answer, *inputs[input], i); });
   } catch (const Error&) {
-    // A reference need not take values that no case has. The rule alone then judges the output.
+    // A reference need not take values that no case has. The tolerance alone then judges the
+    // output.
     positions.clear();
   }
 }
@@ -67,7 +68,7 @@ Tensor mark_untouched(const Golden& golden) {
 }
 
 std::string describe_changed_untouched(const Comparison& comparison, const Tensor* marks) {
-  // Integers are compared exactly under every rule.
+  // Integers are compared exactly under every tolerance.
   if (!comparison.signature->outputs[comparison.output_index].overwrites ||
       !is_real_float(comparison.type.dtype) || (marks == nullptr && !comparison.golden->call))
     return "";

@@ -63,7 +63,7 @@ class OutputReplay {
   std::vector<Sample> counterexamples_;
 };
 
-// Whether the rule accepts the kernel's result, and would have rejected that of these faults.
+// Whether the tolerance accepts the kernel's result, and would have rejected that of these faults.
 bool contradicts(const WrongOutput& output, Sample sample, Faults faults) {
   if (output.wrong.elements.contains(sample.index)) return false;
   sample.actual = (*output.comparison.faults)(sample, faults);

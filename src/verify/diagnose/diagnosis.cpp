@@ -23,7 +23,7 @@ constexpr std::int64_t most_fitted_elements = 1 << 22;
 std::vector<ExplainedOutput> explain_case(const Observation& seen, const CaseAccess& access,
                                           const CauseSet& candidates, Candidates certainty) {
   std::vector<ExplainedOutput> explained;
-  // Differences that the rule accepts are worth a cause only if nothing else is wrong.
+  // Differences that the tolerance accepts are worth a cause only if nothing else is wrong.
   const auto needs_cause = [&](const OutputCheck& check) {
     return seen.failed() ? !check.passed : check.mismatches != 0;
   };

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "verify/base/significance.hpp"
-#include "verify/operators/cause.hpp"
+#include "verify/faults/cause.hpp"
 
 namespace exactops::verify {
 

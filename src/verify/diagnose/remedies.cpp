@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "verify/base/wording.hpp"
+#include "verify/cases/case_list.hpp"
 #include "verify/diagnose/failed_outputs.hpp"
 #include "verify/diagnose/rounding_remedies.hpp"
-#include "verify/sweep/case_list.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -25,9 +25,9 @@ bool is_special(const ElementType& type, Bits value) {
 class Errors {
  public:
   // False if the output has a large error that no narrower data may leave out.
-  bool add(const Comparison& comparison, const Comparator& rule, const std::string& id) {
+  bool add(const Comparison& comparison, const Comparator& comparator, const std::string& id) {
     return all_differences(comparison, [&](const Sample& sample) {
-      return rule.accepts(sample) || add(comparison, sample, id);
+      return comparator.accepts(sample) || add(comparison, sample, id);
     });
   }
 
@@ -116,7 +116,7 @@ class Advisor {
     if (!may_advise || (errors_.ulps && !errors_.are_two_sided() && errors_.ulps != 0U))
       return remedies;
     // A named cause is better advice than data that would leave it out.
-    const std::optional<Remedy> remedy = errors_.data.empty() ? find_rule()
+    const std::optional<Remedy> remedy = errors_.data.empty() ? find_tolerance()
                                          : is_explained       ? std::nullopt
                                                               : try_narrower_data();
     if (remedy) remedies.push_back(*remedy);
@@ -124,36 +124,37 @@ class Advisor {
   }
 
  private:
-  // Whether the rule of every output of every case starts with one of these.
-  [[nodiscard]] bool has_rules(std::initializer_list<std::string_view> starts) const {
+  // Whether the tolerance of every output of every case starts with one of these.
+  [[nodiscard]] bool has_tolerances(std::initializer_list<std::string_view> starts) const {
     return std::ranges::all_of(log_.observations, [&](const Observation& seen) {
       return std::ranges::all_of(seen.outputs, [&](const OutputCheck& output) {
         return std::ranges::any_of(
-            starts, [&](std::string_view start) { return output.rule.starts_with(start); });
+            starts, [&](std::string_view start) { return output.tolerance.starts_with(start); });
       });
     });
   }
 
-  // A case that passed under `exact`, or under a tighter `ulp`, passes under the offered rule too.
+  // A case that passed under `exact`, or under a tighter `ulp`, passes under the offered tolerance
+  // too.
   [[nodiscard]] bool is_offer_wider() const {
     return log_.observations.size() == diagnosis_.cases.size() ||
-           has_rules({"exact", "bits", "ulp"});
+           has_tolerances({"exact", "bits", "ulp"});
   }
 
-  // The tightest rule under which every failed case passes.
-  [[nodiscard]] std::optional<Remedy> find_rule() const {
+  // The tightest tolerance under which every failed case passes.
+  [[nodiscard]] std::optional<Remedy> find_tolerance() const {
     const Signature& signature = *diagnosis_.cases[0].observation->spec.signature;
     if (signature.copies_bits || !is_offer_wider()) return std::nullopt;
-    std::vector<std::string> rules{"exact"};
+    std::vector<std::string> tolerances{"exact"};
     // In float32, divide-ulp is about the same as ulp.
     const DType dtype = diagnosis_.cases[0].observation->outputs[0].type.dtype;
-    if (signature.divides && size_of(dtype) == 2 && has_rules({"exact"})) {
-      rules.insert(rules.end(), {"divide-ulp:1", "divide-ulp:2", "divide-ulp:4"});
+    if (signature.divides && size_of(dtype) == 2 && has_tolerances({"exact"})) {
+      tolerances.insert(tolerances.end(), {"divide-ulp:1", "divide-ulp:2", "divide-ulp:4"});
     }
-    if (errors_.ulps != 0U) rules.push_back(fmt::format("ulp:{}", errors_.ulps.value_or(0)));
-    for (const std::string& rule : rules) {
-      if (would_pass_under(rule, diagnosis_, access_))
-        return Remedy{.accept = rule, .remark = errors_.worst};
+    if (errors_.ulps != 0U) tolerances.push_back(fmt::format("ulp:{}", errors_.ulps.value_or(0)));
+    for (const std::string& tolerance : tolerances) {
+      if (would_pass_under(tolerance, diagnosis_, access_))
+        return Remedy{.accept = tolerance, .remark = errors_.worst};
     }
     return std::nullopt;
   }

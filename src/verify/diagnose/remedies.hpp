@@ -18,7 +18,7 @@ struct Remedy {
 };
 
 // - Causes are offered if they are another arithmetic, and explain every wrong element.
-// - A wider rule is offered only for small errors that lie on both sides of the right results.
+// - A wider tolerance is offered only for small errors that lie on both sides of the right results.
 // - Narrower data is offered only if every other error involves an infinity, a NaN, a subnormal or
 //   an overflow, and only after the kernel has passed the largest cases with that data.
 std::vector<Remedy> find_remedies(const CaseLog& log, const Diagnosis& diagnosis,

@@ -179,7 +179,7 @@ bool Replay::explains_by_calling_reference() const try {
   Comparison other = comparison_.with_inputs({seen.begin(), seen.end() - 1});
   other.actual = seen.back();
   other.prefill.reset();
-  // On garbage, such as a guard's bytes, the rule `rounding` may allow any result. So the reference
+  // On garbage, such as a guard's bytes, `rounding` may allow any result. So the reference
   // must also come close to the kernel's values.
   const ElementType& type = other.type;
   const auto is_reproduced = [&](const Sample& wrong) {

@@ -25,7 +25,7 @@ bool passes_by_rounding(const Diagnosis& diagnosis, const CaseAccess& access) {
   std::int64_t large = 0;
   for (const CaseDiagnosis& each : diagnosis.cases) {
     for (const OutputCheck& output : each.observation->outputs) {
-      if (!output.rule.starts_with("exact")) return false;
+      if (!output.tolerance.starts_with("exact")) return false;
       errors.merge(output.statistics->profile);
       count += output.wrong().count;
       // The last two bins hold the errors of 256 ULP or more, and those that are not finite.
@@ -45,7 +45,7 @@ std::optional<Remedy> find_narrow_steps(const CaseLog& log, const Diagnosis& dia
     if (!each.observation->spec.signature->stored.empty()) return std::nullopt;
     failed.insert(key_dtype(*each.observation));
     for (const OutputCheck& output : each.observation->outputs) {
-      if (output.rule != "rounding") return std::nullopt;
+      if (output.tolerance != "rounding") return std::nullopt;
       if (size_of(output.type.dtype) < 4) errors.merge(output.statistics->profile);
     }
   }
@@ -60,7 +60,7 @@ std::optional<Remedy> find_narrow_steps(const CaseLog& log, const Diagnosis& dia
     std::vector<std::string> steps;
     std::vector<std::string> entries;
     if (!has_one_dtype &&
-        default_rule(*diagnosis.cases[0].observation->spec.signature) != "rounding")
+        default_tolerance(*diagnosis.cases[0].observation->spec.signature) != "rounding")
       entries.emplace_back("rounding");
     for (const DType dtype : failed) {
       const bool is_own = dtype == DType::float16 || dtype == DType::bfloat16;

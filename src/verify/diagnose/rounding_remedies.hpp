@@ -11,7 +11,7 @@ namespace exactops::verify {
 // sum cancels, an honest error can be of many ULP, so their size alone does not tell.
 bool passes_by_rounding(const Diagnosis& diagnosis, const CaseAccess& access);
 
-// The rule for narrower steps under which every failed case passes, if there is one.
+// The tolerance for narrower steps under which every failed case passes, if there is one.
 std::optional<Remedy> find_narrow_steps(const CaseLog& log, const Diagnosis& diagnosis,
                                         const CaseAccess& access);
 

@@ -48,15 +48,17 @@ WrongOutput::WrongOutput(const Comparison& of, const CheckOptions& options, bool
     : comparison(of),
       workers(options.options.threads, options.progress),
       options_(passed ? CheckOptions{.accept = "exact"} : options),
-      rule_(comparator_for(of, options_)),
+      comparator_(comparator_for(of, options_)),
       marker_(unwritten_marker(of.type)) {
   ElementSet elements(of.elements);
   for_each_chunk([&](const ChunkReader& reader) {
     for (const std::int32_t i : reader.places_unlike_expected(reader.actual())) {
-      if (rule_.matches(of.type.load(reader.expected(), i), of.type.load(reader.actual(), i))) {
+      if (comparator_.matches(of.type.load(reader.expected(), i),
+                              of.type.load(reader.actual(), i))) {
         continue;
       }
-      const bool is_accepted = !rule_.rejects_every_mismatch() && rule_.accepts(reader.sample(i));
+      const bool is_accepted =
+          !comparator_.rejects_every_mismatch() && comparator_.accepts(reader.sample(i));
       is_inexact_ |= is_accepted;
       if (!is_accepted) elements.insert(reader.first() + i);
     }
@@ -82,7 +84,7 @@ Unexplained WrongOutput::sampled(ElementSet elements, Faults faults) const {
 
 bool WrongOutput::would_pass(const Comparison& other) const {
   // A bound for other inputs takes dozens of calls of the reference, and most guesses are wrong.
-  if (rule_.bound() && is_far_off(other, wrong.sample, *rule_.bound())) return false;
+  if (comparator_.bound() && is_far_off(other, wrong.sample, *comparator_.bound())) return false;
   return passes(other, comparator_for(other, options_), workers);
 }
 

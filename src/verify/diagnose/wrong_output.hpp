@@ -43,16 +43,16 @@ class WrongOutput {
 
   [[nodiscard]] Unexplained sampled(ElementSet elements, Faults faults) const;
 
-  [[nodiscard]] bool accepts(const Sample& sample) const { return rule_.accepts(sample); }
-  // Whether another comparison passes under the same rule.
+  [[nodiscard]] bool accepts(const Sample& sample) const { return comparator_.accepts(sample); }
+  // Whether another comparison passes under the same tolerance.
   [[nodiscard]] bool would_pass(const Comparison& other) const;
 
   // Whether the kernel's value is the predicted one. Any NaN counts as any other, except for the
   // one that marks an element as unwritten.
   [[nodiscard]] bool is_result(Bits predicted, Bits actual) const {
-    return predicted == actual || (actual != marker_ && rule_.matches(predicted, actual));
+    return predicted == actual || (actual != marker_ && comparator_.matches(predicted, actual));
   }
-  // The same, but with room for the rounding errors of a kernel whose results the rule
+  // The same, but with room for the rounding errors of a kernel whose results the tolerance
   // accepts though they differ.
   [[nodiscard]] bool is_near_result(Bits predicted, Bits actual) const;
 
@@ -88,9 +88,9 @@ class WrongOutput {
 
  private:
   CheckOptions options_;
-  Comparator rule_;
+  Comparator comparator_;
   Bits marker_;
-  // Whether the rule accepted some element that differs from the expected one.
+  // Whether the tolerance accepted some element that differs from the expected one.
   bool is_inexact_ = false;
   // How often each expected value is in the background.
   std::map<Bits, int> frequencies_;

@@ -9,7 +9,7 @@
 #include "io/paths.hpp"
 #include "verify/base/wording.hpp"
 #include "verify/files/earlier_files.hpp"
-#include "verify/sweep/guard.hpp"
+#include "verify/run/guard.hpp"
 
 namespace exactops::verify {
 namespace {

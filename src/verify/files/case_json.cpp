@@ -11,8 +11,8 @@
 
 #include "core/parse.hpp"
 #include "io/utf8.hpp"
-#include "verify/operators/reference_signature.hpp"
 #include "verify/rounding/bound.hpp"
+#include "verify/signature/reference_signature.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -184,7 +184,8 @@ TensorType read_type(const Field& field) {
 void write_further_files(const CaseJson::Output& output, Json& json) {
   if (const auto& own = output.prefill)
     json["prefill"] = {{"file", own->name}, {"guard", own->guard}};
-  if (output.bound) json["bound"] = {{"file", output.bound->name}, {"rule", output.bound_rule}};
+  if (output.bound)
+    json["bound"] = {{"file", output.bound->name}, {"rule", output.bound_tolerance}};
   if (output.untouched) json["untouched"] = output.untouched->name;
 }
 
@@ -200,7 +201,7 @@ CaseJson::Output read_output(const Field& field, const TensorFile& golden) {
     const Field bound = field["bound"];
     bound.allow_only({"file", "rule"});
     output.bound = {Bound::type_for(golden.type), bound["file"].text()};
-    output.bound_rule = bound["rule"].text();
+    output.bound_tolerance = bound["rule"].text();
   }
   if (field.has("untouched")) {
     output.untouched = {{DType::boolean, golden.type.shape}, field["untouched"].text()};

@@ -10,8 +10,8 @@
 #include <exactops/options.hpp>
 
 #include "core/tensor_type.hpp"
+#include "verify/cases/case_spec.hpp"
 #include "verify/files/manifest.hpp"
-#include "verify/sweep/case_spec.hpp"
 
 namespace exactops::verify {
 
@@ -28,9 +28,9 @@ struct CaseJson {
   struct Output {
     TensorFile golden;
     std::optional<TensorFile> prefill{};
-    // The tensor of a Bound, and the rule for which it was made.
+    // The tensor of a Bound, and the tolerance for which it was made.
     std::optional<TensorFile> bound{};
-    std::string bound_rule{};
+    std::string bound_tolerance{};
     // For floats that are written in place: true for each element that the reference leaves alone.
     std::optional<TensorFile> untouched{};
   };
@@ -47,7 +47,7 @@ struct CaseJson {
   // Empty, unless the case is one of a sweep.
   std::string id{};
   Float64Rule float64 = Float64Rule::ieee;
-  // What check applies, unless it is given another rule.
+  // What check applies, unless it is given another tolerance.
   std::string accept = "exact";
   std::vector<TensorFile> inputs{};
   std::vector<Output> outputs{};

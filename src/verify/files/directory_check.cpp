@@ -102,15 +102,16 @@ Verdict check_suite(const fs::path& directory, const fs::path& actual, CheckOpti
   }
   std::vector<std::string> names = list_suite(directory);
   const Workers workers(options.options.threads, std::exchange(options.progress, {}));
-  const bool has_stored_rule = options.accept.empty();
-  if (has_stored_rule) options.accept = read_listed_case(path_within(directory, names[0])).accept;
+  const bool has_stored_tolerance = options.accept.empty();
+  if (has_stored_tolerance)
+    options.accept = read_listed_case(path_within(directory, names[0])).accept;
   const auto open_case = [&](const std::string& name) {
     const fs::path path = path_within(directory, name);
     CaseJson description = read_listed_case(path);
-    if (has_stored_rule && description.accept != options.accept) {
+    if (has_stored_tolerance && description.accept != options.accept) {
       refuse(ErrorCode::argument,
-             "{}: {} was written for the rule '{}', and {} for '{}'; check each by itself, or "
-             "choose one rule with --accept",
+             "{}: {} was written for the tolerance '{}', and {} for '{}'; check each by itself, or "
+             "choose one tolerance with --accept",
              directory.string(), names[0], options.accept, name, description.accept);
     }
     return StoredCase(path, std::move(description), options);

@@ -11,7 +11,7 @@ namespace exactops::verify {
 
 // `actual` names the output, if that is not actual.npy, .bin or .safetensors. In a suite it is a
 // name within each case's directory. The float64 rule and the prefill are the case's own, and so is
-// the rule if `options.accept` is empty.
+// the tolerance if `options.accept` is empty.
 Verdict check_directory(const std::filesystem::path& directory, const std::filesystem::path& actual,
                         CheckOptions options);
 

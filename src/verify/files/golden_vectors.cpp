@@ -6,7 +6,7 @@
 #include "core/sizes.hpp"
 #include "core/text.hpp"
 #include "verify/base/element.hpp"
-#include "verify/operators/signature.hpp"
+#include "verify/signature/signature.hpp"
 
 namespace exactops::verify {
 namespace {

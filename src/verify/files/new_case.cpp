@@ -2,11 +2,11 @@
 
 #include <map>
 
+#include "verify/cases/case_data.hpp"
 #include "verify/compare/accept_option.hpp"
 #include "verify/compare/untouched.hpp"
 #include "verify/files/case_directory.hpp"
 #include "verify/rounding/reference_bounds.hpp"
-#include "verify/sweep/case_data.hpp"
 
 namespace exactops::verify {
 
@@ -14,7 +14,7 @@ CaseJson describe_case(const CaseSpec& spec, const std::string& id, Float64Rule 
                        const std::string& accept, const CaseFormat& format, bool has_prefill) {
   const Signature& signature = *spec.signature;
   CaseJson description{spec, id, float64,
-                       accept.empty() ? std::string(default_rule(signature)) : accept};
+                       accept.empty() ? std::string(default_tolerance(signature)) : accept};
   std::vector<DType> dtypes;
   for (const TensorType& type : spec.input_types()) {
     description.inputs.push_back({type});
@@ -26,11 +26,11 @@ CaseJson describe_case(const CaseSpec& spec, const std::string& id, Float64Rule 
     const std::size_t k = description.outputs.size();
     CaseJson::Output output{{type}};
     if (has_prefill || format.guard_bytes() != 0) output.prefill = {type, "", format.guard_bytes()};
-    const Tolerance rule = tolerance_for(accept, signature, k, type.dtype, dtypes);
+    const Tolerance tolerance = tolerance_for(accept, signature, k, type.dtype, dtypes);
     // The bounds of the library's operators follow from their inputs.
-    if (rule.kind == Tolerance::Kind::rounding && signature.is_reference) {
+    if (tolerance.kind == Tolerance::Kind::rounding && signature.is_reference) {
       output.bound = {Bound::type_for(type)};
-      output.bound_rule = rule.text;
+      output.bound_tolerance = tolerance.text;
     }
     if (signature.outputs[k].overwrites && is_real_float(type.dtype)) {
       output.untouched = TensorFile{{DType::boolean, type.shape}};
@@ -61,7 +61,8 @@ CaseJson with_tensors(CaseJson description, Case made) {
     }
     if (output.untouched) output.untouched->tensor = shared(mark_untouched(*answers[k]));
     if (!output.bound) continue;
-    const Steps steps = parse_tolerance(output.bound_rule, output.golden.type.dtype, true).steps;
+    const Steps steps =
+        parse_tolerance(output.bound_tolerance, output.golden.type.dtype, true).steps;
     output.bound->tensor =
         wiped_copy(complete_bound(*answers[k], steps).tensor(), output.bound->type.shape);
   }

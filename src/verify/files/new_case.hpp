@@ -11,7 +11,7 @@
 namespace exactops::verify {
 
 // Gives the files' names and types, and makes no tensor. `id` is empty unless the case is one of a
-// sweep. Refuses a rule, a name or a dtype that the files cannot hold.
+// sweep. Refuses a tolerance, a name or a dtype that the files cannot hold.
 CaseJson describe_case(const CaseSpec& spec, const std::string& id, Float64Rule float64,
                        const std::string& accept, const CaseFormat& format,
                        bool has_prefill = true);

@@ -4,11 +4,11 @@
 #include "verify/base/wording.hpp"
 #include "verify/compare/given_tensors.hpp"
 #include "verify/compare/untouched.hpp"
-#include "verify/operators/golden_faults.hpp"
 #include "verify/operators/operations.hpp"
 #include "verify/report/case_report.hpp"
 #include "verify/report/junit.hpp"
-#include "verify/sweep/guard.hpp"
+#include "verify/run/guard.hpp"
+#include "verify/signature/golden_faults.hpp"
 
 namespace exactops::verify {
 

@@ -34,7 +34,7 @@ StoredCase::StoredCase(fs::path directory, CaseJson description, CheckOptions op
       manifest_(read_manifest(directory_)),
       options_(std::move(options)) {
   options_.options.float64 = description_.float64;
-  validate_rules(options_.accept, description_.outputs[0].golden.type.dtype, true);
+  validate_accept(options_.accept, description_.outputs[0].golden.type.dtype, true);
   for (TensorFile* file : description_.checksummed_files()) {
     file->tensor = std::make_shared<Tensor>(open(*file).read(options_.progress));
   }
@@ -79,7 +79,7 @@ void StoredCase::give_goldens_to_signature() {
     golden->output = signature->stored.size();
     if (output.bound) {
       golden->bound = WipedTensor(WipedTensor(), output.bound->tensor.get());
-      golden->bound_rule = output.bound_rule;
+      golden->bound_tolerance = output.bound_tolerance;
     }
     signature->stored.push_back(golden);
   }

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "verify/cases/case_spec.hpp"
 #include "verify/files/case_directory.hpp"
 #include "verify/files/output_files.hpp"
-#include "verify/sweep/case_spec.hpp"
 
 namespace exactops::verify {
 

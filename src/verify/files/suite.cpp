@@ -6,13 +6,13 @@
 #include "io/output_file.hpp"
 #include "io/paths.hpp"
 #include "verify/base/workers.hpp"
+#include "verify/cases/case_list.hpp"
+#include "verify/cases/case_tensors.hpp"
 #include "verify/files/case_directory.hpp"
 #include "verify/files/earlier_files.hpp"
 #include "verify/files/new_case.hpp"
 #include "verify/files/suite_listing.hpp"
-#include "verify/sweep/case_list.hpp"
-#include "verify/sweep/case_tensors.hpp"
-#include "verify/sweep/trial.hpp"
+#include "verify/run/trial.hpp"
 
 namespace exactops::verify {
 namespace {

@@ -8,8 +8,8 @@
 #include <exactops/verify/sweep.hpp>
 
 #include "verify/files/case_format.hpp"
-#include "verify/operators/signature.hpp"
-#include "verify/sweep/kernel_runner.hpp"
+#include "verify/run/kernel_runner.hpp"
+#include "verify/signature/signature.hpp"
 
 namespace exactops::verify {
 

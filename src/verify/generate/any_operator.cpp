@@ -6,7 +6,7 @@
 
 #include "core/sizes.hpp"
 #include "verify/generate/edges.hpp"
-#include "verify/operators/answers.hpp"
+#include "verify/signature/answers.hpp"
 
 namespace exactops::verify {
 namespace {

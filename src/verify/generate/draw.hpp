@@ -11,7 +11,7 @@
 #include <exactops/verify/generate.hpp>
 #include "verify/base/workers.hpp"
 #include "verify/generate/values.hpp"
-#include "verify/operators/signature.hpp"
+#include "verify/signature/signature.hpp"
 
 namespace exactops::verify {
 

@@ -9,8 +9,8 @@
 
 #include <exactops/tensor.hpp>
 
+#include "verify/faults/fault_model.hpp"
 #include "verify/generate/values.hpp"
-#include "verify/operators/fault_model.hpp"
 
 namespace exactops::verify {
 

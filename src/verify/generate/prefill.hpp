@@ -26,7 +26,7 @@ constexpr Bits prefill_for(const ElementType& type, Bits expected) {
   // Any other byte is true too, and a framework may store it as 1.
   if (type.dtype == DType::boolean) return expected != 0 ? 0 : marker;
   if (!type.is_float()) {
-    // The rule `rounding` may accept an integer that is a little off.
+    // `rounding` may accept an integer that is a little off.
     constexpr Bits reach = 16;
     return expected - (marker - reach) <= 2 * reach ? ~marker & type.part_mask : marker;
   }

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "verify/base/random.hpp"
-#include "verify/operators/answers.hpp"
+#include "verify/signature/answers.hpp"
 
 namespace exactops::verify {
 namespace {

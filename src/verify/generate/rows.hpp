@@ -10,7 +10,7 @@
 
 #include <exactops/tensor.hpp>
 
-#include "verify/operators/parameter.hpp"
+#include "verify/signature/parameter.hpp"
 
 namespace exactops::verify {
 

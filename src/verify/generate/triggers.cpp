@@ -4,8 +4,8 @@
 #include <map>
 #include <mutex>
 
+#include "verify/faults/cause.hpp"
 #include "verify/generate/edges.hpp"
-#include "verify/operators/cause.hpp"
 
 namespace exactops::verify {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "verify/faults/fault_model.hpp"
 #include "verify/generate/values.hpp"
-#include "verify/operators/fault_model.hpp"
 
 namespace exactops::verify {
 

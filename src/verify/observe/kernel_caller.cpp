@@ -4,14 +4,14 @@
 #include <utility>
 
 #include "core/float_state.hpp"
-#include "verify/sweep/domain.hpp"
+#include "verify/cases/domain.hpp"
 
 namespace exactops::verify {
 namespace {
 
 std::int64_t count_changes(const Comparison& before, const Comparison& after,
                            const CheckOptions& options) {
-  const Comparator rule = comparator_for(before, options);
+  const Comparator comparator = comparator_for(before, options);
   ChunkReader first(before);
   ChunkReader second(after);
   const ElementType& type = before.type;
@@ -27,7 +27,8 @@ std::int64_t count_changes(const Comparison& before, const Comparison& after,
       const bool is_unwritten =
           one == type.load(first_prefill, i) && other == type.load(second_prefill, i);
       if (type.same_value(one, other) || is_unwritten) continue;
-      changed += rule.accepts(first.sample(i)) && rule.accepts(second.sample(i)) ? 0 : 1;
+      changed +=
+          comparator.accepts(first.sample(i)) && comparator.accepts(second.sample(i)) ? 0 : 1;
     }
   }
   return changed;

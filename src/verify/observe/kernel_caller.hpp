@@ -11,7 +11,7 @@
 #include <exactops/verify/sweep.hpp>
 
 #include "verify/observe/case_log.hpp"
-#include "verify/sweep/trial.hpp"
+#include "verify/run/trial.hpp"
 
 namespace exactops::verify {
 
@@ -34,7 +34,7 @@ class KernelCaller {
   // Whether the kernel fails a further call. Returns nothing if the call could not be made.
   std::optional<bool> fails_again(const CaseSpec& spec);
 
-  // How many of a failed case's results change under the variation. A result that the rule
+  // How many of a failed case's results change under the variation. A result that the tolerance
   // accepts both times does not count, nor does one that is unwritten both times. Returns nothing
   // if the calls could not be made.
   std::optional<std::int64_t> count_changed_results(const Observation& failed,

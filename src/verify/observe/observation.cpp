@@ -11,7 +11,7 @@ namespace exactops::verify {
 namespace {
 
 std::vector<OutputCheck::AllowedValue> find_allowed_values(const Comparison& comparison,
-                                                           const Comparator& rule,
+                                                           const Comparator& comparator,
                                                            const CauseSet& allowed,
                                                            const Sample& rejected) {
   // More would bury the right value among them.
@@ -24,8 +24,8 @@ std::vector<OutputCheck::AllowedValue> find_allowed_values(const Comparison& com
         other.actual = comparison.prefill_at(rejected.index);
       }
       other.actual = (*comparison.faults)(other, variant);
-      if (values.size() < most_values && !rule.matches(other.expected, other.actual) &&
-          rule.accepts(other) &&
+      if (values.size() < most_values && !comparator.matches(other.expected, other.actual) &&
+          comparator.accepts(other) &&
           std::ranges::count(values, other.actual, &OutputCheck::AllowedValue::value) == 0) {
         values.push_back({cause, other.actual});
       }
@@ -35,33 +35,33 @@ std::vector<OutputCheck::AllowedValue> find_allowed_values(const Comparison& com
 }
 
 OutputCheck check_output(const Comparison& comparison, const CheckOptions& options) {
-  const Comparator rule = comparator_for(comparison, options);
-  const auto statistics = std::make_shared<Statistics>(
-      gather_statistics(comparison, rule, Workers(options.options.threads, options.progress)));
+  const Comparator comparator = comparator_for(comparison, options);
+  const auto statistics = std::make_shared<Statistics>(gather_statistics(
+      comparison, comparator, Workers(options.options.threads, options.progress)));
   const CauseSet allowed = parse_allowed(options.allow);
   OutputCheck check{.name = comparison.output_name,
                     .type = type_of(comparison.actual),
-                    .rule = rule.tolerance().text + (allowed.empty() ? "" : ", allowing ") +
-                            join(ids_of(allowed)),
-                    .ignores_rule = rule.is_ignored(),
+                    .tolerance = comparator.tolerance().text +
+                                 (allowed.empty() ? "" : ", allowing ") + join(ids_of(allowed)),
+                    .ignores_tolerance = comparator.is_ignored(),
                     .passed = statistics->passed,
                     .mismatches = statistics->mismatches.count,
                     .histogram = statistics->mismatches.histogram,
                     .score = statistics->score,
                     .statistics = statistics,
-                    .figures = rule.explain(statistics->score)};
+                    .figures = comparator.explain(statistics->score)};
   for (std::size_t k = 0; k < comparison.operands.size(); ++k) {
     check.operands.push_back(
         {comparison.signature->operand_name(k), comparison.operands[k].dtype()});
   }
   for (const Tally* tally : {&statistics->mismatches, &statistics->rejected}) {
-    if (!rule.bound() || tally->count == 0) continue;
+    if (!comparator.bound() || tally->count == 0) continue;
     for (const Sample& sample : {*tally->first, *tally->worst})
-      check.bounds[sample.index] = rule.bound()->deciding_bound(sample);
+      check.bounds[sample.index] = comparator.bound()->deciding_bound(sample);
   }
   if (!check.passed && comparison.faults) {
     check.allowed_values =
-        find_allowed_values(comparison, rule, allowed, *statistics->rejected.first);
+        find_allowed_values(comparison, comparator, allowed, *statistics->rejected.first);
   }
   return check;
 }

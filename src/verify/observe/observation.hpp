@@ -12,14 +12,14 @@
 
 #include <exactops/verify/check.hpp>
 
+#include "verify/cases/case_spec.hpp"
 #include "verify/compare/statistics.hpp"
-#include "verify/sweep/case_spec.hpp"
-#include "verify/sweep/guard.hpp"
-#include "verify/sweep/trial.hpp"
+#include "verify/run/guard.hpp"
+#include "verify/run/trial.hpp"
 
 namespace exactops::verify {
 
-// One output, compared with the expected one under a rule.
+// One output, compared with the expected one under a tolerance.
 struct OutputCheck {
   struct Operand {
     std::string name;
@@ -44,9 +44,9 @@ struct OutputCheck {
   std::string name;
   TensorType type;
   // As in "ulp:2, allowing flush-subnormals".
-  std::string rule;
-  // True if the rule does not apply to this dtype or operator, which is then compared exactly.
-  bool ignores_rule = false;
+  std::string tolerance;
+  // True if the tolerance does not apply to this dtype or operator, which is then compared exactly.
+  bool ignores_tolerance = false;
   bool passed = false;
   std::int64_t mismatches = 0;
   // Those mismatches, by their distance in ULP.
@@ -59,7 +59,7 @@ struct OutputCheck {
   std::string figures{};
   std::vector<Operand> operands{};
   std::vector<AllowedValue> allowed_values{};
-  // Under the rule `rounding`: those of the first and the worst elements, by their index.
+  // Under `rounding`: those of the first and the worst elements, by their index.
   std::map<std::int64_t, ElementBound> bounds{};
 };
 

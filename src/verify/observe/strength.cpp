@@ -8,8 +8,8 @@
 #include "verify/base/significance.hpp"
 #include "verify/base/views.hpp"
 #include "verify/base/wording.hpp"
+#include "verify/cases/domain.hpp"
 #include "verify/observe/case_log.hpp"
-#include "verify/sweep/domain.hpp"
 
 namespace exactops::verify {
 namespace {

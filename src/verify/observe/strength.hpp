@@ -31,7 +31,7 @@ class Strength {
   struct Tried {
     bool has_elements = false;
     std::bitset<3> has_failed;
-    // Under the rule `rounding`: the cases, and the sum of their shares of untested elements. Each
+    // Under `rounding`: the cases, and the sum of their shares of untested elements. Each
     // case counts alike, so that one large case does not decide.
     double bounded_cases = 0;
     double untested_cases = 0;

@@ -1,4 +1,4 @@
-// What reports say of the bounds of the rule `rounding`.
+// What reports say of the bounds of `rounding`.
 #pragma once
 
 #include <string>
@@ -9,10 +9,11 @@
 
 namespace exactops::verify {
 
-// A sentence on the margin, the resolution and the untested elements. Empty under any other rule.
+// A sentence on the margin, the resolution and the untested elements. Empty under any other
+// tolerance.
 std::string describe_bounds(const BoundFigures& figures);
 
-// Adds the same, and the histogram. The values are null under any other rule.
+// Adds the same, and the histogram. The values are null under any other tolerance.
 void add_bounds(nlohmann::ordered_json& json, const BoundFigures& figures);
 
 // Sets the members of a Report or a SweepReport.

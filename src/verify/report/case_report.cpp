@@ -55,7 +55,7 @@ void add_output(Json& json, const OutputCheck& output) {
   json["mismatches"] = statistics.mismatches.count;
   json["max_ulp"] = statistics.mismatches.max_ulp;
   json["output"] = output.name;
-  json["rule"] = describe_rule({&output});
+  json["rule"] = describe_tolerance({&output});
   json["figures"] = output.figures;
   add_bounds(json, output.score.bound);
   for (std::size_t i = 0; i < histogram_labels.size(); ++i) {
@@ -95,7 +95,7 @@ void add_causes(Json& json, const CaseResult& result) {
 OutputCheck missing_output(const Observation& seen) {
   return {.name = seen.spec.signature->outputs[0].name,
           .type = seen.spec.output_types()[0],
-          .rule = "",
+          .tolerance = "",
           .statistics = std::make_shared<Statistics>()};
 }
 

@@ -94,17 +94,19 @@ std::vector<Remark> remarks_on_causes(const CaseResult& result) {
   return remarks;
 }
 
-std::string describe_rule(const std::vector<const OutputCheck*>& outputs) {
-  std::vector<std::string_view> rules;
+std::string describe_tolerance(const std::vector<const OutputCheck*>& outputs) {
+  std::vector<std::string_view> tolerances;
   std::vector<std::string_view> exempt;
   for (const OutputCheck* output : outputs) {
-    if (std::ranges::count(rules, output->rule) == 0) rules.push_back(output->rule);
+    if (std::ranges::count(tolerances, output->tolerance) == 0)
+      tolerances.push_back(output->tolerance);
     const std::string_view dtype = name_of(output->type.dtype);
-    if (output->ignores_rule && std::ranges::count(exempt, dtype) == 0) exempt.push_back(dtype);
+    if (output->ignores_tolerance && std::ranges::count(exempt, dtype) == 0)
+      exempt.push_back(dtype);
   }
-  if (exempt.empty()) return listed(rules, "and");
+  if (exempt.empty()) return listed(tolerances, "and");
   return fmt::format("{} (which does not apply here to {}, so that was compared exactly)",
-                     listed(rules, "and"), listed(exempt, "or"));
+                     listed(tolerances, "and"), listed(exempt, "or"));
 }
 
 std::string detail_of(const Evidence& evidence, const Observation& seen) {

@@ -33,7 +33,7 @@ struct Remark {
 std::vector<Remark> remarks_on_causes(const CaseResult& result);
 
 // As in "ulp:1 (which does not apply to int32, so that was compared exactly)".
-std::string describe_rule(const std::vector<const OutputCheck*>& outputs);
+std::string describe_tolerance(const std::vector<const OutputCheck*>& outputs);
 
 // The evidence's detail, after the name of its output if the operator has several.
 std::string detail_of(const Evidence& evidence, const Observation& seen);

@@ -68,7 +68,7 @@ class OutputText {
     const Tally& all = output_.statistics->mismatches;
     if (all.count == 0) return page_.say("counts", fmt::format("all {} elements match", elements_));
     if (wrong_.count != all.count) {
-      page_.say("rejected", share(wrong_, "fail the rule") + ". Only these are shown below.");
+      page_.say("rejected", share(wrong_, "fail the tolerance") + ". Only these are shown below.");
     }
     page_.say("counts",
               share(all, "differ") + (output_.figures.empty() ? "" : "; ") + output_.figures);
@@ -171,7 +171,7 @@ std::string headline(const CaseResult& result) {
   if (const OutputCheck* const main = result.main_output()) {
     std::vector<const OutputCheck*> outputs;
     for (const OutputCheck& output : seen.outputs) outputs.push_back(&output);
-    text += fmt::format(", {}, under {}", describe(main->type), describe_rule(outputs));
+    text += fmt::format(", {}, under {}", describe(main->type), describe_tolerance(outputs));
   }
   return result.passed() ? text : fmt::format("{}: {}", text, why_failed(result));
 }

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "verify/base/wording.hpp"
-#include "verify/operators/blind_spots.hpp"
 #include "verify/report/case_features.hpp"
+#include "verify/signature/blind_spots.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -101,7 +101,7 @@ Coverage describe_coverage(const CaseLog& log) {
   Coverage coverage;
   coverage.covered = {
       {"counts", mismatches == 0 ? fmt::format("all {} match", counted(elements, "element"))
-                                 : fmt::format("{} of {} differ within the rule",
+                                 : fmt::format("{} of {} differ within the tolerance",
                                                grouped(mismatches), counted(elements, "element"))},
       {"dtypes", join(distinct(cases, dtypes_of))},
       {"layouts", join(distinct(cases, layout_of))},

@@ -22,7 +22,7 @@ Json summary_json(const SweepResult& result, const SweepReport& report) {
             {"cases", report.cases},
             {"skipped", report.skipped},
             {"declined", Json::array()},
-            {"rule", result.rule()},
+            {"rule", result.tolerance()},
             {"causes", report.causes},
             {"findings", Json::array()},
             {"not_diagnosed", result.diagnosis.not_diagnosed},

@@ -39,14 +39,14 @@ std::int64_t SweepResult::declined_cases() const {
   return count;
 }
 
-std::string SweepResult::rule() const {
+std::string SweepResult::tolerance() const {
   std::vector<const OutputCheck*> outputs;
   for (const Observation& seen : log.observations) {
     for (const OutputCheck& output : seen.outputs) outputs.push_back(&output);
   }
-  if (!outputs.empty()) return describe_rule(outputs);
+  if (!outputs.empty()) return describe_tolerance(outputs);
   if (!accept.empty() || log.observations.empty()) return accept;
-  return std::string(default_rule(*log.observations[0].spec.signature));
+  return std::string(default_tolerance(*log.observations[0].spec.signature));
 }
 
 std::string title_of(const Finding& finding) {

@@ -28,7 +28,7 @@ struct SweepResult {
   [[nodiscard]] std::int64_t declined_cases() const;
   // The commonest reason first.
   [[nodiscard]] std::vector<const CaseLog::Declined*> declined() const;
-  [[nodiscard]] std::string rule() const;
+  [[nodiscard]] std::string tolerance() const;
   // Where the smallest failure stops failing. It is empty if that is not known.
   [[nodiscard]] std::string boundary() const {
     return diagnosis.is_unrepeatable() ? "" : log.boundary;
@@ -54,7 +54,7 @@ std::string detail_of(const Finding& finding);
 // For a fault that has no name: what is true of the wrong elements of all its cases.
 std::vector<std::string> description_of(const Finding& finding);
 
-// The options that run one case again, under the same rule.
+// The options that run one case again, under the same tolerance.
 std::string spell_rerun(const std::string& id, const Origin& origin);
 
 // The options that are not at their defaults, of those that describe a kernel's domain.

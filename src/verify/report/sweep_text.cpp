@@ -63,7 +63,7 @@ class SweepText {
     }
     const std::int64_t declined = result_.declined_cases();
     return fmt::format(
-        "{}, under {}: {}{}{}{}{}", name, result_.rule(),
+        "{}, under {}: {}{}{}{}{}", name, result_.tolerance(),
         result_.passed() ? "" : grouped(std::ssize(result_.diagnosis.cases)) + " of ",
         counted(std::ssize(log_.observations), "case"),
         declined == 0 ? "" : fmt::format(", and {} declined", grouped(declined)),

@@ -1,12 +1,12 @@
-// What the rule `rounding` accepts for each element of one output.
+// What `rounding` accepts for each element of one output.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
 #include <span>
 
-#include "verify/operators/answers.hpp"
 #include "verify/rounding/element_bound.hpp"
+#include "verify/signature/answers.hpp"
 
 namespace exactops::verify {
 

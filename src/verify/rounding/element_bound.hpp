@@ -1,4 +1,4 @@
-// The values that the rule `rounding` accepts for one result, or one part of a complex result.
+// The values that `rounding` accepts for one result, or one part of a complex result.
 #pragma once
 
 #include "verify/base/element.hpp"

@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "verify/operators/answers.hpp"
+#include "verify/signature/answers.hpp"
 
 namespace exactops::verify {
 

@@ -5,7 +5,7 @@
 #include <variant>
 
 #include "core/float_state.hpp"
-#include "verify/operators/dimensions.hpp"
+#include "verify/signature/dimensions.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -95,7 +95,7 @@ Prober& prober_of(const Golden& golden, Steps steps) {
   for (const WipedTensor& output : golden.answers->outputs) {
     if (output->element_count() <= most_bounded_elements) continue;
     refuse(ErrorCode::shape,
-           "the rule 'rounding' takes outputs of up to {} elements, and one has {}; check a part "
+           "accept 'rounding' takes outputs of up to {} elements, and one has {}; check a part "
            "at a time",
            most_bounded_elements, output->element_count());
   }

@@ -1,8 +1,8 @@
 // The bounds of a user's reference on one case.
 #pragma once
 
-#include "verify/operators/golden.hpp"
 #include "verify/rounding/prober.hpp"
+#include "verify/signature/golden.hpp"
 
 namespace exactops::verify {
 
@@ -11,7 +11,7 @@ namespace exactops::verify {
 Prober& prober_of(const Golden& golden, Steps steps);
 
 // The bound after every probe, as a case's directory stores it. To compare an output with a stored
-// bound, set Golden::bound and Golden::bound_rule.
+// bound, set Golden::bound and Golden::bound_tolerance.
 Bound complete_bound(const Golden& golden, Steps steps);
 
 }  // namespace exactops::verify

@@ -1,4 +1,4 @@
-// The arithmetic that the rule `rounding` grants an honest kernel (docs/rounding.md).
+// The arithmetic that `rounding` grants an honest kernel (docs/rounding.md).
 #pragma once
 
 #include <array>

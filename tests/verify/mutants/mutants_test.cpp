@@ -6,7 +6,7 @@
 
 #include "catalogue.hpp"
 #include "other_operators.hpp"
-#include "verify/operators/cause.hpp"
+#include "verify/faults/cause.hpp"
 
 namespace exactops::testing {
 namespace {

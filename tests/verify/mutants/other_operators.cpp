@@ -3,7 +3,7 @@
 #include <cmath>
 #include <set>
 
-#include "verify/operators/cause.hpp"
+#include "verify/faults/cause.hpp"
 
 namespace exactops::testing {
 

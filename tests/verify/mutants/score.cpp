@@ -36,7 +36,7 @@ class TensorAmidZeros {
 
 // One contiguous case of a random shape, with a zeroed output.
 verify::Report check_one_case(const Mutant& mutant, std::uint64_t seed, verify::Data data,
-                              const std::string& rule) {
+                              const std::string& tolerance) {
   verify::Random random(seed, 0);
   const std::int64_t rows = random.between(2, 512);
   const std::int64_t columns = random.between(2, 512);
@@ -56,7 +56,7 @@ verify::Report check_one_case(const Mutant& mutant, std::uint64_t seed, verify::
   }
   run_kernel(given, mutant.build);
   return verify::check(operation, {made.inputs.begin(), made.inputs.end()}, output.view,
-                       {.accept = rule});
+                       {.accept = tolerance});
 }
 
 // The defaults of torch.testing.assert_close.

@@ -1,0 +1,60 @@
+#include "verify/run/kernel_runner.hpp"
+
+#include "core/progress.hpp"
+#include "core/text.hpp"
+#include "verify/run/crash_notice.hpp"
+#include "verify/run/poison.hpp"
+
+namespace exactops::verify {
+namespace {
+
+class ThisProcess final : public KernelRunner {
+ public:
+  explicit ThisProcess(const Kernel& kernel) : kernel_(kernel) {}
+
+  Block allocate(std::size_t bytes, bool in_pages) override {
+    return in_pages ? map_pages(bytes) : allocate_on_heap(bytes);
+  }
+
+  Ending call(const KernelCall& given) override {
+    const CrashNotice::Case running(given.id);
+    return call_directly(kernel_, given);
+  }
+
+  bool restart() override { return false; }
+
+ private:
+  const Kernel& kernel_;
+};
+
+}  // namespace
+
+Ending call_directly(const Kernel& kernel, const KernelCall& given) {
+  using enum Ending::Kind;
+  for (const View& output : given.outputs) poison_heap(output);
+  try {
+    kernel.call(given);
+    return {};
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const CannotCall&) {
+    throw;
+  } catch (const Unsupported& reason) {
+    return {declined, *reason.what() != '\0' ? reason.what() : "no reason given"};
+  } catch (const UnusableOutput& error) {
+    return {threw, error.what()};
+  } catch (const std::exception& error) {
+    return {threw, fmt::format("The kernel threw: {}", error.what())};
+  } catch (...) {
+    return {threw, "The kernel threw something other than a std::exception."};
+  }
+}
+
+std::unique_ptr<KernelRunner> make_runner(const Kernel& kernel, const SweepOptions& options,
+                                          std::function<void()> while_waiting) {
+  if (options.isolate || options.timeout)
+    return run_in_child_process(kernel, options.timeout, std::move(while_waiting));
+  return std::make_unique<ThisProcess>(kernel);
+}
+
+}  // namespace exactops::verify
