@@ -97,7 +97,7 @@ void call_kernel(nb::handle caller, const verify::Signature& signature,
   for (std::size_t k = 0; k < given.outputs.size(); ++k) {
     const verify::Parameter& output = signature.outputs[k];
     outputs.append(nb::make_tuple(output.name, output.overwrites.has_value(),
-                                  verify::sizes_to_poison(given.outputs[k])));
+                                  verify::sizes_to_poison(given.outputs[k], given.has_reference)));
   }
   nb::dict attributes = named_scalars(signature, given.scalars);
   if (signature.attribute == verify::Attribute::sections) {

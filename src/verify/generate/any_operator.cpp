@@ -166,7 +166,8 @@ void draw_for_any_operator(std::vector<Tensor>& inputs, Mix mix, std::uint64_t s
   std::vector<ElementType> types;
   for (const Tensor& input : inputs) types.emplace_back(input.dtype());
   fill_from_rows(
-      inputs, [&](Random random) { return RowMaker(types, random).make(mix); }, seed, workers);
+      inputs, [&](Random random, Row& row) { row = RowMaker(types, random).make(mix); }, seed,
+      workers);
   if (mix != Mix::hard) return;
   Random random(~seed, 0);
   for (Tensor& input : inputs) place_edges_and_ends(input, random);

@@ -35,24 +35,27 @@ Draw draw_edges(const FaultModel* model, const std::vector<Pair>& triggers, cons
   return {pair, {}};
 }
 
-Row draw_row(const FaultModel* model, const ElementType& a, const ElementType& b, Mix mix,
-             const std::vector<Pair>& triggers, Random& random) {
+Draw draw_row(const FaultModel* model, const ElementType& a, const ElementType& b, Mix mix,
+              const std::vector<Pair>& triggers, Random& random, Sample& sample) {
   const auto next = [&] {
     return mix == Mix::edges ? draw_edges(model, triggers, a, b, random)
                              : draw(a, b, mix == Mix::hard ? Data::hard : Data::ordinary, random);
   };
   Draw drawn = next();
   // Most integer reciprocals and bool products are zero, as an output that was never written is.
-  const auto gives_zero = [&] { return (*model)({0, {drawn.pair[0], drawn.pair[1]}}) == 0; };
+  const auto gives_zero = [&] {
+    std::ranges::copy(drawn.pair, sample.inputs.begin());
+    return (*model)(sample) == 0;
+  };
   if (model != nullptr && !a.is_float() && random.between(0, 4) < 3) {
     for (int tries = 0; tries < 64 && gives_zero(); ++tries) drawn = next();
   }
-  return {{drawn.pair[0], drawn.pair[1]}, {drawn.free[0], drawn.free[1]}};
+  return drawn;
 }
 
 }  // namespace
 
-void fill_from_rows(std::vector<Tensor>& inputs, const std::function<Row(Random)>& make_row,
+void fill_from_rows(std::vector<Tensor>& inputs, const std::function<void(Random, Row&)>& make_row,
                     std::uint64_t seed, const Workers& workers) {
   std::int64_t most = 0;
   for (const Tensor& input : inputs) most = std::max(most, input.element_count());
@@ -63,8 +66,9 @@ void fill_from_rows(std::vector<Tensor>& inputs, const std::function<Row(Random)
   // One pool for each input, so that filling an input reads only its own.
   std::vector<std::vector<Pooled>> pools(inputs.size());
   for (auto& pool : pools) pool.reserve(static_cast<std::size_t>(std::min(most, pool_size)));
+  Row row{};
   for (std::int64_t i = 0; i < std::min(most, pool_size); ++i) {
-    const Row row = make_row(Random(seed, magnitude(i)));
+    make_row(Random(seed, magnitude(i)), row);
     for (std::size_t k = 0; k < inputs.size(); ++k)
       pools[k].push_back({row.values[k], row.free[k]});
   }
@@ -100,9 +104,14 @@ void draw_inputs(std::vector<Tensor>& inputs, const FaultModel* model, Mix mix, 
   const std::vector<Pair> none;
   const std::vector<Pair>& triggers =
       model != nullptr && mix == Mix::edges ? triggers_of(*model).pairs : none;
-  fill_from_rows(
-      inputs, [&](Random random) { return draw_row(model, a, b, mix, triggers, random); }, seed,
-      workers);
+  // It is large, and so is cleared only once.
+  Sample sample;
+  const auto make_row = [&](Random random, Row& row) {
+    const Draw drawn = draw_row(model, a, b, mix, triggers, random, sample);
+    std::ranges::copy(drawn.pair, row.values.begin());
+    std::ranges::copy(drawn.free, row.free.begin());
+  };
+  fill_from_rows(inputs, make_row, seed, workers);
 }
 
 void separate_planes(Tensor& x, const Signature& signature, const Workers& workers) {

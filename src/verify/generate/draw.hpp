@@ -28,8 +28,9 @@ struct Row {
   std::array<Bits, most_arguments> free;
 };
 
-// The values at a position do not depend on the inputs' sizes.
-void fill_from_rows(std::vector<Tensor>& inputs, const std::function<Row(Random)>& make_row,
+// The values at a position do not depend on the inputs' sizes. `make_row` sets an entry for each
+// input.
+void fill_from_rows(std::vector<Tensor>& inputs, const std::function<void(Random, Row&)>& make_row,
                     std::uint64_t seed, const Workers& workers);
 
 // For the one or two inputs of a library's operator. `model` is null if it only moves bits.

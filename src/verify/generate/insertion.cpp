@@ -142,8 +142,8 @@ bool Inserter::insert(const Wanted& wanted) {
       }
     }
     bool fits = true;
-    for (std::size_t k = 0; k < inputs_.size(); ++k) {
-      fits &= !wanted[k] || pinned(k, source(k, index)).value_or(*wanted[k]) == *wanted[k];
+    for (std::size_t k = 0; k < inputs_.size() && fits; ++k) {
+      fits = !wanted[k] || pinned(k, source(k, index)).value_or(*wanted[k]) == *wanted[k];
     }
     if (!fits) continue;
     for (std::size_t k = 0; k < inputs_.size(); ++k) {

@@ -134,7 +134,7 @@ Bits integer(const ElementType& type, int recipe, Random& random) {
 
 }  // namespace
 
-Draw draw(const ElementType& a, const ElementType& b, Data data, Random& random) {
+[[gnu::flatten]] Draw draw(const ElementType& a, const ElementType& b, Data data, Random& random) {
   const int recipe = data == Data::hard ? random.between(0, all_recipes - 1) : hard_recipes;
   if (!a.is_float()) {
     const bool is_any = recipe < hard_recipes && recipe % 2 == 0 && a.dtype != DType::boolean;

@@ -133,7 +133,7 @@ void GuardedBuffer::choose_watched_ranges() {
 void GuardedBuffer::allocate(KernelRunner& runner) {
   const Fence fence = plan_.placement.fence;
   if (fence == Fence::none && !is_sparse_) {
-    live_ = runner.allocate(size_, false);
+    live_ = runner.allocate(size_, Range{begin_, end_});
     return;
   }
   // Untouched pages cost nothing, so there is room for a kernel to go astray without a crash.
@@ -141,7 +141,7 @@ void GuardedBuffer::allocate(KernelRunner& runner) {
       fence == Fence::none ? overflow_reach * size_of(plan_.type.dtype) : most_overrun_bytes;
   if (room > max_bytes / 4) refuse_address_space(static_cast<std::uint64_t>(room));
   const auto margin = static_cast<std::size_t>(room);
-  const Block pages = runner.allocate(margin + size_, true);
+  const Block pages = runner.allocate(margin + size_, std::nullopt);
   live_ = Block(pages, pages.get() + (fence == Fence::after ? 0 : margin));
   if (fence == Fence::none) return;
   fence_ = {fence == Fence::after ? pages.get() + size_ : pages.get(), margin};
@@ -153,7 +153,7 @@ KernelCall::Storage GuardedBuffer::storage() const {
 }
 
 Block GuardedBuffer::make_twin() const {
-  return is_sparse_ ? map_pages(size_) : allocate_on_heap(size_);
+  return is_sparse_ ? map_pages(size_) : allocate_on_heap(size_, {begin_, end_});
 }
 
 void GuardedBuffer::keep_original() {

@@ -48,6 +48,7 @@ struct RequestHeader {
   std::size_t inputs = 0;
   std::size_t outputs = 0;
   std::size_t scalars = 0;
+  bool has_reference = false;
 };
 
 struct SentTensor {
@@ -129,8 +130,8 @@ void append_scalar(std::string& bytes, const Scalar& scalar) {
 bool send_call(int socket, const KernelCall& given) {
   const std::size_t inputs = given.inputs.size();
   std::string bytes;
-  append_value(bytes,
-               RequestHeader{given.operation, inputs, given.outputs.size(), given.scalars.size()});
+  append_value(bytes, RequestHeader{given.operation, inputs, given.outputs.size(),
+                                    given.scalars.size(), given.has_reference});
   append_items(bytes, given.id);
   for (std::size_t k = 0; k < given.storages.size(); ++k) {
     const ConstView view = k < inputs ? given.inputs[k] : ConstView(given.outputs[k - inputs]);
@@ -164,6 +165,7 @@ std::optional<KernelCall> receive_call(int socket) {
     }
     (k < header.inputs ? given.input_buffers : given.output_buffers).push_back(tensor.buffer);
   }
+  given.has_reference = header.has_reference;
   given.output = given.outputs[0];
   given.output_buffer = given.output_buffers[0];
   for (std::size_t k = 0; k < header.scalars; ++k) {
@@ -218,7 +220,7 @@ class IsolatedRunner final : public KernelRunner {
                  std::function<void()> while_waiting)
       : kernel_(kernel), timeout_(timeout), while_waiting_(std::move(while_waiting)) {}
 
-  Block allocate(std::size_t bytes, bool /*in_pages*/) override {
+  Block allocate(std::size_t bytes, std::optional<ByteRange> /*elements*/) override {
     const std::size_t size = (bytes + page_size() - 1) / page_size() * page_size();
     if (shared_.use_count() == 1) used_ = 0;
     if (size > capacity_ - used_) {

@@ -12,8 +12,8 @@ class ThisProcess final : public KernelRunner {
  public:
   explicit ThisProcess(const Kernel& kernel) : kernel_(kernel) {}
 
-  Block allocate(std::size_t bytes, bool in_pages) override {
-    return in_pages ? map_pages(bytes) : allocate_on_heap(bytes);
+  Block allocate(std::size_t bytes, std::optional<ByteRange> elements) override {
+    return elements ? allocate_on_heap(bytes, *elements) : map_pages(bytes);
   }
 
   Ending call(const KernelCall& given) override {
@@ -31,7 +31,7 @@ class ThisProcess final : public KernelRunner {
 
 Ending call_directly(const Kernel& kernel, const KernelCall& given) {
   using enum Ending::Kind;
-  for (const View& output : given.outputs) poison_heap(output);
+  for (const View& output : given.outputs) poison_heap(output, given.has_reference);
   try {
     kernel.call(given);
     return {};

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -28,6 +29,8 @@ struct KernelCall : SweepCase {
   };
   // The inputs', and then the outputs'.
   std::vector<Storage> storages;
+  // Whether the expected outputs came from a user's reference.
+  bool has_reference = false;
 };
 
 // Thrown by a kernel's wrapper, if the kernel returned something that cannot be its output.
@@ -63,9 +66,9 @@ class KernelRunner {
   KernelRunner& operator=(const KernelRunner&) = delete;
   virtual ~KernelRunner() = default;
 
-  // Uninitialised memory that the kernel can reach. With `in_pages` it is whole pages, which take
-  // no memory until they are touched.
-  virtual Block allocate(std::size_t bytes, bool in_pages) = 0;
+  // Uninitialised memory that the kernel can reach. Its `elements` must not reach the kernel's
+  // allocator unwiped. Without them it is whole pages, which take no memory until they are touched.
+  virtual Block allocate(std::size_t bytes, std::optional<ByteRange> elements) = 0;
   virtual Ending call(const KernelCall& given) = 0;
   // Makes the next call the first in a new process. False if the kernel has none of its own.
   virtual bool restart() = 0;

@@ -15,11 +15,15 @@
 
 namespace exactops::verify {
 
-Block allocate_on_heap(std::size_t bytes) {
+Block allocate_on_heap(std::size_t bytes, ByteRange elements) {
   std::size_t space = bytes + buffer_alignment;
-  const std::shared_ptr<std::byte[]> owner = make_wiped_bytes(space);
-  void* start = owner.get();
-  return {owner, static_cast<std::byte*>(std::align(buffer_alignment, bytes, start, space))};
+  auto* const whole = new std::byte[space];
+  void* start = whole;
+  return {static_cast<std::byte*>(std::align(buffer_alignment, bytes, start, space)),
+          [whole, elements](std::byte* aligned) {
+            wipe(aligned + elements.begin, elements.size());
+            delete[] whole;
+          }};
 }
 
 void refuse_address_space(std::uint64_t bytes) {

@@ -22,8 +22,8 @@ struct ByteRange {
 // It is shared because a Python kernel may keep a tensor after it has returned.
 using Block = std::shared_ptr<std::byte>;
 
-// Aligned to buffer_alignment and uninitialised. It is wiped before it is freed.
-Block allocate_on_heap(std::size_t bytes);
+// Aligned to buffer_alignment and uninitialised. The `elements` are wiped before it is freed.
+Block allocate_on_heap(std::size_t bytes, ByteRange elements);
 
 // Whole pages of zeros, each of which takes memory only once it is touched. With `is_shared`, a
 // child process that is forked later sees the same pages. Throws Error if the system refuses.

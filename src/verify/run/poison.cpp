@@ -13,7 +13,7 @@ namespace {
 constexpr std::int64_t most_blocks = 16;
 // Large blocks are slow to fill, and an allocator keeps few of them, so there are fewer of those.
 constexpr std::int64_t least_blocks = 2;
-constexpr std::int64_t usual_bytes_per_width = std::int64_t{1} << 20;
+constexpr std::int64_t usual_bytes_per_width = std::int64_t{1} << 18;
 // This limit keeps a huge case from needing several times its memory.
 constexpr std::int64_t most_bytes = std::int64_t{1} << 28;
 // For a block aligned to 64 bytes, as PyTorch's are, glibc looks for a free one this much larger.
@@ -24,11 +24,11 @@ constexpr std::size_t small_block_bytes = 4096;
 
 }  // namespace
 
-std::vector<std::size_t> sizes_to_poison(const ConstView& output) {
+std::vector<std::size_t> sizes_to_poison(const ConstView& output, bool has_reference) {
   // A kernel may gather its results in float32 or float64 before it stores them.
   std::vector<std::int64_t> widths{size_of(output.dtype())};
   for (const std::int64_t wider : {4, 8}) {
-    if (wider > widths.front()) widths.push_back(wider);
+    if (has_reference && wider > widths.front()) widths.push_back(wider);
   }
   std::vector<std::size_t> sizes;
   std::int64_t room = most_bytes;
@@ -43,8 +43,8 @@ std::vector<std::size_t> sizes_to_poison(const ConstView& output) {
   return sizes;
 }
 
-void poison_heap(const ConstView& output) {
-  const std::vector<std::size_t> sizes = sizes_to_poison(output);
+void poison_heap(const ConstView& output, bool has_reference) {
+  const std::vector<std::size_t> sizes = sizes_to_poison(output, has_reference);
   std::vector<WipedBytes> blocks;
   blocks.reserve(sizes.size() * (1 + small_block_factor));
   for (const std::size_t size : sizes) {

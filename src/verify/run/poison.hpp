@@ -13,10 +13,11 @@
 namespace exactops::verify {
 
 // The size in bytes of each block to poison. All of them must be allocated before one is freed.
-std::vector<std::size_t> sizes_to_poison(const ConstView& output);
+// A user's reference also leaves answers in wider types than the output's.
+std::vector<std::size_t> sizes_to_poison(const ConstView& output, bool has_reference);
 
 // Poisons the heap of malloc and new. An allocator with a cache of its own, as NumPy and devices
 // have, must be poisoned too, by the kernel's wrapper.
-void poison_heap(const ConstView& output);
+void poison_heap(const ConstView& output, bool has_reference);
 
 }  // namespace exactops::verify

@@ -196,6 +196,7 @@ Ending Trial::call(KernelRunner& runner) const {
     given.storages.push_back(output_buffer(k).storage());
   }
   given.scalars = scalars_;
+  given.has_reference = spec_.signature->is_reference;
   return runner.call(given);
 }
 
