@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(exactops VERSION 0.2.0 LANGUAGES CXX
+project(exactops VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "Bit-exact CPU reference for five accelerator kernels")
 
 include(GNUInstallDirs)

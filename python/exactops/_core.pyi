@@ -1,7 +1,7 @@
 from typing import Any
 
 
-version: str = '0.2.0'
+version: str = '0.3.0'
 
 def backends() -> list[str]: ...
 
