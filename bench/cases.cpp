@@ -132,6 +132,17 @@ void add_size_scan(Cases& cases) {
   }
 }
 
+// From 12 to 27 MiB in all, which fits the last-level cache only if others leave it to us.
+void add_cache_sized_calls(Cases& cases) {
+  for (const Operator op : {Operator::mul, Operator::inv, Operator::atan_grad}) {
+    for (const std::int64_t elements : {1600000, 2000000, 2300000}) {
+      cases.push_back(
+          make("cache-sized", {op, {DType::float32}}, std::to_string(elements), {{elements}}));
+    }
+    cases.push_back(make("cache-sized", {op, {DType::float16}}, "1x256x16384", {{1, 256, 16384}}));
+  }
+}
+
 void add_awkward_layouts(Cases& cases) {
   for (const DType dtype : {DType::float32, DType::float16}) {
     const Path mul{Operator::mul, {dtype}};
@@ -234,6 +245,7 @@ Cases suite_cases() {
   add_broadcasts(cases);
   add_row_lengths(cases);
   add_size_scan(cases);
+  add_cache_sized_calls(cases);
   add_awkward_layouts(cases);
   add_gathers(cases);
   add_eyes(cases);

@@ -20,6 +20,7 @@ add_library(exactops
   ${vector_sources}
   ${internal_sources}
   backends/simd/cache_control.cpp
+  backends/simd/divider.cpp
   backends/simd/float16_arithmetic.cpp
   backends/simd/rows/output_prefetch.cpp
   backends/simd/rows/padded.cpp

@@ -10,12 +10,16 @@ add_executable(exactops_tests
   core/api_test.cpp
   core/copy_test.cpp
   core/definitions_test.cpp
+  core/quotient_test.cpp
   core/refusal_test.cpp)
 exactops_compile(exactops_tests UNOPTIMISED)
 target_include_directories(exactops_tests PRIVATE .)
 target_compile_definitions(exactops_tests PRIVATE GOLDEN_DIR="${CMAKE_CURRENT_SOURCE_DIR}/golden"
   $<$<BOOL:${EXACTOPS_ASSEMBLES_FP16}>:EXACTOPS_ASSEMBLES_FP16>)
-target_link_libraries(exactops_tests PRIVATE exactops::exactops GTest::gtest_main)
+exactops_require_highway()
+target_link_libraries(exactops_tests PRIVATE exactops::exactops hwy::hwy GTest::gtest_main)
+# Highway includes it again for each target.
+set_source_files_properties(core/quotient_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_test(NAME core COMMAND exactops_tests)
 
 # These make their data with the verify library.
@@ -56,7 +60,6 @@ endif()
 
 # An emulator has threads and a /proc of its own.
 if(LINUX AND EXACTOPS_OPENMP AND OpenMP_CXX_FOUND AND NOT CMAKE_CROSSCOMPILING)
-  exactops_require_highway()
   add_executable(exactops_first_call_tests hosts/first_call_test.cpp)
   exactops_compile(exactops_first_call_tests UNOPTIMISED)
   target_link_libraries(exactops_first_call_tests PRIVATE

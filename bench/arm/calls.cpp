@@ -2,6 +2,7 @@
 // loop, on two lengths. A call to `mark` stands before and after each.
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
@@ -48,9 +49,11 @@ Vector float16_product(Vector a, Vector b) {
 }
 
 // It truncates, where the library rounds to nearest even.
-Vector bfloat16_product(Vector a, Vector b) {
+template <Vector (*Body)(Vector, Vector)>
+Vector in_bfloat16(Vector a, Vector b) {
   const auto half = [&](auto widen) {
-    return vreinterpretq_u16_f32(widen(vreinterpretq_u16_f32(a)) * widen(vreinterpretq_u16_f32(b)));
+    return vreinterpretq_u16_f32(
+        Body(widen(vreinterpretq_u16_f32(a)), widen(vreinterpretq_u16_f32(b))));
   };
   return vreinterpretq_f32_u16(vuzp2q_u16(
       half([](uint16x8_t x) { return vreinterpretq_f32_u32(vshll_n_u16(vget_low_u16(x), 16)); }),
@@ -93,24 +96,35 @@ struct Case {
   Call call;
   DType dtype;
   void (*bare)(std::int64_t bytes);
-  bool has_float16_arithmetic = true;
+  // qemu plays a Neoverse N1, on which the default is neon_fp16, and divides.
+  const char* backend = "neon_fp16";
 };
 
 const std::array cases{
     Case{"Mul float32", Call::mul, DType::float32, bare_loop<product>},
     Case{"Mul float16", Call::mul, DType::float16, bare_loop<float16_product>},
     Case{"Mul float16, on Armv8.0", Call::mul, DType::float16, bare_loop<in_float32<product>>,
-         false},
-    Case{"Mul bfloat16", Call::mul, DType::bfloat16, bare_loop<bfloat16_product>},
+         "neon"},
+    Case{"Mul bfloat16", Call::mul, DType::bfloat16, bare_loop<in_bfloat16<product>>},
     Case{"Mul complex64", Call::mul, DType::complex64, bare_loop<complex_product>},
     Case{"Inv float32", Call::inv, DType::float32, bare_loop<reciprocal>},
+    Case{"Inv float32, estimated", Call::inv, DType::float32, bare_loop<reciprocal>, "neon_rcp"},
     Case{"Inv float16", Call::inv, DType::float16, bare_loop<in_float32<reciprocal>>},
+    Case{"Inv float16, estimated", Call::inv, DType::float16, bare_loop<in_float32<reciprocal>>,
+         "neon_rcp"},
+    Case{"Inv bfloat16", Call::inv, DType::bfloat16, bare_loop<in_bfloat16<reciprocal>>},
+    Case{"Inv bfloat16, estimated", Call::inv, DType::bfloat16, bare_loop<in_bfloat16<reciprocal>>,
+         "neon_rcp"},
     Case{"AtanGrad float32", Call::atan_grad, DType::float32, bare_loop<gradient>},
+    Case{"AtanGrad float32, estimated", Call::atan_grad, DType::float32, bare_loop<gradient>,
+         "neon_rcp"},
     Case{"AtanGrad float16", Call::atan_grad, DType::float16, bare_loop<in_float32<gradient>>},
+    Case{"AtanGrad float16, estimated", Call::atan_grad, DType::float16,
+         bare_loop<in_float32<gradient>>, "neon_rcp"},
     Case{"the gather, float32", Call::gather, DType::float32, bare_gather}};
 
 void call_library(const Case& of, std::int64_t bytes) {
-  const Options options{of.has_float16_arithmetic ? Backend() : backend("neon"), 1};
+  const Options options{backend(of.backend), 1};
   const std::int64_t rows = bytes / std::max<std::int64_t>(size_of(of.dtype), 1) / gather_columns;
   const ConstView a(first.data(), of.dtype, {rows, gather_columns});
   const ConstView b(second.data(), of.dtype, a.shape());
@@ -130,8 +144,9 @@ void call_library(const Case& of, std::int64_t bytes) {
 
 // Prints a line for each pair of marks.
 int main() {
-  first.fill(1.5F);
-  second.fill(1.25F);
+  // Each is ordinary as a float32 and as two 16-bit floats, so that no speculation fails.
+  first.fill(std::bit_cast<float>(0x3FC03FC0U));
+  second.fill(std::bit_cast<float>(0x3FA03FA0U));
   // The first call of a program finds the backends.
   inv(ConstView(first.data(), DType::float32, {1}));
   for (const Case& each : cases) {

@@ -108,6 +108,16 @@ def make_targets(cases: list[Case]) -> list[Target]:
         c for c in suite if c.operator == "atan-grad" and c.dtypes in halves and c.group != "small"
     ]
     add("float16 and bfloat16 AtanGrad, over libtorch", 3, gradients, torch)
+    dividing = [
+        c
+        for c in group("contiguous", "L1", "L2")
+        if c.operator in ("inv", "atan-grad") and c.dtypes != "int32"
+    ]
+    short_invs = [c for c in dividing if c.operator == "inv" and c.dtypes in halves]
+    add("each 16-bit Inv in cache, over libtorch, on Intel", 1.8, short_invs, torch)
+    others = [case for case in dividing if case not in short_invs]
+    add("each other division in cache, over the divider, on Intel", 1.25, others, over("divide"))
+    add("each call of 8 to 32 MiB, over libtorch", 0.97, group("cache-sized"), torch)
     add("inner size of 8 or less, over libtorch", 4, group("awkward", "inner"), torch)
     add("transposed operand, over libtorch", 3, group("awkward", "transposed"), torch)
     add("gather, over libtorch", 3, group("gather", "contiguous", "vllm"), torch)

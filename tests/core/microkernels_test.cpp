@@ -215,9 +215,12 @@ TEST(Streaming, F4_OutputsBeyondTheCache) {
     ASSERT_TRUE(layout.op != Operator::mul || plans_of(scenario).call.stream);
     const Expectation expectation(scenario);
     ASSERT_TRUE(expectation.holds_on({{}, 1}));
-    // The backend before the fastest often has narrower vectors, but avx3_fp16 has those of avx3.
-    const std::size_t back = Backend().name().ends_with("_fp16") ? 3 : 2;
-    ASSERT_TRUE(expectation.holds_on({backends()[backends().size() - back], 2}));
+    // The instruction set before the fastest often has narrower vectors.
+    const auto is_older = [](const Backend& each) {
+      return !Backend().name().starts_with(each.name().substr(0, each.name().find('_')));
+    };
+    const auto older = std::find_if(backends().rbegin(), backends().rend(), is_older);
+    ASSERT_TRUE(expectation.holds_on({*older, 2}));
   }
 }
 

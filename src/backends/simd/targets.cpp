@@ -10,6 +10,7 @@
 
 #include "backends/kernels.hpp"
 #include "backends/registry.hpp"
+#include "backends/simd/divider.hpp"
 #include "backends/simd/float16_arithmetic.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -18,6 +19,8 @@ namespace exactops::HWY_NAMESPACE {
 // The files in ops/ instantiate these. The linker names any dtype path that they leave out.
 template <class Op, class... In>
 void elementwise(const Block& block);
+template <class Op, class T, class... Others>
+void sparing_divider(const Block& block);
 template <class Word>
 void select_plane(const Block& block);
 template <class Word>
@@ -38,10 +41,34 @@ struct VectorMicrokernels {
   static constexpr Microkernel copy = &copy_block<Word>;
 };
 
-const Kernels* target_kernels() {
-  static constexpr Kernels kernels = make_kernels<VectorMicrokernels>();
-  return &kernels;
+constexpr Kernels dividing_kernels = make_kernels<VectorMicrokernels>();
+
+#if EXACTOPS_SPARES_DIVIDER
+template <class Op, class T, class... Others>
+constexpr void spare_divider(Kernels& kernels, int percent_of_time) {
+  constexpr std::size_t dtype = index_of(detail::dtype_of<T>());
+  Path& path = kernels.elementwise[elementwise_index<Op>][dtype][dtype];
+  path.loop = &sparing_divider<Op, T, Others...>;
+  path.element_cost = static_cast<std::int16_t>(path.element_cost * percent_of_time / 100);
 }
+
+template <class... T>
+constexpr Kernels make_sparing_kernels() {
+  // As measured with AVX-512. A call that is quicker must be larger before threads pay.
+  constexpr int inv_percent = 60;
+  constexpr int atan_grad_percent = 80;
+  Kernels kernels = dividing_kernels;
+  (spare_divider<detail::Inv, T>(kernels, inv_percent), ...);
+  (spare_divider<detail::AtanGrad, T, T>(kernels, atan_grad_percent), ...);
+  return kernels;
+}
+
+constexpr Kernels sparing_kernels = make_sparing_kernels<float, float16, bfloat16>();
+
+TargetKernels target_kernels() { return {&dividing_kernels, &sparing_kernels}; }
+#else
+TargetKernels target_kernels() { return {&dividing_kernels, nullptr}; }
+#endif
 
 }  // namespace exactops::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -58,7 +85,7 @@ namespace {
 
 HWY_EXPORT(target_kernels);
 
-const Kernels* kernels_of(std::int64_t target) {
+TargetKernels kernels_of(std::int64_t target) {
   // Highway's global choice belongs to the host.
   hwy::ChosenTarget choice;
   choice.Update(target);
@@ -82,15 +109,24 @@ std::size_t find_simd_backends(std::span<detail::NamedKernels> found) {
   // Better targets have lower bits.
   for (std::int64_t target = HWY_SCALAR; target != 0; target >>= 1) {
     if ((targets & target) == 0) continue;
-    detail::NamedKernels& backend = found[count];
-    backend = {{}, kernels_of(target), target == fallback ? 4 : 1};
-    const std::string_view name = target == fallback ? "portable" : hwy::TargetName(target);
-    std::transform(name.begin(), name.end(), backend.name.begin(), to_lower);
-    ++count;
+    const auto add = [&](const Kernels* kernels, std::string_view suffix) {
+      detail::NamedKernels& backend = found[count++];
+      backend = {{}, kernels, target == fallback ? 4 : 1};
+      const std::string_view name = target == fallback ? "portable" : hwy::TargetName(target);
+      std::copy(suffix.begin(), suffix.end(),
+                std::transform(name.begin(), name.end(), backend.name.begin(), to_lower));
+    };
+    // The target's own name goes to the table that suits this processor. The other is a backend
+    // too, so that every machine tests both.
+    const auto [dividing, sparing] = kernels_of(target);
+    const bool spares = sparing != nullptr && has_slow_divider();
+    if (sparing != nullptr) add(spares ? dividing : sparing, spares ? "_div" : "_rcp");
+    add(spares ? sparing : dividing, "");
 #if (HWY_TARGETS & EXACTOPS_FLOAT16_TARGET) != 0
     if (target == EXACTOPS_FLOAT16_TARGET && has_float16_arithmetic()) {
-      found[count++] = with_float16_arithmetic(
-          backend, &EXACTOPS_FLOAT16_NAMESPACE::elementwise<Float16Mul, float16, float16>);
+      found[count] = with_float16_arithmetic(
+          found[count - 1], &EXACTOPS_FLOAT16_NAMESPACE::elementwise<Float16Mul, float16, float16>);
+      ++count;
     }
 #endif
   }

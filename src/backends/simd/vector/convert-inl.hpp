@@ -203,9 +203,17 @@ HWY_INLINE Words narrow_halves(Floats first, Floats second) {
   if constexpr (converts_natively<T>) {
     const hn::Rebind<hwy::float16_t, Tag<float>> narrow;
     const hn::Rebind<std::int16_t, Tag<float>> half;
-    const auto bits =
-        hn::Combine(Tag<std::int16_t>(), hn::BitCast(half, hn::DemoteTo(narrow, second)),
-                    hn::BitCast(half, hn::DemoteTo(narrow, first)));
+    const auto low = hn::BitCast(half, hn::DemoteTo(narrow, first));
+    const auto high = hn::BitCast(half, hn::DemoteTo(narrow, second));
+    // On x86, Highway's Combine spends an instruction on clearing the half that it then fills.
+#if EXACTOPS_NATIVE_MASKS
+    const Vector<std::int16_t> bits{
+        _mm512_inserti64x4(_mm512_castsi256_si512(low.raw), high.raw, 1)};
+#elif HWY_ARCH_X86
+    const Vector<std::int16_t> bits{_mm256_set_m128i(high.raw, low.raw)};
+#else
+    const auto bits = hn::Combine(Tag<std::int16_t>(), high, low);
+#endif
     return MayBeNan ? canonical_halves<detail::Binary16>(bits, bits) : cast<std::uint32_t>(bits);
   }
 #endif
