@@ -16,11 +16,14 @@ TEST(Speculation, F3_ALoneSpecialValueInALongRow) {
                             path.result == DType::complex64 || path.result == DType::bfloat16 ||
                             path.result == DType::float16;
     if (path.element == nullptr || !speculates) continue;
+    // Only a longer row spares the divider.
+    const bool divides = path.op == Operator::inv || path.op == Operator::atan_grad;
+    const std::int64_t columns = divides ? 557 : 301;
     for (const bool in_place : {false, true}) {
-      Scenario scenario(path, {in_place ? 100 : 600, 301});
+      Scenario scenario(path, {in_place ? 100 : 600, columns});
       // The gaps keep the rows apart.
-      for (Placement& input : scenario.inputs) input.strides = {302, 1};
-      scenario.out.strides = {302, 1};
+      for (Placement& input : scenario.inputs) input.strides = {columns + 1, 1};
+      scenario.out.strides = {columns + 1, 1};
       scenario.place_apart();
       if (in_place && path.inputs[0] == path.result) scenario.out.start = scenario.inputs[0].start;
       ASSERT_TRUE(Expectation(scenario, 1, Filling::lone_hard_pairs).holds_everywhere(1));
@@ -50,6 +53,21 @@ TEST(Rows, T4_InPlaceAtEveryAlignment) {
         scenario.place_apart(gap);
         scenario.out.start = scenario.inputs[1].start;
         ASSERT_TRUE(Expectation(scenario).holds_everywhere(1));
+      }
+    }
+  }
+}
+
+// The rows are long enough to spare the divider, and end at each place in a group of vectors.
+TEST(Rows, T4_DivisionsInLongRowsAtEveryAlignment) {
+  for (const Operator op : {Operator::inv, Operator::atan_grad}) {
+    for (const DType dtype : {DType::float32, DType::float16, DType::bfloat16}) {
+      for (std::int64_t gap = 0; gap < 32; ++gap) {
+        Scenario scenario(path_of(op, dtype), {511 + 5 * gap});
+        scenario.place_apart(gap);
+        if (gap % 2 == 0) scenario.out.start = scenario.inputs.back().start;
+        ASSERT_TRUE(
+            Expectation(scenario, magnitude(gap), Filling::lone_hard_pairs).holds_everywhere(1));
       }
     }
   }

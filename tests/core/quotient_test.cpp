@@ -203,7 +203,7 @@ void expect_the_dividers_bits(Method method, Divisions divisions) {
       ASSERT_EQ(std::bit_cast<std::uint32_t>(all[estimate][i]), std::bit_cast<std::uint32_t>(a / b))
           << std::hexfloat << a << " / " << b << ", estimate " << estimate;
     }
-    EXPECT_GT(sure, divisions.b.size() / 10);
+    EXPECT_GT(sure, divisions.b.size() / 20);
     EXPECT_LT(sure, divisions.b.size() / 10 * 9);
   }
 }

@@ -167,7 +167,7 @@ HWY_INLINE bool try_tiny_block(const Block& block, std::index_sequence<I...> /*i
 
 // The microkernel of one dtype path.
 template <class Op, class... In>
-void elementwise(const Block& block) {
+HWY_NOINLINE void elementwise(const Block& block) {
 #if EXACTOPS_NATIVE_MASKS && defined(EXACTOPS_COMPILED_AVX2)
   // Up to half a vector, AVX2 needs no mask, and half as many divides.
   if (block.extent[0] <= 32 / std::int64_t{sizeof(std::invoke_result_t<Op, In...>)} &&

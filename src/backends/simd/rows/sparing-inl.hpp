@@ -62,12 +62,14 @@ template <class Op, class T, class... Others>
 void sparing_divider(const Block& block) {
   using Speculative = SpeculativeRows<Sparing<Op>, T, Contiguous<T>, Contiguous<Others>...>;
   constexpr std::int64_t size = sizeof(T);
-  const auto& of = block.operands;
-  const bool is_long =
-      block.extent[0] >= Speculative::long_row_vectors * bytes_in(Tag<float>()) / size;
+  // A row's first vector and its last few are divided, and an estimate takes longer to arrive. A
+  // shorter row loses by that.
+  constexpr std::int64_t least_vectors = 2 * Speculative::long_row_vectors;
   // Memory is slower than Intel's divider, but not than the Kunpeng's.
-  const bool waits_for_memory = HWY_ARCH_X86 != 0 && block.stream;
-  if (HWY_LIKELY(!is_long) || waits_for_memory || of[1].stride[0] != size ||
+  constexpr bool divides_when_streaming = HWY_ARCH_X86 != 0;
+  const auto& of = block.operands;
+  if (HWY_LIKELY(block.extent[0] < least_vectors * bytes_in(Tag<float>()) / size) ||
+      (divides_when_streaming && block.stream) || of[1].stride[0] != size ||
       of[1 + sizeof...(Others)].stride[0] != size) {
     return elementwise<Op, T, Others...>(block);
   }
