@@ -11,6 +11,9 @@
 #include <cstdint>
 #include <limits>
 #include <random>
+#include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include <gtest/gtest.h>
@@ -146,7 +149,9 @@ Quotients quotients_of([[maybe_unused]] Method method, Divisions& divisions) {
 
 class Estimates : public testing::Test {
   void SetUp() override {
-    if (!runs("avx2") && !runs("avx3") && !runs("neon")) GTEST_SKIP() << "no backend estimates";
+    if (!has_both_choices("avx2") && !has_both_choices("avx3") && !has_both_choices("neon")) {
+      GTEST_SKIP() << "no backend estimates";
+    }
   }
 };
 
@@ -174,8 +179,9 @@ void expect_every_reciprocal(Method method, float least, float most) {
     for (std::size_t i = 0; i < expected.size(); ++i) {
       const float quotient = all[estimate][i];
       const float magnitude = std::abs(divisions.b[i]);
-      const bool is_right = std::isnan(quotient) ? !(magnitude >= least && magnitude <= most)
-                                                 : T(quotient).bits() == expected[i].bits();
+      const bool must_be_sure = magnitude >= least && magnitude <= most;
+      const bool is_right =
+          std::isnan(quotient) ? !must_be_sure : T(quotient).bits() == expected[i].bits();
       ASSERT_TRUE(is_right) << "input " << std::hex << i << ", estimate " << estimate;
     }
   }
@@ -329,6 +335,8 @@ TEST(Divider, IsSparedByDefaultOnIntelAlone) {
     EXPECT_EQ(runs(target + "_rcp"), runs(target) && !is_intel);
   }
 }
+#elif defined(__aarch64__)
+TEST(Divider, NeonHasBothChoices) { EXPECT_EQ(has_both_choices("neon"), runs("neon")); }
 #endif
 
 }  // namespace

@@ -13,7 +13,7 @@ namespace exactops {
 
 bool has_slow_divider() {
 #ifdef signature_INTEL_ebx
-  // Intel's takes as long as ten multiplications. AMD's is about twice as fast.
+  // Intel's takes as long as ten multiplications. AMD's is so fast that an estimate can lose.
   std::array<unsigned, 4> vendor{};
   auto& [eax, ebx, ecx, edx] = vendor;
   return __get_cpuid(0, &eax, &ebx, &ecx, &edx) != 0 && ebx == signature_INTEL_ebx &&
