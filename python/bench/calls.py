@@ -35,6 +35,8 @@ def small_calls() -> None:
     show("atan_grad of 16, and NumPy", lambda: eo.atan_grad(a, b), lambda: b / (a * a + 1))
     s, t = torch.from_numpy(a), torch.from_numpy(b)
     show("mul of 16 in PyTorch's tensors, and PyTorch", lambda: eo.mul(s, t), lambda: s * t)
+    u, v = s.bfloat16(), t.bfloat16()
+    show("the same in bfloat16", lambda: eo.mul(u, v), lambda: u * v)
 
 
 def large_call(library: str) -> None:

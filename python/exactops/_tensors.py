@@ -17,6 +17,8 @@ from ._types import Array, DType, Tensor
 # DLPack's kDLCPU, kDLCUDAHost and kDLROCMHost.
 _HOST_DEVICES = (1, 3, 11)
 
+_PLAIN_TORCH_TYPES = ("torch.Tensor", "torch.nn.parameter.Parameter")
+
 
 def _is_instance(value: object, module: str, name: str) -> bool:
     # Only a framework that is already imported can have made the value.
@@ -54,6 +56,13 @@ def _viewable(array: Array) -> Array:
     if not array.flags.aligned or any(step % max(array.itemsize, 1) for step in steps):
         return array.copy()
     return array
+
+
+@functools.lru_cache
+def exchange_api_of(kind: type) -> object:
+    """DLPack's C API for PyTorch's own tensors, or None. A subclass may redefine its elements."""
+    is_plain = f"{kind.__module__}.{kind.__name__}" in _PLAIN_TORCH_TYPES
+    return getattr(kind, "__dlpack_c_exchange_api__", None) if is_plain else None
 
 
 def _from_torch(tensor: Tensor, name: str) -> Array:
@@ -142,13 +151,18 @@ def writable(out: Tensor, name: str) -> Array:
     return array
 
 
+def mark_changed(out: Tensor) -> None:
+    """Autograd must know that a tensor which it saved has changed."""
+    if not out.is_inference():
+        sys.modules["torch"].autograd.graph.increment_version(out)
+
+
 def write_back(out: Tensor, array: Array) -> None:
     if _is_torch(out):
         if array.ctypes.data != out.data_ptr():
             out.detach().copy_(to_torch(array))
-        elif not out.is_inference():
-            # Autograd must know that a tensor which it saved has changed.
-            sys.modules["torch"].autograd.graph.increment_version(out)
+        else:
+            mark_changed(out)
     elif isinstance(out, np.ndarray) and not np.may_share_memory(out, array):
         stored = array if out.dtype.isnative else array.byteswap()
         bits = f"u{array.itemsize}"
@@ -169,14 +183,16 @@ def to_numpy(array: Array) -> Array:
 
 def to_torch(array: Array) -> Tensor:
     torch = sys.modules["torch"]
-    # from_numpy lacks bfloat16 and complex32, so every dtype travels as integers.
+    if array.dtype.isbuiltin == 1:
+        return torch.from_numpy(array)
+    # from_numpy lacks the dtypes of ml_dtypes, so those travel as integers.
     return torch.from_numpy(array.view(f"i{array.itemsize}")).view(torch_dtype(array.dtype))
 
 
 def like(first: Tensor, array: Array) -> Tensor:
     """A new array as a tensor of `first`'s framework and device, or else as it is."""
     if _is_torch(first):
-        return to_torch(array).to(first.device)
+        return to_torch(array) if first.is_cpu else to_torch(array).to(first.device)
     if _is_jax(first):
         jax = sys.modules["jax"]
         # Where JAX would narrow the dtype, the result stays NumPy's.

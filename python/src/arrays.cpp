@@ -29,7 +29,7 @@ std::array<PyArray_Descr*, dtype_count> descriptors{};
 
 PyArrayObject* as_array(nb::handle array) { return reinterpret_cast<PyArrayObject*>(array.ptr()); }
 
-std::optional<DType> find_dtype(const PyArray_Descr* descriptor) {
+std::optional<DType> find_numpy_dtype(const PyArray_Descr* descriptor) {
   // long and long long are two types to NumPy, even where they have one size.
   const bool is_int64 = PyDataType_ISSIGNED(descriptor) && PyDataType_ELSIZE(descriptor) == 8;
   if (is_int64) return DType::int64;
@@ -57,7 +57,7 @@ bool is_viewable(nb::handle object) {
 
 View view_of(nb::handle object, std::string_view name) {
   PyArrayObject* const array = as_array(object);
-  const std::optional<DType> dtype = find_dtype(PyArray_DESCR(array));
+  const std::optional<DType> dtype = find_numpy_dtype(PyArray_DESCR(array));
   if (!dtype) {
     refuse(ErrorCode::dtype, "{} has dtype {}; accepted are {}", name,
            nb::str(nb::handle(object.attr("dtype"))).c_str(), dtype_names());
@@ -104,23 +104,13 @@ nb::capsule own(std::unique_ptr<T> object) {
 }
 
 DType dlpack_dtype(const nb::dlpack::dtype& type, std::string_view name) {
-  // From DLPack 1.1's kDLFloat8_e4m3fn on.
-  constexpr std::size_t first_fp8_code = 10;
-  constexpr std::array fp8_by_code{DType::float8_e4m3fn, DType::float8_e4m3fnuz, DType::float8_e5m2,
-                                   DType::float8_e5m2fnuz};
-  const std::size_t fp8_index = type.code - first_fp8_code;
-  if (fp8_index < fp8_by_code.size() && type.bits == 8 && type.lanes == 1) {
-    return fp8_by_code[fp8_index];
-  }
+  if (const std::optional<DType> dtype = find_dtype(type)) return *dtype;
   constexpr std::array<std::string_view, 7> kinds{"int",    "uint",    "float", "handle",
                                                   "bfloat", "complex", "bool"};
   const std::string spelt =
       type.code < kinds.size() && type.lanes == 1
           ? fmt::format("{}{}", kinds[type.code], type.bits)
           : fmt::format("{} x {} bits of DLPack's type code {}", type.lanes, type.bits, type.code);
-  for (const DType dtype : all_dtypes) {
-    if (spelt == (dtype == DType::boolean ? "bool8" : name_of(dtype))) return dtype;
-  }
   refuse(ErrorCode::dtype, "{} has dtype {}; accepted are {}", name, spelt, dtype_names());
 }
 
@@ -168,15 +158,26 @@ nb::any from_dlpack(nb::handle capsule, std::string_view name) {
   return array;
 }
 
-nb::object adapt(const char* function, nb::handle tensor, std::string_view name) {
-  nb::object array = call_python(tensors_function(function), tensor, name);
-  if (!PyArray_Check(array.ptr())) throw nb::type_error("exactops._tensors gave no array");
-  return array;
+HeldView hold_array(nb::handle array, std::string_view name) {
+  return {nb::borrow(array), view_of(array, name)};
 }
 
-nb::object output_array(nb::handle out, const TensorType& type) {
-  if (out.is_none()) return make_array(descriptor_of(type.dtype), type.shape, nullptr, nullptr);
-  if (is_viewable(out) && PyArray_ISWRITEABLE(as_array(out))) return nb::borrow(out);
+// For a tensor that is no viewable array. `function` of exactops._tensors is the last resort.
+HeldView adapt(const char* function, nb::handle tensor, std::string_view name) {
+  static const nb::handle exchange_api_of = tensors_function("exchange_api_of").release();
+  if (const ExchangeApi* api = exchange_api_in(call_python(exchange_api_of, tensor.type()))) {
+    if (std::optional<HeldView> held = exchange(*api, tensor)) return std::move(*held);
+  }
+  const nb::object array = call_python(tensors_function(function), tensor, name);
+  if (!PyArray_Check(array.ptr())) throw nb::type_error("exactops._tensors gave no array");
+  return hold_array(array, name);
+}
+
+HeldView hold_output(nb::handle out, const TensorType& type) {
+  if (out.is_none()) {
+    return hold_array(make_array(descriptor_of(type.dtype), type.shape, nullptr, nullptr), "out");
+  }
+  if (is_viewable(out) && PyArray_ISWRITEABLE(as_array(out))) return hold_array(out, "out");
   return adapt("writable", out, "out");
 }
 
@@ -188,21 +189,26 @@ nb::object tensors_function(const char* name) {
 }
 
 Operand::Operand(nb::handle tensor, std::string_view name)
-    : array_(is_viewable(tensor) ? nb::borrow(tensor) : adapt("readable", tensor, name)),
-      view_(view_of(array_, name)) {}
+    : held_(is_viewable(tensor) ? hold_array(tensor, name) : adapt("readable", tensor, name)) {}
 
-Output::Output(nb::handle out, const TensorType& type)
-    : out_(out), array_(output_array(out, type)), view_(view_of(array_, "out")) {}
+Output::Output(nb::handle out, const TensorType& type) : out_(out), held_(hold_output(out, type)) {}
 
 nb::object Output::finish(nb::handle first) {
+  static const nb::handle like = tensors_function("like").release();
+  static const nb::handle write_back = tensors_function("write_back").release();
+  static const nb::handle mark_changed = tensors_function("mark_changed").release();
+  const nb::object& written = held_.owner;
   if (out_.is_none()) {
     const bool is_numpy = !first.is_valid() || PyArray_CheckExact(first.ptr());
     // NumPy may lack complex32, and `like` then refuses it.
-    if (is_numpy && view_.dtype() != DType::complex32) return array_;
-    return call_python(tensors_function("like"), first.is_valid() ? first : nb::handle(array_),
-                       array_);
+    if (is_numpy && view().dtype() != DType::complex32) return written;
+    return call_python(like, first.is_valid() ? first : nb::handle(written), written);
   }
-  if (!out_.is(array_)) call_python(tensors_function("write_back"), out_, array_);
+  if (!PyArray_Check(written.ptr())) {
+    call_python(mark_changed, out_);
+  } else if (!out_.is(written)) {
+    call_python(write_back, out_, written);
+  }
   return nb::borrow(out_);
 }
 

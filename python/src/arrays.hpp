@@ -1,4 +1,5 @@
-// NumPy arrays as views, and back. exactops._tensors turns every other tensor into such an array.
+// NumPy arrays as views, and back. PyTorch's usual tensors go through exchange.hpp, and
+// exactops._tensors turns every other tensor into such an array.
 #pragma once
 
 #include <string_view>
@@ -7,6 +8,7 @@
 #include <exactops/view.hpp>
 
 #include "core/tensor_type.hpp"
+#include "exchange.hpp"
 #include "module.hpp"
 
 namespace exactops::python {
@@ -20,13 +22,10 @@ class Operand {
   // `name` is what a refusal calls the tensor.
   Operand(nb::handle tensor, std::string_view name);
 
-  // The tensor itself, if it is an array that a view can describe.
-  [[nodiscard]] nb::handle array() const { return array_; }
-  [[nodiscard]] const ConstView& view() const { return view_; }
+  [[nodiscard]] const ConstView& view() const { return held_.view; }
 
  private:
-  nb::object array_;
-  ConstView view_;
+  HeldView held_;
 };
 
 // Where an operator writes: the caller's `out`, or a new array if that is None.
@@ -34,16 +33,14 @@ class Output {
  public:
   Output(nb::handle out, const TensorType& type);
 
-  [[nodiscard]] nb::handle array() const { return array_; }
-  [[nodiscard]] const View& view() const { return view_; }
+  [[nodiscard]] const View& view() const { return held_.view; }
 
   // The operator's result, once it is written: `out`, or a tensor in the framework of `first`.
   nb::object finish(nb::handle first);
 
  private:
   nb::handle out_;
-  nb::object array_;
-  View view_;
+  HeldView held_;
 };
 
 // An array of the elements of `view`, which `owner` keeps alive.

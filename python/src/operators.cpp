@@ -8,6 +8,7 @@
 #include "arguments.hpp"
 #include "arrays.hpp"
 #include "core/inference.hpp"
+#include "core/inspection.hpp"
 #include "gil.hpp"
 #include "verify/operators/operations.hpp"
 #include "work.hpp"
@@ -56,12 +57,13 @@ void call_in_slices(const Call& call, const ConstView& first, const ConstView& l
 // Slices give the whole call's result only if it would be accepted, and if no slice overwrites what
 // a later one reads.
 bool can_slice(std::span<const Operand> inputs, const Output& out, const TensorType& result) {
-  if (type_of(out.view()) != result) return false;
-  if (!nb::cast<bool>(out.array().attr("flags").attr("c_contiguous"))) return false;
-  const nb::object may_share_memory = nb::module_::import_("numpy").attr("may_share_memory");
+  const View& written = out.view();
+  if (type_of(written) != result || !inspect(written).contiguous) return false;
   return std::all_of(inputs.begin(), inputs.end(), [&](const Operand& input) {
-    return input.array().is(out.array()) ||
-           !nb::cast<bool>(call_python(may_share_memory, input.array(), out.array()));
+    const ConstView& read = input.view();
+    const bool is_in_place =
+        read.data() == written.data() && type_of(read) == result && inspect(read).contiguous;
+    return is_in_place || are_disjoint(inspect(read).addresses, inspect(written).addresses);
   });
 }
 
