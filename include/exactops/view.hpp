@@ -27,6 +27,8 @@ enum class ViewFault : std::uint8_t { none, dtype, shape, null_pointer, alignmen
 struct Inspection {
   std::int64_t elements = 0;
   AddressRange addresses;  // empty if there is a fault, or no element
+  // The whole shape in one word, if the view is valid, contiguous and tiny. Otherwise 0.
+  std::uint64_t tiny_shape = 0;
   ViewFault fault = ViewFault::none;
   bool contiguous = false;  // row-major with no gaps, and not empty
 };

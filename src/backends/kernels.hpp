@@ -61,6 +61,10 @@ struct SelectPlane {
   }
 };
 
+// The output of a gather of few rows. With the three planes it stays in L1, so it may be written a
+// strip of columns at a time.
+inline constexpr std::int64_t few_rows_bytes = 4 << 10;
+
 struct Kernels {
   // By elementwise_index, then by the first and the last input's dtype.
   std::array<PerDType<PerDType<Path>>, elementwise_count> elementwise{};

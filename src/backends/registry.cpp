@@ -21,7 +21,10 @@ std::span<const NamedKernels> available() {
 
 }  // namespace
 
-const NamedKernels& BackendAccess::find_fastest() { return available().back(); }
+[[gnu::noinline]] const NamedKernels& BackendAccess::find_fastest() {
+  fastest.store(&available().back(), std::memory_order_release);
+  return available().back();
+}
 
 std::string_view Backend::name() const { return BackendAccess::resolve(*this).name.data(); }
 

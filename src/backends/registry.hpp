@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <span>
 
@@ -29,14 +30,19 @@ struct detail::BackendAccess {
     backend.kernels_ = &kernels;
     return backend;
   }
+  // Null for the default backend, until `resolve` has found that once.
+  static const NamedKernels* if_known(const Backend& backend) {
+    return backend.kernels_ != nullptr ? backend.kernels_ : fastest.load(std::memory_order_acquire);
+  }
+  [[gnu::always_inline]] static const NamedKernels& resolve(const Backend& backend) {
+    const NamedKernels* const known = if_known(backend);
+    return known != nullptr ? *known : find_fastest();
+  }
+
+ private:
   static const NamedKernels& find_fastest();
-  static const NamedKernels& fastest() {
-    static const NamedKernels& found = find_fastest();
-    return found;
-  }
-  static const NamedKernels& resolve(const Backend& backend) {
-    return backend.kernels_ != nullptr ? *backend.kernels_ : fastest();
-  }
+  // The guard of a local static is a call, for which the shortest operators would save registers.
+  static inline std::atomic<const NamedKernels*> fastest = nullptr;
 };
 
 }  // namespace exactops

@@ -37,11 +37,35 @@ std::optional<Reach> reach_of(const ConstView& view) {
   return reach;
 }
 
+struct TinyShape {
+  // The sizes are its digits, after a leading 1 that fixes the rank. 0 if the shape is not tiny.
+  std::uint64_t word;
+  std::int64_t elements;
+};
+
+[[gnu::always_inline]] inline TinyShape pack_if_tiny(const Shape& shape) {
+  // A call on more elements may be worth threads, and would hardly notice its validation.
+  constexpr std::size_t digit_bits = 10;
+  if (shape.size() > 63 / digit_bits) return {};
+  std::uint64_t word = 1;
+  std::uint64_t count = 1;
+  std::uint64_t all_bits = 0;
+  for (const std::int64_t size : shape) {
+    word = word << digit_bits | static_cast<std::uint64_t>(size);
+    count *= static_cast<std::uint64_t>(size);
+    all_bits |= static_cast<std::uint64_t>(size);
+  }
+  if ((all_bits | count) >> digit_bits != 0) return {};
+  return {word, static_cast<std::int64_t>(count)};
+}
+
 // Fills in `found`, as far as the first fault.
 template <bool KnownRowMajor>
 [[gnu::always_inline]] inline ViewFault examine(const ConstView& view, Inspection& found) {
   if (!is_known(view.dtype())) return ViewFault::dtype;
-  const std::optional<std::int64_t> elements = count_elements(view.dtype(), view.shape());
+  const TinyShape tiny = pack_if_tiny(view.shape());
+  const std::optional<std::int64_t> elements =
+      tiny.word != 0 ? tiny.elements : count_elements(view.dtype(), view.shape());
   if (!elements) return ViewFault::shape;
   found.elements = *elements;
   if (*elements == 0) return ViewFault::none;
@@ -60,6 +84,7 @@ template <bool KnownRowMajor>
   }
   found.addresses = {start - static_cast<std::uintptr_t>(reach->below),
                      start + static_cast<std::uintptr_t>(reach->above)};
+  if (found.contiguous) found.tiny_shape = tiny.word;
   return ViewFault::none;
 }
 

@@ -39,6 +39,18 @@ template <class... Operands>
   ((block.operands[index++] = {operands.data, {operands.element_size(), 0, 0}}), ...);
 }
 
+// Whether all are valid, contiguous, tiny and of one shape, and each input is the output or lies
+// apart from it. Such a call is one row. This test needs no validation before it.
+template <class... Views>
+[[gnu::always_inline]] inline bool is_tiny_row(const View& out, const Views&... inputs) {
+  const Inspection& written = inspect(out);
+  const auto is_safe = [&to = written.addresses](const AddressRange& from) {
+    return are_disjoint(from, to) || (from.begin == to.begin && from.end == to.end);
+  };
+  return written.tiny_shape != 0 && ((inspect(inputs).tiny_shape == written.tiny_shape) && ...) &&
+         (is_safe(inspect(inputs).addresses) && ...);
+}
+
 // Fills in a Block with the axes in their order, merging neighbours where every operand allows it.
 // `KeepColumns` exempts the last axis. Returns false if more are left than a Block has.
 template <bool KeepColumns, class... Inputs>

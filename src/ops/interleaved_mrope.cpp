@@ -45,7 +45,7 @@ void gather_by_definition(const Nest& nest, const Sections& sections, const Cont
 void select_columns(Nest& nest, std::int64_t first, const Sections& sections,
                     const Context& context) {
   const std::int64_t size = nest.element_size[0];
-  Selector selector(first, nest.dimensions[0].size, sections, size);
+  const Selector selector(first, nest.dimensions[0].size, sections, size, true);
   nest.dimensions[0].stride[nest.operands] = size;
   nest.add_input(selector.data(), size);
   run_loop({context.kernels.select_plane[size_class(size)]}, nest, context);
@@ -81,8 +81,56 @@ bool is_transposed(const ConstView& x) {
          may_be_overwritten(plane_of(x, 2), out);
 }
 
+// The Block has the output and the planes, and its rows are no longer than a Selector.
+[[gnu::always_inline]] inline void select_rows(Block& block, std::int64_t size,
+                                               const Sections& sections, const Kernels& kernels) {
+  const bool many_rows = block.extent[0] * block.extent[1] * block.extent[2] * size > few_rows_bytes;
+  const Selector selector(0, block.extent[0], sections, size, many_rows);
+  block.operands[4] = {selector.data(), {size, 0, 0}};
+  kernels.select_plane[size_class(size)](block);
+}
+
+// For the call that a model makes on each new token, which planning would take most of: a few evenly
+// spaced rows, into a contiguous output. Returns false, with nothing written, for any other.
+[[gnu::always_inline]] inline bool try_few_rows(const ConstView& x, const Sections& sections,
+                                                const View& out, const Kernels& kernels) {
+  const Inspection& written = inspect(out);
+  const std::size_t last = out.shape().size();
+  const Strides& strides = x.strides();
+  if (!written.contiguous || strides[last] != 1 || bytes_in(written.addresses) > few_rows_bytes) [[unlikely]] {
+    return false;
+  }
+  const std::int64_t columns = x.shape()[last];
+  std::int64_t rows = 1;
+  std::int64_t step = columns;
+  for (std::size_t axis = last - 1; axis > 0; --axis) {
+    if (x.shape()[axis] == 1) continue;
+    if (rows == 1) step = strides[axis];
+    // Unsigned, because one step past an axis's end may overflow.
+    if (static_cast<std::uint64_t>(strides[axis]) != static_cast<std::uint64_t>(step) * static_cast<std::uint64_t>(rows)) [[unlikely]] return false;
+    rows *= x.shape()[axis];
+  }
+  const std::int64_t size = info(x.dtype()).size;
+  const auto is_plane_0 = [&] { return x.data() == out.data() && step == columns && strides[0] >= written.elements; };
+  if (columns * size > Selector::capacity_bytes ||
+      is_worth_coalescing(columns, written.elements, size) ||
+      !(are_disjoint(inspect(x).addresses, written.addresses) || is_plane_0())) [[unlikely]] {
+    return false;
+  }
+  Block block;
+  block.extent = {columns, rows, 1};
+  block.stream = false;
+  block.operands[0] = {start_of(out), {size, columns * size, 0}};
+  const std::int64_t apart = strides[0] * size;
+  block.operands[1] = {start_of(x), {size, step * size, 0}};
+  block.operands[2] = {start_of(x) + apart, {size, step * size, 0}};
+  block.operands[3] = {start_of(x) + 2 * apart, {size, step * size, 0}};
+  select_rows(block, size, sections, kernels);
+  return true;
+}
+
 // Returns false, with nothing written, if the call needs the engine.
-bool try_fast_path(const ConstView& x, const Sections& sections, const View& out,
+[[gnu::noinline]] bool try_fast_path(const ConstView& x, const Sections& sections, const View& out,
                    const Context& context) {
   // The first plane's start and strides, with the addresses of all three.
   const Input time(x);
@@ -105,13 +153,18 @@ bool try_fast_path(const ConstView& x, const Sections& sections, const View& out
   block.operands[3] = {time.data + 2 * apart, {columns, rows, slices}};
   if (needs_no_buffers(block, out, time) && block.extent[0] * size <= Selector::capacity_bytes) {
     if (is_better_joined(block, 1 + mrope_planes)) return false;
-    Selector selector(0, block.extent[0], sections, size);
-    block.operands[4] = {selector.data(), {size, 0, 0}};
-    context.kernels.select_plane[size_class(size)](block);
+    select_rows(block, size, sections, context.kernels);
     return true;
   }
-  if (block.operands[0].stride[1] != size || block.operands[1].stride[1] != size) return false;
-  gather_block_by_columns(block, sections, context.kernels.copy[size_class(size)]);
+  if (block.operands[1].stride[1] != size) return false;
+  const Microkernel copy = context.kernels.copy[size_class(size)];
+  if (block.operands[0].stride[1] == size) {
+    gather_block_by_columns(block, sections, copy);
+  } else if (block.operands[0].stride[0] == size && written <= most_buffered_bytes) {
+    gather_block_and_transpose(block, size, sections, copy);
+  } else {
+    return false;
+  }
   return true;
 }
 
@@ -139,7 +192,7 @@ void interleaved_mrope(const ConstView& x, const Sections& sections, const View&
     refuse_types(signature_of<InterleavedMrope>, x, x, out);
   }
   if (validate_output({x_argument.operation, "out"}, out) == 0) return;
-  if (context.kernels.follows_definitions || !try_fast_path(x, sections, out, context)) {
+  if (context.kernels.follows_definitions || !(try_few_rows(x, sections, out, context.kernels) || try_fast_path(x, sections, out, context))) {
     run_engine(x, sections, out, context);
   }
 }

@@ -1,7 +1,6 @@
 #include "ops/mrope_columns.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "core/sizes.hpp"
 #include "loop/engine.hpp"
@@ -35,25 +34,17 @@ Sections sections_from(const Sections& sections, std::int64_t first) {
   return {0, rest(sections[1]), rest(sections[2])};
 }
 
-// For an output whose rows are runs in memory. A piece of the columns at a time is gathered into a
-// buffer, and transposed from there.
-[[gnu::noinline]] void gather_and_transpose(const Nest& nest, const Dimension& columns,
-                                            const Sections& sections, Microkernel copy) {
-  alignas(cache_line) std::array<std::byte, most_buffered_bytes> buffer;
+// A multiple of 3, so that every piece starts at plane 0.
+constexpr std::int64_t transposed_piece = 96;
+
+void gather_and_transpose(const Nest& nest, const Dimension& columns, const Sections& sections,
+                          Microkernel copy) {
   const std::int64_t size = nest.element_size[0];
-  // A multiple of 3, so that every piece starts at plane 0.
-  const std::int64_t piece = std::min<std::int64_t>(columns.size, 96);
-  Extents extent = fill_tile(nest, most_buffered_bytes / size / piece);
+  Extents extent =
+      fill_tile(nest, most_buffered_bytes / size / std::min(columns.size, transposed_piece));
   extent[2] = 1;
   for_each_tile(nest, extent, false, [&](const Block& tile) {
-    const Extents dense = dense_strides({tile.extent[0], piece, 1}, size);
-    const Operand buffered{buffer.data(), {dense[1], dense[0], dense[2]}};
-    for (std::int64_t first = 0; first < columns.size; first += piece) {
-      Block block = with_columns(tile, columns, first, std::min(piece, columns.size - first));
-      const Operand out = std::exchange(block.operands[0], buffered);
-      gather_block_by_columns(block, sections_from(sections, first), copy);
-      copy(block_for_copy(block.extent, out, buffered));
-    }
+    gather_block_and_transpose(with_columns(tile, columns, 0, columns.size), size, sections, copy);
   });
 }
 
@@ -79,6 +70,26 @@ void gather_block_by_columns(const Block& block, const Sections& sections, Micro
     const std::int64_t own = plane == 0 ? all : std::min(all, sections[plane]);
     copy_every_third(plane, first, own);
     copy_every_third(0, first + mrope_planes * own, all - own);
+  }
+}
+
+[[gnu::noinline]] void gather_block_and_transpose(const Block& block, std::int64_t element_size,
+                                                  const Sections& sections, Microkernel copy) {
+  alignas(cache_line) std::array<std::byte, most_buffered_bytes> buffer;
+  const auto [columns, rows, slices] = block.extent;
+  const Extents dense = dense_strides({rows, std::min(columns, transposed_piece), 1}, element_size);
+  const Operand buffered{buffer.data(), {dense[1], dense[0], dense[2]}};
+  for (std::int64_t first = 0; first < columns; first += transposed_piece) {
+    const auto from_first = [&](std::size_t operand) {
+      const auto& [data, stride] = block.operands[operand];
+      return Operand{data + first * stride[0], stride};
+    };
+    Block piece = block_for_copy({std::min(transposed_piece, columns - first), rows, slices},
+                                 buffered, from_first(1));
+    piece.operands[2] = from_first(2);
+    piece.operands[3] = from_first(3);
+    gather_block_by_columns(piece, sections_from(sections, first), copy);
+    copy(block_for_copy(piece.extent, from_first(0), buffered));
   }
 }
 
