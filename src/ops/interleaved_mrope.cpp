@@ -84,20 +84,22 @@ bool is_transposed(const ConstView& x) {
 // The Block has the output and the planes, and its rows are no longer than a Selector.
 [[gnu::always_inline]] inline void select_rows(Block& block, std::int64_t size,
                                                const Sections& sections, const Kernels& kernels) {
-  const bool many_rows = block.extent[0] * block.extent[1] * block.extent[2] * size > few_rows_bytes;
+  const bool many_rows =
+      block.extent[0] * block.extent[1] * block.extent[2] * size > few_rows_bytes;
   const Selector selector(0, block.extent[0], sections, size, many_rows);
   block.operands[4] = {selector.data(), {size, 0, 0}};
   kernels.select_plane[size_class(size)](block);
 }
 
-// For the call that a model makes on each new token, which planning would take most of: a few evenly
-// spaced rows, into a contiguous output. Returns false, with nothing written, for any other.
+// For the call that a model makes on each new token, which planning would take most of: a few
+// evenly spaced rows, into a contiguous output. Returns false, with nothing written, for any other.
 [[gnu::always_inline]] inline bool try_few_rows(const ConstView& x, const Sections& sections,
                                                 const View& out, const Kernels& kernels) {
   const Inspection& written = inspect(out);
-  const std::size_t last = out.shape().size();
+  const std::size_t last = x.shape().size() - 1;
   const Strides& strides = x.strides();
-  if (!written.contiguous || strides[last] != 1 || bytes_in(written.addresses) > few_rows_bytes) [[unlikely]] {
+  if (!written.contiguous || strides[last] != 1 || bytes_in(written.addresses) > few_rows_bytes)
+      [[unlikely]] {
     return false;
   }
   const std::int64_t columns = x.shape()[last];
@@ -107,11 +109,15 @@ bool is_transposed(const ConstView& x) {
     if (x.shape()[axis] == 1) continue;
     if (rows == 1) step = strides[axis];
     // Unsigned, because one step past an axis's end may overflow.
-    if (static_cast<std::uint64_t>(strides[axis]) != static_cast<std::uint64_t>(step) * static_cast<std::uint64_t>(rows)) [[unlikely]] return false;
+    const auto past_end = static_cast<std::uint64_t>(step) * static_cast<std::uint64_t>(rows);
+    if (past_end != static_cast<std::uint64_t>(strides[axis])) [[unlikely]]
+      return false;
     rows *= x.shape()[axis];
   }
   const std::int64_t size = info(x.dtype()).size;
-  const auto is_plane_0 = [&] { return x.data() == out.data() && step == columns && strides[0] >= written.elements; };
+  const auto is_plane_0 = [&] {
+    return x.data() == out.data() && step == columns && strides[0] >= written.elements;
+  };
   if (columns * size > Selector::capacity_bytes ||
       is_worth_coalescing(columns, written.elements, size) ||
       !(are_disjoint(inspect(x).addresses, written.addresses) || is_plane_0())) [[unlikely]] {
@@ -129,9 +135,10 @@ bool is_transposed(const ConstView& x) {
   return true;
 }
 
-// Returns false, with nothing written, if the call needs the engine.
+// Returns false, with nothing written, if the call needs the engine. Not inlined, so that a call
+// of few rows saves no registers for it.
 [[gnu::noinline]] bool try_fast_path(const ConstView& x, const Sections& sections, const View& out,
-                   const Context& context) {
+                                     const Context& context) {
   // The first plane's start and strides, with the addresses of all three.
   const Input time(x);
   const std::int64_t size = time.element_size();
@@ -192,9 +199,11 @@ void interleaved_mrope(const ConstView& x, const Sections& sections, const View&
     refuse_types(signature_of<InterleavedMrope>, x, x, out);
   }
   if (validate_output({x_argument.operation, "out"}, out) == 0) return;
-  if (context.kernels.follows_definitions || !(try_few_rows(x, sections, out, context.kernels) || try_fast_path(x, sections, out, context))) {
-    run_engine(x, sections, out, context);
+  if (!context.kernels.follows_definitions && (try_few_rows(x, sections, out, context.kernels) ||
+                                               try_fast_path(x, sections, out, context))) {
+    return;
   }
+  run_engine(x, sections, out, context);
 }
 
 Tensor interleaved_mrope(const ConstView& x, const Sections& sections, const Options& options) {

@@ -12,8 +12,8 @@ namespace exactops {
 // The Block's columns are the gather's, and operands 1 to 3 are the planes.
 void gather_block_by_columns(const Block& block, const Sections& sections, Microkernel copy);
 
-// The same for an output whose rows are runs in memory. A piece of the columns at a time is gathered
-// into a buffer of most_buffered_bytes, which it must fit, and transposed from there.
+// The same for an output whose rows are runs in memory. A piece of the columns at a time is
+// gathered into a buffer of most_buffered_bytes, which it must fit, and transposed from there.
 void gather_block_and_transpose(const Block& block, std::int64_t element_size,
                                 const Sections& sections, Microkernel copy);
 

@@ -16,13 +16,13 @@ constinit const Selector::Table Selector::equal_sections = [] {
 }();
 
 void Selector::copy_and_clear(std::int64_t columns, std::int64_t first, std::int64_t surplus,
-                           std::int64_t element_size) {
+                              std::int64_t element_size) {
   std::copy_n(data_, columns * element_size, copy_.data());
   data_ = copy_.data();
   if (surplus <= 0) return;
   visit_word(element_size, [&](auto time_plane) {
-    fill_strided(copy_.data() + first * element_size, divide_up(surplus, mrope_planes), mrope_planes * element_size,
-                 time_plane);
+    fill_strided(copy_.data() + first * element_size, divide_up(surplus, mrope_planes),
+                 mrope_planes * element_size, time_plane);
   });
 }
 

@@ -23,7 +23,8 @@ class Selector {
   // For `columns` columns from `first` on, which is a multiple of 3. It is a part of a table where
   // that will do. Loading it anew for each of `many_rows` is worth an aligned copy.
   [[gnu::always_inline]] Selector(std::int64_t first, std::int64_t columns,
-                                  const Sections& sections, std::int64_t element_size, bool many_rows) {
+                                  const Sections& sections, std::int64_t element_size,
+                                  bool many_rows) {
     // The column after the last triple that a section reaches.
     const auto end_of = [&, triples = (columns + 2) / mrope_planes](std::int64_t section) {
       return mrope_planes * std::clamp<std::int64_t>(section - first / mrope_planes, 0, triples);

@@ -174,6 +174,42 @@ TEST(FastPath, GatherWithSectionsThatEndAroundItsRow) {
   }
 }
 
+// Rows around the widths of the vectors, in blocks around few_rows_bytes.
+TEST(FastPath, T4_GatherOfFewRows) {
+  for (const DType dtype : {DType::int8, DType::int16, DType::int32, DType::int64}) {
+    for (const std::int64_t row_bytes : {24, 64, 72, 248, 256}) {
+      const std::int64_t d = row_bytes / size_of(dtype);
+      for (const std::int64_t s : {1, 2, 8, 9}) {
+        // Of a batch and of a row: dense, with gaps, reversed, repeated, and unevenly spaced.
+        for (const auto& [batch, row] :
+             {std::pair{s * d, d}, {2 * s * d, 2 * d}, {-s * d, -d}, {0, 0}, {s * d + 1, d}}) {
+          for (const Sections& sections : {Sections{0, d / 4, d / 4}, Sections{0, d / 3, d / 7}}) {
+            Scenario scenario(path_of(Operator::interleaved_mrope, dtype), {2, s, d});
+            scenario.operation.sections = sections;
+            scenario.inputs[0].strides = {4 * s * d, batch, row, 1};
+            scenario.place_apart(1);
+            ASSERT_TRUE(Expectation(scenario).holds_everywhere(1));
+            scenario.out.start = scenario.inputs[0].start;
+            ASSERT_TRUE(Expectation(scenario).holds_everywhere(1));
+          }
+        }
+      }
+    }
+  }
+}
+
+// The columns pass through a buffer 96 at a time, and the largest of these calls outgrow it.
+TEST(FastPath, T2_GatherFromColumnsIntoRows) {
+  for (const std::int64_t d : {1, 48, 96, 97, 200}) {
+    for (const std::int64_t s : {2, 15, 64}) {
+      Scenario scenario(path_of(Operator::interleaved_mrope, DType::int32), {2, s, d});
+      scenario.operation.sections = {0, 40, 13};
+      scenario.inputs[0].strides = {2 * d * s, d * s, 1, s};
+      ASSERT_TRUE(Expectation(scenario).holds_everywhere(1));
+    }
+  }
+}
+
 TEST(FastPath, T4_GatherOverPlanesThatOverlap) {
   constexpr std::int64_t s = 9;
   constexpr std::int64_t d = 64;

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "loop/fast_path.hpp"
 #include "loop/tiles.hpp"
 #include "support/plans.hpp"
 
@@ -46,6 +47,39 @@ TEST(FastPath, LeavesTheRestToTheEngine) {
        {product({300, 1000}, {1000}), product({2, 5, 9, 40}, {5, 1, 40}), product({90, 3}, {3}),
         product({900, 17}, {17}), with_strides({40, 40}, {1, 40}), shifted_by(4), shifted_by(-4)}) {
     EXPECT_FALSE(plans_of(scenario).fast_path) << scenario.describe();
+    EXPECT_TRUE(Expectation(scenario).holds_everywhere(1));
+  }
+}
+
+bool is_tiny(const Scenario& scenario) {
+  Tensor memory(DType::uint8, {scenario.bytes()});
+  const auto view_of = [&](const Placement& tensor) { return tensor.view_in(bytes_of(memory)); };
+  return is_tiny_row(view_of(scenario.out), view_of(scenario.inputs.front()),
+                     view_of(scenario.inputs.back()));
+}
+
+TEST(FastPath, KnowsATinyRowWithoutValidation) {
+  for (const Scenario& scenario :
+       {product({}, {}), product({1023}, {1023}), product({31, 33}, {31, 33}),
+        product({2, 1, 3, 1, 5, 7}, {2, 1, 3, 1, 5, 7}), with_strides({1, 40}, {7, 1}),
+        shifted_by(0)}) {
+    EXPECT_TRUE(is_tiny(scenario)) << scenario.describe();
+    EXPECT_TRUE(Expectation(scenario).holds_everywhere(1));
+  }
+}
+
+TEST(FastPath, T4_ValidatesWhatOnlyResemblesATinyRow) {
+  // It starts where the output does, but is narrower.
+  Scenario mixed(*std::ranges::find(all_paths(), std::vector{DType::float16, DType::float32},
+                                    &DTypePath::inputs),
+                 {200});
+  mixed.inputs[0].start = mixed.out.start;
+  const Shape deep{2, 1, 1, 1, 1, 1, 3};
+  for (const Scenario& scenario :
+       {product({1024}, {1024}), product({32, 32}, {32, 32}), product({1, 16}, {16}),
+        product(deep, deep), product({0, 4}, {0, 4}), with_strides({4, 4}, {1, 4}), shifted_by(4),
+        shifted_by(-4), shifted_by(156), mixed}) {
+    EXPECT_FALSE(is_tiny(scenario)) << scenario.describe();
     EXPECT_TRUE(Expectation(scenario).holds_everywhere(1));
   }
 }

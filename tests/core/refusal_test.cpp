@@ -56,6 +56,29 @@ TEST_F(Refusal, T3_NoOperatorTakesFp8) {
   }
 }
 
+// A tiny call compares its shapes as one word each.
+TEST_F(Refusal, T3_TinyShapesOfAsManyElements) {
+  // A process's first call is validated in full.
+  inv(in({1}), out({1}));
+  const std::vector<Shape> shapes{{6},
+                                  {1, 6},
+                                  {6, 1},
+                                  {2, 3},
+                                  {3, 2},
+                                  {1, 1, 1, 1, 1, 6},
+                                  {1, 1, 1, 1, 1, 1, 6},
+                                  {1, 1, 1, 1, 1, 1, 1, 6}};
+  for (const Shape& a : shapes) {
+    for (const Shape& b : shapes) {
+      if (a == b) continue;
+      expect(ErrorCode::shape, {"inv: out has shape"}, [&] { inv(in(a), out(b)); });
+      expect(ErrorCode::shape, {"dy has shape"}, [&] { atan_grad(in(a), in(b), out(a)); });
+    }
+  }
+  expect(ErrorCode::shape, {"inv: out has shape"}, [&] { inv(in({}), out({1})); });
+  expect(ErrorCode::shape, {"inv: x has shape"}, [&] { inv(in({-2, -3}), out({-2, -3})); });
+}
+
 TEST_F(Refusal, T3_InputDtype) {
   const ErrorCode code = ErrorCode::dtype;
   expect(code, {"mul: a has dtype int8", "b has dtype float32", "accepted"},

@@ -1,7 +1,10 @@
 // The gather's microkernels, which blend a vector of each plane.
 // Highway includes this file once for each target.
 
+#include <algorithm>
+#include <array>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 
 #include "backends/simd/rows/dispatch-inl.hpp"
@@ -13,7 +16,8 @@ template <class V>
 HWY_INLINE V blend(V code, V time, V height, V width) {
   // The width's code is no mask. The second blend replaces whatever the first makes of it.
   const V chosen = hn::IfVecThenElse(code, height, time);
-  return hn::IfThenElse(hn::Eq(code, repeat(hn::DFromV<V>(), SelectPlane::codes[2])), width, chosen);
+  return hn::IfThenElse(hn::Eq(code, repeat(hn::DFromV<V>(), SelectPlane::codes[2])), width,
+                        chosen);
 }
 
 template <std::unsigned_integral Out, class X>
@@ -26,7 +30,6 @@ HWY_INLINE auto body(SelectPlane /*op*/, X time, X height, X width, X selector) 
 // comparison and the start of a loop. The last vector may overlap the one before, since gathering
 // twice in place changes nothing.
 HWY_NOINLINE inline void select_down_rows(const Block& block, std::int64_t row_bytes) {
-  using Bytes = Contiguous<std::uint8_t>;
   const Tag<std::uint8_t> d;
   const auto& [out, time, height, width, selector] = block.operands;
   const std::int64_t last = row_bytes - bytes_in(d);
@@ -37,19 +40,21 @@ HWY_NOINLINE inline void select_down_rows(const Block& block, std::int64_t row_b
     const std::int64_t at = std::min(next, last);
     const auto code = load(d, selector.data + at);
     std::byte* const to = out.data + at;
-    const Bytes t(time.data + at, 0), h(height.data + at, 0), w(width.data + at, 0);
+    const std::array from{time.data + at, height.data + at, width.data + at};
     for (std::int64_t row = 0; row < rows; ++row) {
       const std::int64_t down = row * in_step;
-      store(blend(code, t.from(down).vector(d), h.from(down).vector(d), w.from(down).vector(d)), d, to + row * out_step);
+      store(blend(code, load(d, from[0] + down), load(d, from[1] + down), load(d, from[2] + down)),
+            d, to + row * out_step);
     }
   }
 }
 
 inline bool suits_going_down(const Block& block, std::int64_t row_bytes) {
   const auto& [out, time, height, width, selector] = block.operands;
-  return row_bytes >= bytes_in(Tag<std::uint8_t>()) && block.extent[1] * row_bytes <= few_rows_bytes &&
-         block.extent[2] == 1 && !block.stream && selector.stride[1] == 0 &&
-         height.stride[1] == time.stride[1] && width.stride[1] == time.stride[1];
+  return row_bytes >= bytes_in(Tag<std::uint8_t>()) &&
+         block.extent[1] * row_bytes <= few_rows_bytes && block.extent[2] == 1 && !block.stream &&
+         selector.stride[1] == 0 && height.stride[1] == time.stride[1] &&
+         width.stride[1] == time.stride[1];
 }
 
 template <class Word>
