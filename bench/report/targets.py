@@ -128,7 +128,7 @@ def make_targets(cases: list[Case]) -> list[Target]:
         over("move"),
     )
     add("a 16-element call, over libtorch", 10, group("small"), torch)
-    add("a 16-element call, over Eigen", 0.7, group("small"), over("eigen"))
+    add("a 16-element call, over Eigen", 1, group("small"), over("eigen"))
     networks = [case for case in group("network") if case.size > L1_BYTES]
     add("network shapes from L2 outward, of the limit", 0.85, networks, Case.share_of_limit)
     add("awkward layouts, of the limit", 0.6, group("awkward"), Case.share_of_limit)

@@ -87,8 +87,8 @@ template <detail::Description D, class Function, class... Tensors>
 nb::object apply(nb::handle out, const Function& call, Tensors... tensors) {
   std::size_t index = 0;
   const std::array inputs{Operand(tensors, D::operands[index++])...};
-  const TensorType result = infer_result(exactops::signature_of<D>, type_of(inputs.front().view()),
-                                         type_of(inputs.back().view()));
+  const TensorType result =
+      infer_result(type_rule_of<D>, type_of(inputs.front().view()), type_of(inputs.back().view()));
   Output output(out, result);
   run(inputs, output, result, detail::Elementwise<D> ? 0 : 1, call);
   return output.finish(std::array{tensors...}.front());
@@ -144,7 +144,7 @@ nb::object write_eye(EyeFunction function, Output& output, const TensorType& typ
 nb::object apply_eye(nb::handle shape, nb::handle dtype, nb::handle offset, nb::handle out,
                      nb::handle backend, nb::handle threads) {
   const TensorType requested{to_dtype(dtype), to_shape(shape)};
-  const TensorType type = infer_result(exactops::signature_of<detail::Eye>, requested, requested);
+  const TensorType type = infer_result(type_rule_of<detail::Eye>, requested, requested);
   Output output(out, type);
   verify::require_type("eye: out", type_of(output.view()), type);
   return write_eye(eye, output, type, offset, to_options(backend, threads));
@@ -155,7 +155,7 @@ nb::object apply_eye_diagonal(nb::handle out, nb::handle offset, nb::handle back
   if (out.is_none()) refuse_value("out", out, "eye_diagonal needs a tensor to write into");
   Output output(out, {});
   const TensorType given = type_of(output.view());
-  const TensorType type = infer_result(exactops::signature_of<detail::EyeDiagonal>, given, given);
+  const TensorType type = infer_result(type_rule_of<detail::EyeDiagonal>, given, given);
   return write_eye(eye_diagonal, output, type, offset, to_options(backend, threads));
 }
 

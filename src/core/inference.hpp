@@ -13,7 +13,7 @@
 namespace exactops {
 
 // A description's shape and dtype rule, as data.
-struct Signature {
+struct TypeRule {
   const char* name;
   std::span<const std::string_view> operands;
   detail::ShapeRule shape_rule;
@@ -27,26 +27,25 @@ struct Signature {
 };
 
 template <detail::Description D>
-inline constexpr Signature signature_of = [] {
-  Signature signature{D::name.data(), D::operands, D::shape_rule};
+inline constexpr TypeRule type_rule_of = [] {
+  TypeRule rule{D::name.data(), D::operands, D::shape_rule};
   if constexpr (detail::Elementwise<D>) {
     for_each_path<D>([&]<class... In>(In...) {
       constexpr std::array dtypes{detail::dtype_of<In>()...};
-      signature.results[index_of(dtypes.front())][index_of(dtypes.back())] =
+      rule.results[index_of(dtypes.front())][index_of(dtypes.back())] =
           std::optional(detail::dtype_of<std::invoke_result_t<D, In...>>());
     });
   } else {
     for (const DType dtype : all_dtypes) {
-      signature.results[index_of(dtype)][index_of(dtype)] = std::optional(dtype);
+      rule.results[index_of(dtype)][index_of(dtype)] = std::optional(dtype);
     }
   }
-  return signature;
+  return rule;
 }();
 
 // Refuses the types that the operator does not take. With one input, `first` and `last` are both
 // its type. Under ShapeRule::matrices they are the output's.
-TensorType infer_result(const Signature& signature, const TensorType& first,
-                        const TensorType& last);
+TensorType infer_result(const TypeRule& rule, const TensorType& first, const TensorType& last);
 
 // One loop and not two, which a small call notices.
 [[gnu::always_inline]] inline bool are_equal(const Shape& a, const Shape& b, const Shape& c) {
@@ -85,8 +84,8 @@ template <detail::ShapeRule Rule>
 }
 
 // For a call whose dtypes or shapes break the operator's rule. The message says which.
-[[noreturn]] void refuse_types(const Signature& signature, const ConstView& first,
-                               const ConstView& last, const ConstView& out);
+[[noreturn]] void refuse_types(const TypeRule& rule, const ConstView& first, const ConstView& last,
+                               const ConstView& out);
 
 [[noreturn]] void refuse_sections(const Sections& sections);
 

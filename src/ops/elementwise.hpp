@@ -65,7 +65,7 @@ template <detail::Elementwise D, class... Inputs>
   const Path& path = find_path<D>(context.kernels, first.dtype(), last.dtype(), options);
   if (!gives(path, out.dtype()) ||
       !is_result_shape<D::shape_rule>(out.shape(), first.shape(), last.shape())) {
-    refuse_types(signature_of<D>, first, last, out);
+    refuse_types(type_rule_of<D>, first, last, out);
   }
   if (validate_output({D::name.data(), "out"}, out) == 0) return;
   Block block;
@@ -98,7 +98,7 @@ Tensor make_elementwise(const Options& options, const Inputs&... inputs) {
   make_context(D::name.data(), options);
   validate_inputs<D>(inputs...);
   const std::array types{type_of(inputs)...};
-  const TensorType result = infer_result(signature_of<D>, types.front(), types.back());
+  const TensorType result = infer_result(type_rule_of<D>, types.front(), types.back());
   Tensor out(result.dtype, result.shape);
   run_elementwise<D>(out, options, inputs...);
   return out;

@@ -151,7 +151,7 @@ void run_eye(const View& out, std::int64_t offset, const Options& options) {
   const Context context = make_context(D::name.data(), options);
   const Shape& shape = out.shape();
   if (is_fp8(out.dtype()) || !is_result_shape<D::shape_rule>(shape, shape, shape))
-    refuse_types(signature_of<D>, out, out, out);
+    refuse_types(type_rule_of<D>, out, out, out);
   const std::int64_t elements = validate_output({D::name.data(), "out"}, out);
   if (elements == 0) return;
   if (context.kernels.follows_definitions) return write_by_definition(out, offset, with_zeros);
@@ -185,7 +185,7 @@ void eye(const View& out, std::int64_t offset, const Options& options) {
 Tensor eye(DType dtype, const Shape& shape, std::int64_t offset, const Options& options) {
   make_context("eye", options);
   const TensorType type{dtype, shape};
-  infer_result(signature_of<detail::Eye>, type, type);
+  infer_result(type_rule_of<detail::Eye>, type, type);
   Tensor out(dtype, shape);
   // A new Tensor is zero already.
   eye_diagonal(out, offset, options);

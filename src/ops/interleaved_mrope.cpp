@@ -196,7 +196,7 @@ void interleaved_mrope(const ConstView& x, const Sections& sections, const View&
   validate_sections(sections);
   if (out.dtype() != x.dtype() || is_fp8(x.dtype()) ||
       !is_result_shape<InterleavedMrope::shape_rule>(out.shape(), x.shape(), x.shape())) {
-    refuse_types(signature_of<InterleavedMrope>, x, x, out);
+    refuse_types(type_rule_of<InterleavedMrope>, x, x, out);
   }
   if (validate_output({x_argument.operation, "out"}, out) == 0) return;
   if (!context.kernels.follows_definitions && (try_few_rows(x, sections, out, context.kernels) ||
@@ -210,7 +210,7 @@ Tensor interleaved_mrope(const ConstView& x, const Sections& sections, const Opt
   make_context(x_argument.operation, options);
   validate_input(x_argument, x);
   validate_sections(sections);
-  const TensorType result = infer_result(signature_of<InterleavedMrope>, type_of(x), type_of(x));
+  const TensorType result = infer_result(type_rule_of<InterleavedMrope>, type_of(x), type_of(x));
   Tensor out(result.dtype, result.shape);
   interleaved_mrope(x, sections, out, options);
   return out;

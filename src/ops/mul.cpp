@@ -18,7 +18,7 @@ std::optional<Shape> broadcast_shape(const Shape& a, const Shape& b) {
 }
 
 std::optional<DType> mul_result_type(DType a, DType b) {
-  return signature_of<detail::Mul>.result_dtype(a, b);
+  return type_rule_of<detail::Mul>.result_dtype(a, b);
 }
 
 void mul(const ConstView& a, const ConstView& b, const View& out, const Options& options) {

@@ -68,8 +68,8 @@ const std::vector<OperatorInfo>& all_operators() {
     for_each_description([&]<class D>(D) {
       std::string name(D::name);
       std::replace(name.begin(), name.end(), '_', '-');
-      rows.push_back({static_cast<Operator>(rows.size()), name, exactops::signature_of<D>,
-                      D::attribute, D::divides, detail::Elementwise<D>});
+      rows.push_back({static_cast<Operator>(rows.size()), name, type_rule_of<D>, D::attribute,
+                      D::divides, detail::Elementwise<D>});
     });
     return rows;
   }();

@@ -26,7 +26,7 @@ struct OperatorInfo {
   Operator op;
   // As the command spells it.
   std::string name;
-  const exactops::Signature& signature;
+  const TypeRule& types;
   Attribute attribute;
   bool divides;
   bool elementwise;
@@ -50,7 +50,7 @@ void visit_description(Operator op, Visitor visit) {
 }
 
 inline bool is_eye(Operator op) {
-  return operator_info(op).signature.shape_rule == ShapeRule::matrices;
+  return operator_info(op).types.shape_rule == ShapeRule::matrices;
 }
 
 // The attributes that a user gave.

@@ -91,12 +91,12 @@ SignaturePtr signature_of(const Operation& operation) {
   made->name = info.name;
   made->operation = operation;
   made->attribute = info.attribute;
-  for (const std::string_view name : info.signature.operands)
+  for (const std::string_view name : info.types.operands)
     made->inputs.push_back({std::string(name)});
   made->kernel_inputs = made->inputs.size();
   made->divides = info.divides;
   made->is_elementwise = info.elementwise;
-  made->broadcasts = info.signature.shape_rule == ShapeRule::broadcast;
+  made->broadcasts = info.types.shape_rule == ShapeRule::broadcast;
   made->compute_chunk = elementwise_chunk;
   if (info.attribute == Attribute::offset) describe_eye(*made);
   if (info.attribute == Attribute::sections) describe_gather(*made);

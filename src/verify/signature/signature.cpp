@@ -57,8 +57,7 @@ TensorType Signature::result_type(const std::vector<TensorType>& types,
   if (has_dimensions) return output_types_for(*this, types, {})[0];
   if (is_reference) return result_type_of_reference(*this, types);
   require_input_count(types.size());
-  return infer_result(operator_info(operation.op).signature,
-                      types.empty() ? requested : types.front(),
+  return infer_result(operator_info(operation.op).types, types.empty() ? requested : types.front(),
                       types.empty() ? requested : types.back());
 }
 
@@ -69,7 +68,7 @@ std::vector<std::vector<DType>> Signature::dtype_combinations() const {
       std::all_of(outputs.begin(), outputs.end(), has_dtype))
     return {{DType::float32}};
   if (!is_library()) return {{DType::float32}, {DType::float16}, {DType::bfloat16}};
-  const auto& types = operator_info(operation.op).signature;
+  const auto& types = operator_info(operation.op).types;
   std::vector<std::vector<DType>> combinations;
   for (const DType dtype : all_dtypes) {
     if (types.result_dtype(dtype, dtype)) combinations.push_back({dtype});
