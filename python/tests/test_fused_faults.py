@@ -1,5 +1,6 @@
 """Faults of fused kernels: what each is called, and where the report says that it fails."""
 
+import dataclasses
 import functools
 
 import numpy as np
@@ -299,3 +300,57 @@ def test_a_stray_load_that_is_multiplied_by_zero_is_named_at_smoke_effort(seed):
 
     report = eo.sweep(PICK, kernel, dtypes=["float32"], effort="smoke", seed=seed, max_elements=5000)
     assert "out-of-bounds-read" in report.causes, report.text
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+@pytest.mark.parametrize("skipped", [255, 256, 1024, 1152, 4095])
+@pytest.mark.parametrize("extreme, neutral", [(np.max, -np.inf), (np.min, np.inf)])
+def test_an_extreme_that_skips_one_element_at_a_blocks_edge_fails(extreme, neutral, skipped, axis):
+    reference = eo.Reference(
+        lambda x: extreme(x, axis), inputs={"x": "M N"}, outputs={"out": "NM"[axis]}
+    )
+
+    def kernel(x, out):
+        x = np.moveaxis(x, axis, 0).copy()
+        x[skipped : skipped + 1] = neutral
+        return extreme(x, 0)
+
+    report = eo.sweep(reference, kernel, ids=peak_ids(axis))
+    assert report.failures
+
+
+@functools.cache
+def peak_ids(axis):
+    shapes = eo.Reference(lambda x: x.max(axis), inputs={"x": "M N"}, outputs={"out": "NM"[axis]})
+    return [case.id for case in eo.cases(shapes, dtypes=["float32"]) if "peaks" in case.id]
+
+
+def test_a_missing_floor_on_a_scale_is_no_narrowed_result():
+    reference = eo.Reference(
+        lambda x: np.maximum(np.abs(x).max(-1), 1e-10) / 127,
+        inputs={"x": "M N"},
+        outputs={"out": "M"},
+    )
+    report = eo.sweep(reference, lambda x, out: np.abs(x).max(-1) / 127, **LONG)
+    assert report.failures and (report.causes, report.passes_with) == ([], [])
+
+
+def test_cancellation_is_not_taken_for_narrow_steps():
+    variance = eo.Reference(lambda x: x.var(-1), inputs={"x": "M N"}, outputs={"out": "M"})
+    report = eo.sweep(
+        dataclasses.replace(variance, dims={"N": range(16, 300)}),
+        lambda x, out: (x * x).mean(-1) - x.mean(-1) ** 2,
+        **LONG,
+    )
+    assert report.failures and report.passes_with == []
+
+
+def test_a_selection_has_no_slack_on_a_single_row_either():
+    largest = eo.Reference(lambda x: x.max(-1), inputs={"x": "M N"}, outputs={"out": "M"})
+
+    def kernel(x, out):
+        return (x.max(-1).view(np.uint32) & ~np.uint32(7)).view(np.float32)
+
+    report = eo.sweep(largest, kernel, **SMALL)
+    assert ".M=1+N=1." in report.failures[0].id
+    assert (report.findings[0].conditions, report.passes_with) == ([], [])

@@ -102,7 +102,7 @@ def test_a_failure_is_shrunk_and_its_id_reruns_it():
 
 def test_each_dimension_is_long_in_turn_and_most_differ():
     shapes = {case.shapes[0] for case in eo.cases(copy_of({"x": "A B C"}), **F32)}
-    assert 140 <= len(shapes) <= 220
+    assert 140 <= len(shapes) <= 230
     for axis in range(3):
         assert {1, 2, 33, 128, 1025, 4099, 14336, 65537} <= {shape[axis] for shape in shapes}
     assert sum(len(set(shape)) == 3 for shape in shapes) > 0.9 * len(shapes)

@@ -163,7 +163,8 @@ class ElementType {
     return true;
   }
 
-  // A finite part's place among the dtype's values. Both zeros are at 0.
+  // A finite part's place among the dtype's values, which for an integer is its value. Both zeros
+  // are at 0.
   [[nodiscard]] constexpr std::int64_t rank(Bits value) const {
     if (is_float()) {
       // Without a branch, which random signs would mispredict.

@@ -219,6 +219,21 @@ std::vector<Binding> Bindings::with_several_blocks() const {
   return bindings;
 }
 
+std::vector<Binding> Bindings::with_many_long_lines() const {
+  // 4,099 elements have 66 edges between blocks of 128.
+  constexpr std::int64_t lines = 67;
+  std::vector<Binding> bindings;
+  for (std::size_t k = 0; k < dimensions_.size(); ++k) {
+    Numbers numbers;
+    for (const NamedDimension& each : dimensions_)
+      numbers.push_back(each.number_of(numbers.size() == k ? long_sizes[1] : lines));
+    if (dimensions_[k].size_at(numbers[k]) <= lines) continue;
+    if (const auto binding = fit(numbers, k, {usual_limits.product, large_limits.elements}))
+      bindings.push_back(*binding);
+  }
+  return bindings;
+}
+
 // The bindings that no budget removes.
 std::vector<std::optional<Binding>> Bindings::essential(Effort effort) const {
   std::vector<std::optional<Binding>> all{binding_of(smallest_), modest(0)};

@@ -42,6 +42,8 @@ class Bindings {
   [[nodiscard]] Binding modest(std::size_t turn) const;
   // One for each dimension, in which it spans several blocks of any kernel.
   [[nodiscard]] std::vector<Binding> with_several_blocks() const;
+  // The same with larger other dimensions, so that there is a line for each edge of a block.
+  [[nodiscard]] std::vector<Binding> with_many_long_lines() const;
 
  private:
   // For each dimension, the number of its size among those that it may take.

@@ -89,7 +89,8 @@ CaseSpecs own_cases(const CaseSpec& base, const Bindings& bindings, Effort effor
     // Each input in turn is masked for whole blocks, since it is not known which one is the mask.
     const std::uint32_t long_variants =
         kind == RowKind::masked ? std::clamp(variants, 2U, most_cases_per_row_kind) : 1;
-    for (const Binding& binding : bindings.with_several_blocks()) {
+    for (const Binding& binding : kind == RowKind::peaks ? bindings.with_many_long_lines()
+                                                         : bindings.with_several_blocks()) {
       for (std::uint32_t variant = 0; variant < long_variants; ++variant)
         cases.push_back(with_rows(base.bound_to(binding), kind, variant));
     }

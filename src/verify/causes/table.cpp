@@ -307,8 +307,8 @@ std::vector<Cause> make_causes() {
        .experiment = change_needless_elements},
       {.id = "ignored-elements",
        .kind = other,
-       .advice = "Look for a loop that ends early, a count of blocks that rounds down, or a row "
-                 "that is longer than the block.",
+       .advice = "Look for a loop that ends early, a count of blocks that rounds down, a row "
+                 "that is longer than the block, or stores to a repeated index that should add up.",
        .experiment = change_needed_elements},
       {.id = "out-of-bounds-write",
        .kind = other,

@@ -89,6 +89,7 @@ ErrorProfile::ErrorProfile(const Comparison& comparison, const ChunkReader& read
       (has_integers_ || largest_relative_ > largest_related_error)) {
     largest_relative_ = std::numeric_limits<double>::infinity();
   }
+  if (comparison.signature->outputs[comparison.output_index].ties_in) sides_ = {};
   if (!comparison.signature->is_elementwise) return;
   const Places background = reader.background_places();
   for (std::size_t k = 0; k < comparison.operands.size(); ++k) {

@@ -23,14 +23,14 @@ GoldenPtr with_kernels_ties(const Golden& golden, const ConstView& scores,
       const Bits y = element_at(scores, first / picks * choices + b);
       return x == y || (score_type.is_zero(x) && score_type.is_zero(y));
     };
-    // The kernel's indices, with those that differ from the expected ones apart.
+    // All of the kernel's indices, and those of them that differ from the expected ones.
     std::vector<std::int64_t> picked;
-    std::vector<std::int64_t> others;
+    std::vector<std::int64_t> differing;
     bool are_right = true;
     for (std::int64_t i = first; i < first + picks && are_right; ++i) {
       const std::int64_t right = type.rank(type.load(expected->data(), i));
       if (picked.emplace_back(type.rank(element_at(actual, i))) == right) continue;
-      are_right = is_tie(others.emplace_back(picked.back()), right);
+      are_right = is_tie(differing.emplace_back(picked.back()), right);
     }
     std::ranges::sort(picked);
     const auto is_single = [&](auto index) {
@@ -38,7 +38,7 @@ GoldenPtr with_kernels_ties(const Golden& golden, const ConstView& scores,
                  std::lower_bound(picked.begin(), picked.end(), index) ==
              1;
     };
-    if (!are_right || !std::ranges::all_of(others, is_single)) continue;
+    if (!are_right || !std::ranges::all_of(differing, is_single)) continue;
     for (std::int64_t i = first; i < first + picks; ++i)
       type.store(expected->data(), i, element_at(actual, i));
   }

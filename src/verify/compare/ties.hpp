@@ -7,8 +7,8 @@
 
 namespace exactops::verify {
 
-// The golden, with the kernel's own indices in each row where they are as right: they pick the same
-// values of `scores` in the same order, and no element twice.
+// The golden, with the kernel's own indices in each row where they are equally correct: they pick
+// the same values of `scores` in the same order, and no element twice.
 GoldenPtr with_kernels_ties(const Golden& golden, const ConstView& scores, const ConstView& actual);
 
 }  // namespace exactops::verify

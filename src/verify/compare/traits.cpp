@@ -141,7 +141,9 @@ std::vector<std::string> SharedTraits::describe(std::int64_t count) const {
   std::vector<std::string> phrases;
   if (count < 2) return phrases;
   if (!values_differ_ && value_->first != DType::boolean) {
-    phrases.push_back(fmt::format("all are {}", ElementType(value_->first).hex(value_->second)));
+    const ElementType type(value_->first);
+    phrases.push_back(fmt::format("all are {} in hex, which is {}", type.hex(value_->second),
+                                  type.decimal(value_->second)));
   }
   std::optional<Trait::Group> said;
   for (std::size_t i = 0; i < table.size(); ++i) {

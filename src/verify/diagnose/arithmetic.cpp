@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "verify/base/random.hpp"
+#include "verify/base/views.hpp"
 #include "verify/base/wording.hpp"
 #include "verify/diagnose/runs.hpp"
 #include "verify/observe/kernel_caller.hpp"
@@ -17,6 +18,9 @@ void add_hit(Significance& significance, const Comparison& comparison, const Sam
   if (significance.is_ample()) return;
   const Distance apart = distance(comparison.type, sample.expected, sample.actual);
   const double bits = apart.ulps == 1 ? 1 : 3;
+  // In a reduction, many results may be one constant, as the scales of rows of zeros are.
+  if (comparison.signature->takes_row_data() && apart.ulps != 0)
+    return significance.add_once(element_at(comparison.golden->wide, sample.index), bits);
   const bool may_be_honest = apart.ulps != 0 && is_rounding_error(comparison.type, apart);
   if (!comparison.signature->is_reference || !may_be_honest) return significance.add(bits);
   // An honest kernel differs from a user's reference on a few operands, which a faulty cast may fit

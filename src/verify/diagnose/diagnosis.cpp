@@ -21,7 +21,7 @@ constexpr std::int64_t most_fitted_elements = 1 << 22;
 
 // For each output of the case, the ways in which the candidates explain its wrong elements.
 std::vector<ExplainedOutput> explain_case(const Observation& seen, const CaseAccess& access,
-                                          const CauseSet& candidates, Candidates certainty) {
+                                          const CauseSet& candidates, Certainty certainty) {
   std::vector<ExplainedOutput> explained;
   // Differences that the tolerance accepts are worth a cause only if nothing else is wrong.
   const auto needs_cause = [&](const OutputCheck& check) {
@@ -55,12 +55,13 @@ void accept(const Explanation& explanation, std::size_t output, CaseDiagnosis& d
 }
 
 // With no other output to go by, a cause needs significant evidence. A fault model that gives the
-// whole output, or every wrong value, has nothing to fit, so it is named even on thin evidence.
+// whole output, or every wrong value, has no free parameter with which to match by chance, so it is
+// named even on thin evidence.
 CaseDiagnosis diagnose_alone(const Observation& seen, const CaseAccess& access) {
   CaseDiagnosis diagnosis{&seen};
   CauseSet candidates = predictable_causes();
   std::erase_if(candidates, [](const Cause* cause) { return cause->experiment != nullptr; });
-  const auto outputs = explain_case(seen, access, candidates, Candidates::suspected);
+  const auto outputs = explain_case(seen, access, candidates, Certainty::suspected);
   for (const ExplainedOutput& each : outputs) {
     std::vector<Explanation> named = each.explanations;
     std::erase_if(named, [](const Explanation& explanation) {
@@ -83,8 +84,8 @@ CaseDiagnosis diagnose_alone(const Observation& seen, const CaseAccess& access) 
 }
 
 // Explains the case by the causes that the kernel is known to have.
-CaseDiagnosis diagnose_by(const KernelCauses& known, const Observation& seen,
-                          const std::vector<ExplainedOutput>& outputs) {
+CaseDiagnosis diagnose_with_known_causes(const KernelCauses& known, const Observation& seen,
+                                         const std::vector<ExplainedOutput>& outputs) {
   CaseDiagnosis diagnosis{&seen};
   const Symptoms symptoms(seen);
   diagnosis.is_explained = !outputs.empty();
@@ -131,7 +132,7 @@ std::vector<CaseDiagnosis> diagnose_together(const std::vector<const Observation
       std::min(wrong.size(), searched_failures + searched_for_each_dtype * (dtypes.size() - 1)));
   std::vector<ExplainedOutput> searched;
   for (const Observation* seen : wrong) {
-    std::ranges::move(explain_case(*seen, access, predictable_causes(), Candidates::suspected),
+    std::ranges::move(explain_case(*seen, access, predictable_causes(), Certainty::suspected),
                       std::back_inserter(searched));
   }
   const KernelCauses known = weigh_causes(searched, access.caller);
@@ -150,8 +151,8 @@ std::vector<CaseDiagnosis> diagnose_together(const std::vector<const Observation
                     [](const Cause* each) { return each->kind == Cause::Kind::position; });
     }
     std::vector<ExplainedOutput> outputs{{seen, 0, {}}};
-    if (!candidates.empty()) outputs = explain_case(*seen, access, candidates, Candidates::known);
-    diagnoses.push_back(diagnose_by(known, *seen, outputs));
+    if (!candidates.empty()) outputs = explain_case(*seen, access, candidates, Certainty::known);
+    diagnoses.push_back(diagnose_with_known_causes(known, *seen, outputs));
   }
   return diagnoses;
 }
@@ -198,7 +199,7 @@ bool Diagnosis::is_unrepeatable() const {
 Diagnosis diagnose(const CaseLog& log, const std::vector<const Observation*>& cases,
                    const CaseAccess& access) {
   std::vector<CaseDiagnosis> suggested;
-  if (access.are_picked) {
+  if (access.judges_each_alone) {
     for (const Observation* seen : cases) suggested.push_back(diagnose_alone(*seen, access));
   } else {
     suggested = diagnose_together(cases, access);

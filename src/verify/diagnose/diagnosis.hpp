@@ -40,7 +40,8 @@ struct Finding {
   // For a cause that only an experiment can show: the failures that look the same, but were not
   // called again.
   std::vector<const Observation*> lookalikes{};
-  // What all of these cases meet, as in "only where N is above 1,024". Only a signature has any.
+  // Conditions that hold in every one of these cases, as in "only where N is above 1,024". They are
+  // only for a reference with named dimensions.
   std::vector<std::string> conditions{};
 };
 
@@ -69,7 +70,7 @@ struct CaseAccess {
   KernelCaller* caller = nullptr;
   // True for a single check, and for cases that were run by their ids. Each is then diagnosed by
   // its own output alone. Otherwise a cause must hold across the failures that look alike.
-  bool are_picked = false;
+  bool judges_each_alone = false;
 };
 
 // `cases` are among the log's observations, with the smallest first.

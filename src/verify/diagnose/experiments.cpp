@@ -9,7 +9,7 @@ namespace {
 
 using Cases = std::vector<const Observation*>;
 
-// An experiment is made on failures of one kind until it has answered so often.
+// An experiment is made on failures of one kind until it has given this many definite answers.
 constexpr int answers_wanted = 3;
 
 // The failures with rejected elements, by the cause that their output suggests. A fault with no
@@ -40,7 +40,7 @@ ExperimentResults run_experiments(const std::vector<CaseDiagnosis>& suggested,
     // The experiment of a cause that can be predicted was made when that cause was weighed.
     if (cause.experiment == nullptr || cause.predict != nullptr) continue;
     // One experiment can show either a race or a dependence on earlier calls. The first answer is
-    // kept, because later ones are made on what is left of the budget of calls.
+    // kept, because later experiments have fewer calls left, and so are less reliable.
     const Cause* found = nullptr;
     for (const auto& [suggestion, cases] : groups) {
       if (!can_mimic(cause, suggestion) || results.replaced.contains(suggestion)) continue;
@@ -53,7 +53,8 @@ ExperimentResults run_experiments(const std::vector<CaseDiagnosis>& suggested,
         if (found == nullptr) found = evidence.cause;
         if (evidence.cause == found) results.shown.try_emplace(failed, std::move(evidence));
         results.replaced[suggestion] = found;
-        // It takes many calls to tell a race from a state, and once is enough.
+        // It takes many calls to tell a race from a dependence on earlier calls, and once is
+        // enough.
         if (found->kind == Cause::Kind::unrepeatable) break;
       }
       // If the kernel has this cause, a suggested cause that it can mimic is withdrawn, unless

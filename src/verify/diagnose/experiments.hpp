@@ -1,5 +1,6 @@
-// Calls the kernel again on a few failures. A race, a stale plan or a stray read leaves an output
-// that looks like some ordinary bug's, or like none, and only a further call can tell.
+// Calls the kernel again on a few failures. A race, a cached launch configuration or a stray read
+// leaves an output that looks like some ordinary bug's, or like none, and only a further call can
+// tell.
 #pragma once
 
 #include <map>

@@ -20,7 +20,7 @@ struct Partial {
 
 class Search {
  public:
-  Search(const WrongOutput& output, const CauseSet& candidates, Candidates certainty)
+  Search(const WrongOutput& output, const CauseSet& candidates, Certainty certainty)
       : output_(output), candidates_(candidates), certainty_(certainty) {}
 
   std::vector<Explanation> run() {
@@ -45,8 +45,8 @@ class Search {
 
  private:
   [[nodiscard]] bool is_done() const {
-    return certainty_ == Candidates::known ? !found_.empty()
-                                           : std::ranges::any_of(found_, &Explanation::is_shown);
+    return certainty_ == Certainty::known ? !found_.empty()
+                                          : std::ranges::any_of(found_, &Explanation::is_shown);
   }
 
   void add(Explanation explanation) {
@@ -57,7 +57,7 @@ class Search {
 
   // Tries each candidate on the elements that `partial` leaves.
   void extend(Partial& partial, std::vector<Partial>& longer) {
-    partial.rest.is_cause_known = certainty_ == Candidates::known;
+    partial.rest.is_cause_known = certainty_ == Certainty::known;
     for (const Cause* cause : candidates_) {
       if (std::ranges::count(partial.evidence, cause, &Evidence::cause) != 0) continue;
       // A cause of position is slow to fit, and has more ways to fit by chance than the others.
@@ -66,7 +66,7 @@ class Search {
         continue;
       const std::optional<Prediction> prediction = cause->predict(*cause, output_, partial.rest);
       if (!prediction) continue;
-      const bool may_combine = certainty_ == Candidates::known || prediction->evidence.is_shown();
+      const bool may_combine = certainty_ == Certainty::known || prediction->evidence.is_shown();
       std::vector<Evidence> evidence = partial.evidence;
       evidence.push_back(prediction->evidence);
       if (prediction->evidence.elements == partial.rest.elements.count()) {
@@ -81,7 +81,7 @@ class Search {
 
   const WrongOutput& output_;
   const CauseSet& candidates_;
-  Candidates certainty_;
+  Certainty certainty_;
   std::vector<Explanation> found_;
 };
 
@@ -96,7 +96,7 @@ CauseSet Explanation::causes() const {
 }
 
 std::vector<Explanation> explain(const WrongOutput& output, const CauseSet& candidates,
-                                 Candidates certainty) {
+                                 Certainty certainty) {
   return Search(output, candidates, certainty).run();
 }
 

@@ -18,11 +18,11 @@ struct Explanation {
 
 // Whether the kernel is already known to have the candidate causes. If so, an explanation may
 // combine several of them even where this one output has little evidence for each.
-enum class Candidates : bool { suspected, known };
+enum class Certainty : bool { suspected, known };
 
 // The explanations that use the fewest of the candidates. Those that pass the test of significance
 // come first, and otherwise they are in the candidates' order.
 std::vector<Explanation> explain(const WrongOutput& output, const CauseSet& candidates,
-                                 Candidates certainty);
+                                 Certainty certainty);
 
 }  // namespace exactops::verify

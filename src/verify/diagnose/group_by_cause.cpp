@@ -39,7 +39,8 @@ CaseDiagnosis settled(CaseDiagnosis diagnosis, const ExperimentResults& experime
 }
 
 // The smallest case that shows the cause alone and on good evidence, and if possible is large
-// enough to show a pattern that repeats with each tile.
+// enough to show a pattern that repeats with each tile. The cases come smallest first, and min
+// takes the first of equals.
 const CaseDiagnosis* best_example(const Finding& finding) {
   constexpr std::int64_t several_tiles = 5000;
   return std::ranges::min(finding.cases, {}, [&](const CaseDiagnosis* each) {

@@ -1,4 +1,4 @@
-// The reducer, which makes findings from all the evidence.
+// Groups the failed cases into findings, one for each cause.
 #pragma once
 
 #include <vector>

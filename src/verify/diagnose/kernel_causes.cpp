@@ -40,7 +40,8 @@ const Explanation* find_explanation(const ExplainedOutput& each, const CauseSet&
 }
 
 // A fault on contiguous tensors of equal shapes shows in every layout and broadcast.
-bool is_seen_in(const std::set<Symptoms>& of_position_causes, const Symptoms& symptoms) {
+bool has_known_position_cause(const std::set<Symptoms>& of_position_causes,
+                              const Symptoms& symptoms) {
   return std::ranges::any_of(of_position_causes, [&](const Symptoms& seen) {
     return (seen.layout == symptoms.layout || seen.layout == Layout::contiguous) &&
            (symptoms.broadcasts || !seen.broadcasts) && seen.output == symptoms.output;
@@ -63,10 +64,12 @@ Support find_support(const Cause* cause, const Outputs& open, const KernelCauses
   for (const ExplainedOutput* each : open) {
     const Symptoms symptoms(*each->observation);
     // On some shapes one bug fits two causes of position, so a kind of case gets only one of them.
-    if (cause->kind == Cause::Kind::position && is_seen_in(known.of_position_causes, symptoms))
+    if (cause->kind == Cause::Kind::position &&
+        has_known_position_cause(known.of_position_causes, symptoms))
       continue;
     const Evidence* const evidence = find_evidence(*each, cause);
-    // Weak evidence adds up only for a cause that has no distance or stride to fit anew each time.
+    // A cause of position has a distance or a stride to choose, and so fits small outputs by
+    // chance. Each output must then show it alone, while for other causes weak evidence adds up.
     const bool is_fitted = evidence != nullptr && (cause->kind == Cause::Kind::position
                                                        ? evidence->is_shown()
                                                        : evidence->significance.bits() > 0);
@@ -94,10 +97,11 @@ Support find_support(const Cause* cause, const Outputs& open, const KernelCauses
 }  // namespace
 
 bool KernelCauses::may_move_data(const Symptoms& symptoms) const {
-  const auto reaches = [&](const Symptoms& seen) {
+  const auto also_acts_here = [&](const Symptoms& seen) {
     return seen.layout == Layout::contiguous || symptoms.layout != Layout::contiguous;
   };
-  return !symptoms.has_only_rounding_errors && std::ranges::any_of(of_position_causes, reaches);
+  return !symptoms.has_only_rounding_errors &&
+         std::ranges::any_of(of_position_causes, also_acts_here);
 }
 
 // Takes the cause that explains the most, and repeats that on the outputs that are left.

@@ -18,15 +18,15 @@ struct ExplainedOutput {
 };
 
 struct KernelCauses {
-  // Whether a failure like this one was searched, and none of the causes explained it.
+  // Whether a failure like this one was tried against every cause, and none explained it.
   [[nodiscard]] bool has_unexplained(const Symptoms& symptoms) const {
     return unexplained.contains(symptoms);
   }
-  // Whether a cause of position may be behind a failure like this one. Such a cause can be fitted
-  // only to outputs whose values tell where they came from.
+  // Whether a cause of position, which puts data in the wrong place, may be behind a failure like
+  // this one. Such a cause can be fitted only to outputs whose values tell where they came from.
   [[nodiscard]] bool may_move_data(const Symptoms& symptoms) const;
 
-  // In the order of the table.
+  // In the order of all_causes().
   CauseSet causes;
   // The symptoms of the failures that a cause of position explains, and of those that no cause
   // does.

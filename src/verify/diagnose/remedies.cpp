@@ -22,7 +22,7 @@ bool is_special(const ElementType& type, Bits value) {
 }
 
 // The errors of a failed sweep: small ones, and large ones that narrower data would leave out.
-class Errors {
+class ErrorSizes {
  public:
   // False if the output has a large error that no narrower data may leave out.
   bool add(const Comparison& comparison, const Comparator& comparator, const std::string& id) {
@@ -163,7 +163,7 @@ class Advisor {
   std::optional<Remedy> try_narrower_data() try {
     KernelCaller* const caller = access_.caller;
     const SignaturePtr& signature = diagnosis_.cases[0].observation->spec.signature;
-    if (caller == nullptr || access_.are_picked || !signature->is_elementwise ||
+    if (caller == nullptr || access_.judges_each_alone || !signature->is_elementwise ||
         !is_offer_wider()) {
       return std::nullopt;
     }
@@ -171,8 +171,8 @@ class Advisor {
     options.data = errors_.data;
     std::vector<CaseSpec> cases = list_cases(signature, options);
     std::ranges::stable_sort(cases, std::greater(), &CaseSpec::most_elements);
-    Errors later = errors_;
-    later.data = {};
+    ErrorSizes narrowed = errors_;
+    narrowed.data = {};
     std::int64_t tried = 0;
     std::int64_t all = 0;
     bool are_small = true;
@@ -182,23 +182,23 @@ class Advisor {
       const auto seen =
           caller->call_again(spec, {}, [&](const Observation& now, const auto& outputs) {
             for (const Comparison& each : outputs) {
-              are_small &= later.add(each, comparator_for(each, access_.options), now.id);
+              are_small &= narrowed.add(each, comparator_for(each, access_.options), now.id);
             }
           });
       if (!seen) continue;
-      if (!seen->has_output() || !seen->damage.empty() || !are_small || !later.data.empty()) {
+      if (!seen->has_output() || !seen->damage.empty() || !are_small || !narrowed.data.empty()) {
         return std::nullopt;
       }
       tried += spec.most_elements();
     }
-    if (tried == 0 || (later.ulps && !later.are_two_sided())) return std::nullopt;
+    if (tried == 0 || (narrowed.ulps && !narrowed.are_two_sided())) return std::nullopt;
     const std::string share =
         tried == all ? ""
                      : fmt::format("That data makes other cases, of whose results {}% were tried. ",
                                    100 * tried / all);
-    return Remedy{.accept = later.ulps ? fmt::format("ulp:{}", *later.ulps) : "",
+    return Remedy{.accept = narrowed.ulps ? fmt::format("ulp:{}", *narrowed.ulps) : "",
                   .data = options.data,
-                  .remark = share + later.worst};
+                  .remark = share + narrowed.worst};
   } catch (const Error&) {
     // That sweep would be refused, as when a reference has no finite results.
     return std::nullopt;
@@ -207,7 +207,7 @@ class Advisor {
   const CaseLog& log_;
   const Diagnosis& diagnosis_;
   const CaseAccess& access_;
-  Errors errors_;
+  ErrorSizes errors_;
 };
 
 }  // namespace

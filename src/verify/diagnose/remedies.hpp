@@ -17,7 +17,8 @@ struct Remedy {
   std::string remark{};
 };
 
-// - Causes are offered if they are another arithmetic, and explain every wrong element.
+// - Causes are offered if they only change rounding or special values, and explain every wrong
+// element.
 // - A wider tolerance is offered only for small errors that lie on both sides of the right results.
 // - Narrower data is offered only if every other error involves an infinity, a NaN, a subnormal or
 //   an overflow, and only after the kernel has passed the largest cases with that data.

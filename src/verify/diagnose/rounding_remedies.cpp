@@ -15,6 +15,24 @@ DType key_dtype(const Observation& seen) {
   return working_dtype(*seen.spec.signature, seen.spec.dtypes).value_or(seen.outputs[0].type.dtype);
 }
 
+// Whether every failed case passes, and the errors are not far too small for such steps.
+bool has_errors_of_such_steps(const std::string& accept, const Diagnosis& diagnosis,
+                              const CaseAccess& access) {
+  // One rounding of a step is about an eighth of the bound, and the last rounding may hide most of
+  // it.
+  constexpr double least_margin = 1.0 / 64;
+  CheckOptions options = access.options;
+  options.accept = accept;
+  double margin = 0;
+  const auto passes = [&](const Comparison& output, const Observation&) {
+    const Statistics found =
+        gather_statistics(output, comparator_for(output, options), Workers(1, {}));
+    margin = std::max(margin, found.score.bound.margin);
+    return found.passed;
+  };
+  return all_failed_outputs(diagnosis, access, passes) && margin >= least_margin;
+}
+
 }  // namespace
 
 bool passes_by_rounding(const Diagnosis& diagnosis, const CaseAccess& access) {
@@ -49,14 +67,20 @@ std::optional<Remedy> find_narrow_steps(const CaseLog& log, const Diagnosis& dia
       if (size_of(output.type.dtype) < 4) errors.merge(output.statistics->profile);
     }
   }
+  // Narrow steps show on plain data. A failure on special rows alone is one of cancellation or
+  // range.
+  const auto has_plain_data = [](const CaseDiagnosis& each) {
+    return each.observation->spec.rows == RowKind::normal;
+  };
+  if (std::ranges::none_of(diagnosis.cases, has_plain_data)) return std::nullopt;
   // A cast that truncates would pass too, and is to be fixed.
   if (errors.is_one_sided()) return std::nullopt;
   const bool has_one_dtype = std::ranges::all_of(log.observations, [&](const Observation& seen) {
     return !seen.has_output() || key_dtype(seen) == *failed.begin();
   });
 
-  // A kernel on 16-bit tensors rounds to their type. One on others may use either width.
-  for (const std::string_view otherwise : {"tf32", "bfloat16"}) {
+  // A kernel on 16-bit tensors rounds to their type. One on others may use any of these.
+  for (const std::string_view otherwise : {"tf32", "float16", "bfloat16"}) {
     std::vector<std::string> steps;
     std::vector<std::string> entries;
     if (!has_one_dtype &&
@@ -70,7 +94,7 @@ std::optional<Remedy> find_narrow_steps(const CaseLog& log, const Diagnosis& dia
                                       : fmt::format("{}=rounding:{}", name_of(dtype), name));
     }
     const std::string accept = join(entries, std::identity(), ",");
-    if (!would_pass_under(accept, diagnosis, access)) continue;
+    if (!has_errors_of_such_steps(accept, diagnosis, access)) continue;
     return Remedy{
         .accept = accept,
         .remark = fmt::format("The errors are of the size of steps that round to {}. Accept "

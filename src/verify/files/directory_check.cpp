@@ -145,8 +145,8 @@ Verdict check_suite(const fs::path& directory, const fs::path& actual, CheckOpti
     if (output.files) look(output.comparisons);
     return output.files != nullptr;
   };
-  const bool are_picked = !fs::exists(directory / "suite.json");
-  const SweepResult result(log, {options, revisit, nullptr, are_picked}, {});
+  const bool judges_each_alone = !fs::exists(directory / "suite.json");
+  const SweepResult result(log, {options, revisit, nullptr, judges_each_alone}, {});
   SweepReport report = make_report(result);
   if (result.no_pass) {
     // No case failed, so the JUnit file needs a test that did.

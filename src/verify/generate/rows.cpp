@@ -1,11 +1,14 @@
 #include "verify/generate/rows.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <limits>
 #include <span>
+#include <tuple>
 
+#include "core/sizes.hpp"
 #include "verify/base/random.hpp"
 #include "verify/signature/answers.hpp"
 
@@ -130,6 +133,42 @@ class FloatRows {
   bool has_zero_rows_;
 };
 
+// Up to about `wanted` places in a line: both ends, and then both sides of each boundary between
+// blocks, from the largest blocks down.
+std::vector<std::int64_t> block_edges(std::int64_t length, std::int64_t wanted) {
+  std::vector<std::int64_t> places{length - 1, 0};
+  for (auto block = static_cast<std::int64_t>(std::bit_floor(magnitude(length))); block > 1;
+       block /= 2) {
+    for (std::int64_t at = block; at < length && std::ssize(places) < wanted; at += 2 * block)
+      places.insert(places.end(), {at, at - 1});
+  }
+  return places;
+}
+
+// A maximum depends on one element. If a kernel skips one at the edge of a block, chance alone
+// would seldom put the maximum of a long line there.
+void set_peaks(std::span<double> values, const Shape& shape, std::uint64_t seed) {
+  std::int64_t length = 1;
+  std::int64_t stride = 1;
+  for (std::int64_t step = std::ssize(values); const std::int64_t size : shape) {
+    step /= size;
+    if (size >= length) std::tie(length, stride) = std::pair(size, step);
+  }
+  const std::int64_t lines = std::ssize(values) / length;
+  const std::vector<std::int64_t> places = block_edges(length, lines);
+  Random random(seed, 0);
+  for (std::int64_t line = 0; line < lines; ++line) {
+    const auto at = [&](std::int64_t turn) -> double& {
+      const std::int64_t place = places[static_cast<std::size_t>(turn) % places.size()];
+      return values[static_cast<std::size_t>((line / stride * length + place) * stride +
+                                             line % stride)];
+    };
+    // Normal values stay below 4. The positive peak is also the largest in magnitude.
+    at(line + 1) = -std::abs(draw_of_exponent(2, random));
+    at(line) = std::abs(draw_of_exponent(3, random));
+  }
+}
+
 // Random bits that follow from the value alone, so that equal values stay equal.
 std::uint64_t bits_from(double value) { return Random::at(std::bit_cast<std::uint64_t>(value), 1); }
 
@@ -218,6 +257,7 @@ bool fill_rows(Tensor& tensor, const RowRecipe& recipe) {
   const FloatRows rows(recipe, type.format.fraction_bits);
   for (std::size_t row = 0; row * length < values.size(); ++row)
     rows.fill(values.subspan(row * length, length), row);
+  if (recipe.kind == RowKind::peaks) set_peaks(values, tensor.shape(), recipe.own_seed);
   return type.is_float() ? store_floats(values, tensor, recipe)
                          : store_integers(values, tensor, recipe);
 }

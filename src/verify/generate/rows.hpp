@@ -27,6 +27,8 @@ enum class RowKind : std::uint8_t {
   masked,
   // The rows take turns at the kinds before `masked`.
   mixed,
+  // Along the longest axis, each line has its largest and its smallest value at a block's edge.
+  peaks,
 };
 
 struct RowKindNames {
@@ -36,7 +38,7 @@ struct RowKindNames {
   std::string_view phrase;
 };
 
-inline constexpr std::array<RowKindNames, 11> row_kinds{{
+inline constexpr std::array<RowKindNames, 12> row_kinds{{
     {"normal", "rows of normal values"},
     {"scaled-down", "rows of small values"},
     {"scaled-up", "rows of large values"},
@@ -48,6 +50,7 @@ inline constexpr std::array<RowKindNames, 11> row_kinds{{
     {"positive", "rows of positive values"},
     {"masked", "rows masked with -inf"},
     {"mixed", "rows of mixed kinds"},
+    {"peaks", "rows whose extremes lie at the edge of a block"},
 }};
 
 constexpr const RowKindNames& names_of(RowKind kind) {

@@ -49,7 +49,13 @@ std::vector<const Observation*> CaseLog::failures() const {
   for (const Observation& seen : observations) {
     if (seen.failed()) failed.push_back(&seen);
   }
-  std::ranges::stable_sort(failed, {}, &Observation::elements);
+  std::ranges::stable_sort(failed, {}, [](const Observation* seen) {
+    // A reduction's output may be tiny though its inputs are not.
+    std::int64_t elements = seen->elements;
+    for (const Shape& input : seen->spec.shapes)
+      elements += seen->spec.signature->has_dimensions ? input.element_count() : 0;
+    return elements;
+  });
   return failed;
 }
 

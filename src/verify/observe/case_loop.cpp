@@ -19,7 +19,7 @@ class CaseLoop {
     while (next_ < cases_.size()) {
       const std::size_t known_errors = log_.errors.size();
       run_next();
-      if (wants_control(log_.errors.size() != known_errors) && !recovers()) return false;
+      if (wants_control(log_.errors.size() != known_errors) && !can_go_on()) return false;
       report_progress(next_);
       const std::optional<std::int64_t>& most_failures = caller_.options.max_failures;
       if (next_ < cases_.size() && most_failures && failures_ >= *most_failures) {
@@ -82,37 +82,40 @@ class CaseLoop {
            suspects_.size() >= patience_ || (next_ == cases_.size() && suspects_.size() > 1);
   }
 
-  // Returns nothing if a control passes. If they fail too often in a row for a race to explain it,
-  // returns whether the broken kernel still gives an output.
-  std::optional<bool> find_broken_controls() {
-    std::optional<bool> has_output;
+  enum class Health : std::uint8_t { works, gives_wrong_output, gives_no_output };
+
+  // The kernel counts as broken only if the controls fail too often in a row for a race to explain.
+  Health run_controls() {
+    Health health = Health::works;
     for (std::int64_t i = 0; i < significant_count; ++i) {
       const auto seen =
           caller_.call_again(cases_[i % 2 == 0 ? controls_.back() : controls_.front()]);
-      if (!seen || !seen->failed()) return std::nullopt;
-      has_output = seen->has_output();
+      if (!seen || !seen->failed()) return Health::works;
+      health = seen->has_output() ? Health::gives_wrong_output : Health::gives_no_output;
     }
-    return has_output;
+    return health;
   }
 
   // False if the kernel is broken, and cannot be restarted.
-  bool recovers() {
-    const std::optional<bool> has_output = find_broken_controls();
-    if (!has_output) {
+  bool can_go_on() {
+    const Health health = run_controls();
+    const bool has_output = health == Health::gives_wrong_output;
+    if (health == Health::works) {
       if (suspects_.size() >= patience_) patience_ *= 2;
       suspects_.clear();
       return true;
     }
-    // Failures from another bug may come just before, so the first one like the controls' is taken.
+    // Failures from another bug may come just before, so we blame the first that has an output if
+    // the controls do, and none if they do not.
     const auto alike = std::ranges::find_if(suspects_, [&](const Suspect& each) {
-      return log_.observations[each.log_index].has_output() == *has_output;
+      return log_.observations[each.log_index].has_output() == has_output;
     });
     const Suspect culprit = alike != suspects_.end() ? *alike : suspects_.front();
     forget_cases_after(culprit);
     const std::string sentence =
         fmt::format("From the case {} on, the kernel fails even {}, which had passed.",
                     log_.observations.back().id, cases_[controls_.back()].id());
-    if (*has_output) log_.lasting_failures[culprit.log_index] = sentence;
+    if (has_output) log_.lasting_failures[culprit.log_index] = sentence;
     if (caller_.restart()) {
       caller_.restarts_after_failure = true;
       log_.interruptions.push_back(

@@ -13,7 +13,7 @@ std::string describe_bounds(const BoundFigures& figures) {
   const std::string margin =
       std::isfinite(figures.margin)
           ? fmt::format("margin {:.3g} (the largest error as a share of its bound)", figures.margin)
-          : "no margin (some error is beyond any bound)";
+          : "no margin (there is a NaN, an infinity, or an error where none is allowed)";
   return fmt::format("{}; resolution {:.3g} ULP (the median bound); {} of {} untested", margin,
                      figures.resolution(), grouped(figures.untested),
                      counted(figures.elements, "element"));

@@ -129,6 +129,7 @@ class OutputText {
                                                               : fmt::format("along axis {}", k);
       page_.say(std::exchange(label, ""), fmt::format("|{}| {} {}", map, grouped(axis.size), name));
     }
+    if (label.empty()) page_.say("", "(# is mostly wrong, x partly wrong, and . right)");
   }
 
   Page& page_;

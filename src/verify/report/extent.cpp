@@ -62,7 +62,7 @@ std::int64_t safe_multiple(const Cases& failing, const Cases& passing, Measure m
   return is_significant(bits, std::log2(2 * multiple)) ? multiple : 0;
 }
 
-// Whether the finding's cases would hardly keep to their values of the feature by chance. A smaller
+// Whether failing is significantly linked to the feature. A smaller
 // case than any of them may pass for its size alone, and so does not count.
 bool goes_with_failing(Feature feature, const Cases& own, Cases others) {
   const std::int64_t least = std::max(sizes_of(own)[0], few_values);
@@ -130,7 +130,7 @@ std::vector<Line> describe_extent(const CaseLog& log, const Diagnosis& diagnosis
   std::sort(own.begin(), own.end());
   const Cases all = all_cases(log);
   const Cases failing = log.failures();
-  // The cases that the lines so far have not cleared. A later line says nothing of the others.
+  // The cases that the lines so far have not cleared. Later lines consider only these.
   Cases in_doubt = all;
   std::vector<Line> lines;
   const auto add = [&](std::string_view label, Feature feature) {

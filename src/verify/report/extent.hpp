@@ -7,7 +7,7 @@
 
 namespace exactops::verify {
 
-// Where a finding's cases lie, beside where no case fails at all, for this reason or any other.
+// Which dtypes, layouts and sizes show the finding, and which never fail for any reason.
 std::vector<Line> describe_extent(const CaseLog& log, const Diagnosis& diagnosis,
                                   const Finding& finding);
 

@@ -17,7 +17,7 @@ SweepResult::SweepResult(const CaseLog& cases, const CaseAccess& access, Origin 
   const DefaultFloatState float_state;
   // One case that is run by its id is a part of a sweep, and the other cases may be the ones that
   // could have failed.
-  const bool is_one_of_many = access.are_picked && origin.sweep != nullptr &&
+  const bool is_one_of_many = access.judges_each_alone && origin.sweep != nullptr &&
                               log.observations.size() == 1 && log.declined.empty();
   if (diagnosis.cases.empty() && !is_one_of_many) no_pass = find_no_pass(log, origin.sweep);
   for (const Observation& seen : log.observations) bounds.merge(seen.bound_figures());

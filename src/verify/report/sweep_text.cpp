@@ -23,7 +23,7 @@ std::string cases_of(const Finding& finding) {
   const std::string lookalikes =
       finding.lookalikes.empty()
           ? ""
-          : fmt::format(", and {} more that look the same were not called again",
+          : fmt::format(", and probably in {} more, which look the same but were not called again",
                         grouped(std::ssize(finding.lookalikes)));
   return fmt::format("{}, in {}{}", title_of(finding), counted(std::ssize(finding.cases), "case"),
                      lookalikes);

@@ -89,7 +89,7 @@ double ErrorModel::radius(std::size_t i) const {
   if (is_copy) return 0;
   if (response.may_be_nan) return std::numeric_limits<double>::infinity();
   if (!std::isfinite(centre)) return 0;
-  // Integers only jump, and a kernel's may jump no further than the reference's have.
+  // An integer may differ only by as much as the reference's did under the probes.
   if (is_whole_) return std::max(response.sensitivity * step, response.formula_error);
 
   const double size = std::abs(centre);
@@ -106,9 +106,10 @@ double ErrorModel::radius(std::size_t i) const {
   const double formula = (formula_factor + 2 * std::sqrt(terms)) * (precision_.unit / 0x1p-24) *
                          std::max(response.formula_error, row.formula_error);
 
-  // The size of the steps from which a small result may have been left by cancellation, as in
-  // 1 + erf(x) or 1 - tanh(x)^2. Only a tail that falls faster than a power is such a remainder.
-  const double before_tail = response.sensitivity > 4 * size ? response.shrunk_size : 0;
+  // The size of the steps from which a small result may have been left by cancellation, as in 1 +
+  // erf(x) or 1 - tanh(x)^2. Such a tail is exponential, which shows in a sensitivity of many times
+  // the result. For x^n that is only n times, and n is seldom above 4.
+  const double before_tail = response.sensitivity > 4 * size ? response.faded_size : 0;
   const double largest = largest_input(i);
   const double typical =
       std::min(std::max({response.flipped_size, before_tail, row.size}), largest);

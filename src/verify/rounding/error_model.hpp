@@ -1,5 +1,5 @@
 // How far an honest kernel may be from each result, given what the probes have found so far. Each
-// finding can only widen a radius, so the order and the number of probes never reverse a pass.
+// probe can only widen a radius, so the order and the number of probes never reverse a pass.
 #pragma once
 
 #include <cstddef>
@@ -26,8 +26,8 @@ struct Response {
   double formula_error = 0;
   // The largest magnitude of the result when the inputs' signs are flipped.
   double flipped_size = 0;
-  // The same when an input is shrunk toward zero.
-  double shrunk_size = 0;
+  // The same when one input is made a thousand times smaller.
+  double faded_size = 0;
   bool has_long_sum = false;
   // The least move makes the result jump, as at a threshold or among equal maxima.
   bool is_at_tie = false;
@@ -45,13 +45,13 @@ class ErrorModel {
   [[nodiscard]] double radius(std::size_t i) const;
   [[nodiscard]] Bound bound() const;
 
-  // The results, a part at a time.
+  // The unrounded results. A complex one counts as two.
   [[nodiscard]] std::span<const double> centres() const { return centres_->elements<double>(); }
   // An upper estimate of the terms in any one sum, from the shapes.
   [[nodiscard]] double longest_sum() const { return longest_sum_; }
 
   std::vector<Response> responses;
-  // The output only selects and moves input elements.
+  // The output only selects and copies input elements.
   bool is_copy = false;
 
  private:
@@ -71,7 +71,7 @@ class ErrorModel {
     double size = 0;
     double formula_error = 0;
   };
-  // A vector has none, since its elements often come from unrelated rows of an input.
+  // Empty for an output of rank 1, whose elements often come from unrelated rows of an input.
   std::vector<Row> rows_;
   std::size_t row_length_ = 1;
 };

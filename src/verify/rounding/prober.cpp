@@ -17,16 +17,19 @@ constexpr double tiny_move = 0x1p-42;
 constexpr double largest_slope = 0x1p-28;
 // A move of about the size of float32's errors.
 constexpr double small_move = 0x1p-20;
-// A move that makes every rounding in float32 fall anew, and leaves the magnitudes as they are.
+// A move that changes the direction of each rounding in float32 at random, and leaves the
+// magnitudes as they are.
 constexpr double nearby_move = 0x1p-6;
 // A float16 step may hold an input divided by a constant, as x / 50 in a soft cap, and underflow
 // that much sooner than the input does. A larger one would blunt the test of rows of small values.
 constexpr double usual_divisor = 32;
-// With one input in 4 changed, a sum of more than short_sum terms stays the same once in 10^8, and
-// a result of two inputs changes in all of three such moves once in 12.
+// To tell long sums from short ones, a quarter of the inputs are changed, three times. Then a sum
+// of more than short_sum terms stays the same once in 10^8, and a result of two inputs changes in
+// all of three such moves once in 12.
 constexpr std::uint64_t sparse_period = 4;
 constexpr std::uint64_t sparse_moves = 3;
-// Each move tips a computed tie with a chance of a half, and one sweep may hold thousands.
+// Each move pushes a computed tie, such as 63.5, up or down at random, and one sweep may hold
+// thousands.
 constexpr std::uint64_t moves_at_ties = 24;
 constexpr std::uint64_t moves_when_stretched = 3;
 
@@ -57,11 +60,14 @@ Formula::Tensors as_float64(Formula::Tensors tensors) {
   return tensors;
 }
 
-// Whether the fraction fits in float32, as that of an input or a constant does.
-bool is_coarse(double value) { return (std::bit_cast<Bits>(value) & ((Bits{1} << 29) - 1)) == 0; }
+// Whether float32 has bits enough for the value, as it has for an input or a constant. The range
+// does not matter.
+bool fits_in_float32(double value) {
+  return (std::bit_cast<Bits>(value) & ((Bits{1} << 29) - 1)) == 0;
+}
 
 bool may_be_copy(const Formula& formula, std::span<const double> results) {
-  return formula.is_float64 || std::all_of(results.begin(), results.end(), is_coarse);
+  return formula.is_float64 || std::all_of(results.begin(), results.end(), fits_in_float32);
 }
 
 // A sum, a softmax or an attention over a single element is a copy by chance, and not by design.
@@ -71,6 +77,14 @@ bool has_axis_of_one(const Formula& formula) {
            const Shape& shape = input.values->shape();
            return std::find(shape.begin(), shape.end(), 1) != shape.end();
          });
+}
+
+// There are none if the formula has an axis of one that cannot be stretched.
+Formula::Tensors results_for_marked_inputs(const Formula& formula) {
+  if (!has_axis_of_one(formula)) return formula.call(Moves(formula, 0).watermarked(), 1);
+  const std::optional<Formula> longer = formula.stretched ? formula.stretched() : std::nullopt;
+  if (!longer || has_axis_of_one(*longer)) return {};
+  return longer->call(Moves(*longer, 0).watermarked(), 1);
 }
 
 }  // namespace
@@ -148,16 +162,19 @@ void Prober::for_each_result(Visit visit, const Each&... results) {
   }
 }
 
-// The case's own data cannot tell: a large x is its own softplus, and a zero is its own double.
+// Finds the outputs that only select and copy inputs. That takes marked inputs, since on the case's
+// own, softplus(100) = 100 and 2 * 0 = 0 look like copies.
 void Prober::find_copies() {
   Results marked;
   for (std::size_t k = 0; k < models_.size(); ++k) {
-    if (has_axis_of_one(formula_) || !may_be_copy(formula_, models_[k].centres())) continue;
-    if (marked.empty()) marked = call(Moves(formula_, 0).watermarked());
+    if (!may_be_copy(formula_, models_[k].centres())) continue;
+    if (marked.empty()) marked = as_float64(results_for_marked_inputs(formula_));
     if (marked.empty()) return;
     const std::span<const double> values = marked[k]->elements<double>();
     // A copy may be padded or clamped with a constant.
-    const auto is_kept = [](double value) { return has_watermark(value) || is_coarse(value); };
+    const auto is_kept = [](double value) {
+      return has_watermark(value) || fits_in_float32(value);
+    };
     models_[k].is_copy =
         std::ranges::all_of(values, is_kept) && std::ranges::any_of(values, has_watermark);
   }
@@ -168,7 +185,7 @@ void Prober::try_tiny_move(const Moves& moves) {
     const double change = gap(value, centre);
     if (change <= largest_slope * std::abs(centre)) {
       raise_to(response.sensitivity, change / tiny_move);
-    } else if (is_coarse(centre) && is_coarse(value)) {
+    } else if (fits_in_float32(centre) && fits_in_float32(value)) {
       // An index has jumped. Among three equal values, a move and its opposite could both miss
       // that.
       response.is_at_tie = true;
@@ -223,8 +240,8 @@ void Prober::find_ties(const Moves& moves, const Results& forth, const Results& 
   for_each_result(note, forth, back, tiny_forth, call(moves.scattered(-tiny_move)));
 }
 
-// A move of a kernel's own size crosses the thresholds that its errors could cross. It is no excuse
-// at an exact tie, where >= for > would hide in the jump.
+// A move of a kernel's own size crosses the thresholds that its errors could cross. At an exact tie
+// it must not widen the bound, or a kernel with >= in place of > would pass.
 void Prober::try_move_and_its_opposite(const Moves& moves) {
   const double least = precision_.narrow_underflow * usual_divisor;
   const Results forth = call(moves.scattered(move_size_, least));
@@ -335,7 +352,7 @@ void Prober::try_random_signs(const Moves& moves) { note_flipped(call(moves.flip
 
 void Prober::try_faded_inputs(const Moves& moves) {
   const auto note = [](Response& response, double, double value) {
-    raise_to(response.shrunk_size, gap(value, 0));
+    raise_to(response.faded_size, gap(value, 0));
   };
   for (std::size_t k = 0; k < formula_.inputs.size(); ++k) {
     if (formula_.inputs[k].values->dtype() == DType::float64)
