@@ -42,7 +42,8 @@ struct Operand {
 // A copy takes any strides. For every other microkernel the columns are contiguous, with two
 // exceptions. One input of two may have a column stride for which `is_read_directly` holds. And
 // where a microkernel has one or two inputs, none narrower than `narrowest_strided_input`, all may
-// have gaps. So may its output then, in rows of at least `widest_vector_bytes`.
+// have gaps. So may its output then, in rows of at least `widest_vector_bytes`. Some also take an
+// input that `is_spread` or `is_transposed`, and their Path says so.
 struct Block {
   Extents extent;
   std::array<Operand, max_operands> operands;  // the output first
@@ -80,6 +81,35 @@ inline constexpr std::int64_t narrowest_strided_input = 4;
 
 constexpr bool is_read_directly(std::int64_t stride, std::int64_t size) {
   return stride == 0 || stride == -size || size >= narrowest_strided_input;
+}
+
+// The longest row along which a shuffle repeats an element of a column. Each length has a table.
+inline constexpr std::int64_t most_spread_columns = 15;
+
+// The loops for the next two layouts end each run with a step that overlaps the one before. In a
+// shorter run, that wastes more time than a buffer would take.
+inline constexpr std::int64_t shortest_overlapped_run = 4 * cache_line;
+
+// Whether input 1 or 2 is a column, and the other two operands have short, dense rows. All three
+// have elements of `size` bytes.
+inline bool is_spread(const Block& block, std::size_t input, std::int64_t size) {
+  const std::int64_t columns = block.extent[0];
+  const auto has_strides = [&](std::size_t operand, std::int64_t column, std::int64_t row) {
+    return block.operands[operand].stride[0] == column && block.operands[operand].stride[1] == row;
+  };
+  return columns <= most_spread_columns && block.extent[1] * size >= shortest_overlapped_run &&
+         has_strides(input, 0, size) && has_strides(0, size, columns * size) &&
+         has_strides(3 - input, size, columns * size);
+}
+
+// Likewise, whether that input is contiguous down the rows and the others along them. Neither input
+// may be the output, since overlapping steps would read their own results.
+inline bool is_transposed(const Block& block, std::size_t input, std::int64_t size) {
+  const auto& of = block.operands;
+  return of[input].stride[0] != 0 && of[input].stride[1] == size &&
+         block.extent[0] * size >= shortest_overlapped_run &&
+         block.extent[1] * size >= cache_line && of[0].stride[0] == size &&
+         of[3 - input].stride[0] == size && of[0].data != of[1].data && of[0].data != of[2].data;
 }
 
 using Microkernel = void (*)(const Block&);

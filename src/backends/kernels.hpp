@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -20,6 +21,9 @@ struct Path {
   // An element's arithmetic takes about as long as reading this many bytes in L2.
   std::int16_t element_cost = 0;
   bool uses_floats = false;
+  // Whether the microkernel takes an input that `is_spread`, and one that `is_transposed`.
+  bool spreads = false;
+  bool transposes = false;
 
   // How long a call takes, as the bytes that could be read in that time. Of all its bytes, each one
   // that is written counts half again, since its cache line is both fetched and written back.
@@ -85,11 +89,39 @@ struct Kernels {
 template <class T>
 inline constexpr bool is_float = !std::is_integral_v<T> && !std::is_same_v<T, boolean>;
 
+namespace N_AVX2 {
+struct VectorMicrokernels;
+}  // namespace N_AVX2
+namespace N_AVX3 {
+struct VectorMicrokernels;
+}  // namespace N_AVX3
+
+// Path::spreads and Path::transposes. Each loop lengthens the build, so only the commonest products
+// have them. Of the 16-bit ones, those on AVX2 would lose their speculative body, and float16's
+// conversions leave the shuffling unit no time for transposing.
+template <class Microkernels, class Op, class... In>
+inline constexpr bool spreads = false;
+
+template <std::derived_from<detail::Mul> Op>
+inline constexpr bool spreads<N_AVX2::VectorMicrokernels, Op, float, float> = true;
+
+template <std::derived_from<detail::Mul> Op, class T>
+inline constexpr bool spreads<N_AVX3::VectorMicrokernels, Op, T, T> =
+    detail::OneOf<T, float, float16, bfloat16>;
+
+template <class Microkernels, class Op, class... In>
+inline constexpr bool transposes =
+    !(std::is_same_v<In, float16> || ...) && spreads<Microkernels, Op, In...>;
+
 template <class Microkernels, class Op, class... In>
 constexpr Path make_path() {
   using Out = std::invoke_result_t<Op, In...>;
-  return {Microkernels::template compute<Op, In...>, detail::dtype_of<Out>(),
-          Op::template cost<Out>, (is_float<In> || ... || is_float<Out>)};
+  return {Microkernels::template compute<Op, In...>,
+          detail::dtype_of<Out>(),
+          Op::template cost<Out>,
+          (is_float<In> || ... || is_float<Out>),
+          spreads<Microkernels, Op, In...>,
+          transposes<Microkernels, Op, In...>};
 }
 
 // Fills the table from a backend's three variable templates: `compute`, `select` and `copy`.

@@ -11,7 +11,7 @@ void run_loop(const Path& path, Nest& nest, const Context& context) {
   const Plan plan = plan_call(path, nest, context);
   for_each_share(nest, plan, [&](Nest& share) {
     const DefaultFloatState float_state(Nans::canonical);
-    const TilePlan tiles = plan_tiles(share, plan.bytes);
+    const TilePlan tiles = plan_tiles(path, share, plan);
     if (tiles.coalesced || tiles.buffered.any()) {
       run_buffered(share, tiles, plan.stream, path.loop, context.kernels);
     } else {

@@ -14,6 +14,12 @@ namespace {
 constexpr std::int64_t near_cache_bytes = 1 << 20;
 constexpr std::int64_t small_transposed_bytes = 16 << 10;
 
+// Transposing in the microkernel saves a pass, but walks down many rows of every operand at once.
+// In larger work those come from memory, where a buffer's longer runs are as quick or quicker.
+constexpr std::int64_t most_unbuffered_transposed_bytes = 16 << 20;
+// Rows that are a multiple of this apart compete for one set of L1, so they too keep the buffer.
+constexpr std::int64_t l1_way_bytes = 4 << 10;
+
 std::int64_t widest_element(const Nest& nest) {
   return *std::max_element(nest.element_size.begin(), nest.element_size.end());
 }
@@ -107,9 +113,7 @@ Extents transposed_tile(const Nest& nest, const TilePlan& plan, std::int64_t byt
                         small_transposed_bytes / buffered_size);
 }
 
-}  // namespace
-
-TilePlan plan_tiles(Nest& nest, std::int64_t bytes) {
+TilePlan plan_buffers(Nest& nest, std::int64_t bytes) {
   const std::int64_t columns = nest.dimensions[0].size;
   if (is_worth_coalescing(columns, nest.elements(), nest.element_size[0]))
     return plan_coalescing(nest);
@@ -131,6 +135,32 @@ TilePlan plan_tiles(Nest& nest, std::int64_t bytes) {
     plan.tile = buffered_tile(nest);
   }
   return plan;
+}
+
+// Whether the only buffer is that of an input which the microkernel can spread or transpose itself.
+bool is_better_in_registers(const Path& path, const Nest& nest, const Plan& call,
+                            const TilePlan& plan) {
+  // The loops that do so have no streaming stores.
+  if (call.stream || (plan.buffered != 0b010 && plan.buffered != 0b100)) return false;
+  const std::size_t input = plan.buffered[1] ? 1 : 2;
+  // One copy of a broadcast input may serve many slices.
+  for (std::size_t d = 2; d < nest.rank; ++d) {
+    if (nest.dimensions[d].size > 1 && nest.dimensions[d].stride[input] == 0) return false;
+  }
+  const Block block = first_block(nest, call.stream);
+  const std::int64_t size = nest.element_size[input];
+  if (path.spreads && is_spread(block, input, size)) return true;
+  return path.transposes && is_transposed(block, input, size) &&
+         call.bytes <= most_unbuffered_transposed_bytes &&
+         block.operands[0].stride[1] % l1_way_bytes != 0;
+}
+
+}  // namespace
+
+TilePlan plan_tiles(const Path& path, Nest& nest, const Plan& call) {
+  const TilePlan plan = plan_buffers(nest, call.bytes);
+  if (!is_better_in_registers(path, nest, call, plan)) return plan;
+  return {.buffered = {}, .tile = inner_extents(nest)};
 }
 
 Extents plan_copy_tile(Nest& nest) {

@@ -5,7 +5,9 @@
 #include <bitset>
 #include <cstdint>
 
+#include "backends/kernels.hpp"
 #include "loop/nest.hpp"
+#include "loop/plan.hpp"
 
 namespace exactops {
 
@@ -39,8 +41,8 @@ constexpr bool is_worth_repeating_rows(std::int64_t row_bytes, std::int64_t rows
   return row_bytes < 1024 && rows * row_bytes >= (gains_little ? 256 << 10 : 32 << 10);
 }
 
-// May reorder the dimensions of the simplified nest, which is part of work on this many bytes.
-TilePlan plan_tiles(Nest& nest, std::int64_t bytes);
+// May reorder the dimensions of the simplified nest, which is a share of the call.
+TilePlan plan_tiles(const Path& path, Nest& nest, const Plan& call);
 
 // The same for a copy, whose microkernel takes any strides.
 Extents plan_copy_tile(Nest& nest);

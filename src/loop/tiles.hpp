@@ -14,6 +14,18 @@ inline Extents inner_extents(const Nest& nest) {
   return {nest.dimensions[0].size, nest.dimensions[1].size, nest.dimensions[2].size};
 }
 
+// The whole of the inner dimensions, at the start of the others.
+inline Block first_block(const Nest& nest, bool stream) {
+  Block block;
+  block.extent = inner_extents(nest);
+  block.stream = stream;
+  const auto& d = nest.dimensions;
+  for (std::size_t i = 0; i < nest.operands; ++i) {
+    block.operands[i] = {nest.data[i], {d[0].stride[i], d[1].stride[i], d[2].stride[i]}};
+  }
+  return block;
+}
+
 // As much of each inner dimension, innermost first, as fits in `capacity` elements.
 Extents fill_tile(const Nest& nest, std::int64_t capacity);
 
@@ -61,12 +73,7 @@ void visit_tiles(const Nest& nest, const Extents& tile, std::size_t rank, Block&
 // Calls visit(const Block&) on each tile, in the output's order.
 template <class Visitor>
 void for_each_tile(const Nest& nest, const Extents& tile, bool stream, Visitor&& visit) {
-  Block block;
-  block.stream = stream;
-  const auto& d = nest.dimensions;
-  for (std::size_t i = 0; i < nest.operands; ++i) {
-    block.operands[i] = {nest.data[i], {d[0].stride[i], d[1].stride[i], d[2].stride[i]}};
-  }
+  Block block = first_block(nest, stream);
   detail::visit_tiles(nest, tile, nest.rank, block, visit);
 }
 

@@ -134,6 +134,88 @@ TEST(Tiles, T2_AllInputsTransposedOrStrided) {
   }
 }
 
+constexpr std::array float_dtypes{DType::float32, DType::float16, DType::bfloat16};
+
+// Whether a backend that can spread and transpose in its microkernel is left to do so.
+bool is_done_in_registers(const Scenario& scenario) {
+  const TilePlan plan = plans_of(scenario, 1, {.spreads = true, .transposes = true}).tiles;
+  return plan.buffered.none() && !plan.coalesced;
+}
+
+// Each length of a row has its own shuffles, and the last group of rows may overlap the one before.
+TEST(Registers, T4_AColumnSpreadAlongShortRows) {
+  for (const DType dtype : float_dtypes) {
+    const std::int64_t fewest = shortest_overlapped_run / size_of(dtype);
+    for (std::int64_t columns = 2; columns <= most_spread_columns; ++columns) {
+      for (const std::int64_t rows : {fewest - 1, fewest, fewest + 1, fewest + 31}) {
+        for (const std::size_t input : {0U, 1U}) {
+          Scenario scenario(path_of(Operator::mul, dtype), {2, rows, columns});
+          // A gap keeps the slices apart.
+          scenario.inputs[input] = {dtype, {2, rows, 1}, {rows + 1, 1, 1}};
+          scenario.place_apart(columns % 3);
+          ASSERT_EQ(is_done_in_registers(scenario), rows >= fewest) << scenario.describe();
+          ASSERT_TRUE(Expectation(scenario).holds_everywhere(1));
+          scenario.out.start = scenario.inputs[1 - input].start;
+          ASSERT_TRUE(Expectation(scenario).holds_everywhere(1));
+        }
+      }
+    }
+  }
+}
+
+// Around whole patches and whole bands, and with gaps after the rows of every operand.
+TEST(Registers, T4_ATransposedInput) {
+  for (const DType dtype : float_dtypes) {
+    const std::int64_t fewest = shortest_overlapped_run / size_of(dtype);
+    for (const std::int64_t columns : {fewest - 1, fewest, fewest + 1, fewest + 31}) {
+      for (const std::int64_t rows : {32, 33, 39, 70}) {
+        for (const std::size_t input : {0U, 1U}) {
+          Scenario scenario(path_of(Operator::mul, dtype), {2, rows, columns});
+          const std::int64_t slice = (rows + 2) * (columns + 2);
+          scenario.inputs[input].strides = {slice, 1, input == 0 ? rows + 1 : -rows};
+          scenario.inputs[1 - input].strides = {slice, columns + 2, 1};
+          scenario.out.strides = {slice, columns + 1, 1};
+          scenario.place_apart(rows % 3);
+          ASSERT_EQ(is_done_in_registers(scenario), columns >= fewest) << scenario.describe();
+          ASSERT_TRUE(Expectation(scenario).holds_everywhere(1));
+          scenario.out = scenario.inputs[1 - input];
+          ASSERT_FALSE(is_done_in_registers(scenario));
+          ASSERT_TRUE(Expectation(scenario).holds_everywhere(1));
+        }
+      }
+    }
+  }
+}
+
+TEST(Registers, F4_OnSeveralThreads) {
+  for (const DType dtype : float_dtypes) {
+    Scenario spread(path_of(Operator::mul, dtype), {90001, 3});
+    spread.inputs[1] = {dtype, {90001, 1}};
+    Scenario transposed(path_of(Operator::mul, dtype), threaded_shape);
+    transposed.inputs[1].strides = {1, threaded_shape[0]};
+    for (const Scenario& scenario : {spread, transposed}) {
+      ASSERT_TRUE(is_done_in_registers(scenario));
+      ASSERT_TRUE(Expectation(scenario).holds_everywhere(2));
+    }
+  }
+}
+
+TEST(Registers, LeaveToABufferWhatItDoesBetter) {
+  const auto by = [](const Shape& out, const Shape& b, const Strides& strides) {
+    Scenario scenario(path_of(Operator::mul, DType::float32), out);
+    scenario.inputs[1] = {DType::float32, b, strides};
+    scenario.place_apart();
+    return scenario;
+  };
+  const std::int64_t streamed = streaming_bytes() / 16;
+  for (const Scenario& scenario :
+       {by({9, 100, 3}, {100, 1}, {1, 1}), by({9, 70, 70}, {70, 70}, {1, 70}),
+        by({streamed, 2}, {streamed, 1}, {1, 1}), by({70, 1024}, {70, 1024}, {1, 70}),
+        by({1200, 1200}, {1200, 1200}, {1, 1200})}) {
+    EXPECT_FALSE(is_done_in_registers(scenario)) << scenario.describe();
+  }
+}
+
 TEST(Tiles, T2_ManyShortDimensionsInsideALongOne) {
   Scenario scenario(path_of(Operator::mul, DType::int16), {2, 700, 3, 2, 2, 3});
   scenario.inputs[1] = {DType::int16, {700, 3, 1, 2, 1}};

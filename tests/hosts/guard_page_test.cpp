@@ -111,6 +111,24 @@ TEST_F(GuardPages, T5_AColumnAlongShortRows) {
   }
 }
 
+// Some backends spread or transpose these in their microkernels, from 256 bytes on.
+TEST_F(GuardPages, T5_AColumnOrATransposedInputOfFloats) {
+  for (const DType dtype : {DType::float32, DType::float16, DType::bfloat16}) {
+    for (const std::int64_t length : {128, 129, 159}) {
+      for (const std::int64_t columns : {2, 3, 15}) {
+        Scenario scenario(path_of(Operator::mul, dtype), {length, columns});
+        scenario.inputs[1] = {dtype, {length, 1}};
+        expect_contained(scenario, backends(), 1);
+      }
+      for (const std::int64_t rows : {32, 33, 39}) {
+        Scenario scenario(path_of(Operator::mul, dtype), {rows, length});
+        scenario.inputs[1].strides = {1, rows};
+        expect_contained(scenario, backends(), 1);
+      }
+    }
+  }
+}
+
 TEST_F(GuardPages, T5_EverySecondElementOfEveryOperand) {
   for (const DTypePath& path : all_paths()) {
     if (path.element == nullptr) continue;

@@ -6,7 +6,7 @@
 
 namespace exactops::test {
 
-Plans plans_of(const Scenario& scenario, int threads) {
+Plans plans_of(const Scenario& scenario, int threads, const Path& path) {
   Tensor memory(DType::uint8, {scenario.bytes()});
   const View out = scenario.out.view_in(bytes_of(memory));
   std::vector<View> inputs;
@@ -25,7 +25,7 @@ Plans plans_of(const Scenario& scenario, int threads) {
                              : plan_fast_path(block, {}, context, out, inputs.at(0), inputs.at(1));
   const Plan call = plan_call({}, nest, context);
   Nest reordered = nest;
-  return {fast_path, nest, call, plan_tiles(reordered, call.bytes)};
+  return {fast_path, nest, call, plan_tiles(path, reordered, call)};
 }
 
 }  // namespace exactops::test

@@ -15,6 +15,7 @@ struct Plans {
   TilePlan tiles;
 };
 
-Plans plans_of(const Scenario& scenario, int threads = 1);
+// Of `path`, only the layouts that it takes matter.
+Plans plans_of(const Scenario& scenario, int threads = 1, const Path& path = {});
 
 }  // namespace exactops::test

@@ -21,7 +21,9 @@
 #include "backends/simd/rows/plain-inl.hpp"
 #include "backends/simd/rows/scattered-inl.hpp"
 #include "backends/simd/rows/speculative-inl.hpp"
+#include "backends/simd/rows/spread-inl.hpp"
 #include "backends/simd/rows/streaming-inl.hpp"
+#include "backends/simd/rows/transposed-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace exactops::HWY_NAMESPACE {
@@ -101,6 +103,14 @@ class WithSpecial {
   static HWY_INLINE void run(const Block& block) {
     constexpr std::int64_t size = First ? sizeof(A) : sizeof(B);
     const std::int64_t stride = block.operands[First ? 1 : 2].stride[0];
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+    if constexpr (spreads<VectorMicrokernels, Op, A, B>) {
+      if (is_spread(block, 2, size)) return SpreadRows<Op, Out>::run(block);
+    }
+    if constexpr (transposes<VectorMicrokernels, Op, A, B>) {
+      if (is_transposed(block, 2, size)) return TransposedRows<Op, Out>::run(block);
+    }
+#endif
     if (stride == 0) return through<Broadcast>(block);
     if constexpr (size >= narrowest_strided_input) {
       if (stride != -size) return through<Strided>(block);

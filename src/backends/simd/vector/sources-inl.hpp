@@ -92,6 +92,26 @@ class Broadcast {
   WordOf<T> word_;
 };
 
+#if HWY_ARCH_X86 && HWY_TARGET != HWY_SCALAR
+// One vector of elements of type T, which the loop has put in order itself.
+template <class T>
+struct InRegister {
+  using Element = T;
+
+  template <class D>
+  [[nodiscard]] HWY_INLINE hn::Vec<D> vector(D d, std::int64_t index = 0) const {
+    if constexpr (sizeof(hn::Vec<D>) == sizeof(whole)) {
+      return hn::BitCast(d, whole);
+    } else {
+      const hn::Half<Tag<WordOf<T>>> half;
+      return hn::BitCast(d, index == 0 ? hn::LowerHalf(half, whole) : hn::UpperHalf(half, whole));
+    }
+  }
+
+  Vector<WordOf<T>> whole;
+};
+#endif
+
 }  // namespace exactops::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
