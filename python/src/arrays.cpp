@@ -173,8 +173,13 @@ HeldView adapt(const char* function, nb::handle tensor, std::string_view name) {
   return hold_array(array, name);
 }
 
-HeldView hold_output(nb::handle out, const TensorType& type) {
+// A larger result is an array first. That costs a microsecond or two, but NumPy does not clear its
+// memory, and asks for huge pages.
+constexpr std::int64_t most_created_elements = 1 << 12;
+
+HeldView hold_output(nb::handle out, const TensorType& type, const ExchangeApi* api) {
   if (out.is_none()) {
+    if (api != nullptr && count_of(type) <= most_created_elements) return create(*api, type);
     return hold_array(make_array(descriptor_of(type.dtype), type.shape, nullptr, nullptr), "out");
   }
   if (is_viewable(out) && PyArray_ISWRITEABLE(as_array(out))) return hold_array(out, "out");
@@ -191,7 +196,8 @@ nb::object tensors_function(const char* name) {
 Operand::Operand(nb::handle tensor, std::string_view name)
     : held_(is_viewable(tensor) ? hold_array(tensor, name) : adapt("readable", tensor, name)) {}
 
-Output::Output(nb::handle out, const TensorType& type) : out_(out), held_(hold_output(out, type)) {}
+Output::Output(nb::handle out, const TensorType& type, const ExchangeApi* api)
+    : out_(out), held_(hold_output(out, type, api)) {}
 
 nb::object Output::finish(nb::handle first) {
   static const nb::handle like = tensors_function("like").release();
@@ -199,12 +205,13 @@ nb::object Output::finish(nb::handle first) {
   static const nb::handle mark_changed = tensors_function("mark_changed").release();
   const nb::object& written = held_.owner;
   if (out_.is_none()) {
+    if (held_.api != nullptr) return written;
     const bool is_numpy = !first.is_valid() || PyArray_CheckExact(first.ptr());
     // NumPy may lack complex32, and `like` then refuses it.
     if (is_numpy && view().dtype() != DType::complex32) return written;
     return call_python(like, first.is_valid() ? first : nb::handle(written), written);
   }
-  if (!PyArray_Check(written.ptr())) {
+  if (held_.api != nullptr) {
     call_python(mark_changed, out_);
   } else if (!out_.is(written)) {
     call_python(write_back, out_, written);

@@ -23,6 +23,7 @@ class Operand {
   Operand(nb::handle tensor, std::string_view name);
 
   [[nodiscard]] const ConstView& view() const { return held_.view; }
+  [[nodiscard]] const ExchangeApi* api() const { return held_.api; }
 
  private:
   HeldView held_;
@@ -31,7 +32,8 @@ class Operand {
 // Where an operator writes: the caller's `out`, or a new array if that is None.
 class Output {
  public:
-  Output(nb::handle out, const TensorType& type);
+  // With the `api` of the first input, a small result is that framework's tensor from the start.
+  Output(nb::handle out, const TensorType& type, const ExchangeApi* api = nullptr);
 
   [[nodiscard]] const View& view() const { return held_.view; }
 

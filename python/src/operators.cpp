@@ -89,7 +89,7 @@ nb::object apply(nb::handle out, const Function& call, Tensors... tensors) {
   const std::array inputs{Operand(tensors, D::operands[index++])...};
   const TensorType result =
       infer_result(type_rule_of<D>, type_of(inputs.front().view()), type_of(inputs.back().view()));
-  Output output(out, result);
+  Output output(out, result, inputs.front().api());
   run(inputs, output, result, detail::Elementwise<D> ? 0 : 1, call);
   return output.finish(std::array{tensors...}.front());
 }

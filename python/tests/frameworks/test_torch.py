@@ -228,19 +228,6 @@ def test_a_storage_that_cannot_be_sliced_keeps_its_guards(monkeypatch):
     assert eo.sweep("inv", stray, dtypes=["float32"], **FEW).causes == ["out-of-bounds-write"]
 
 
-def test_bool_needs_no_support_in_dlpack(monkeypatch):
-    export = torch.utils.dlpack.to_dlpack
-
-    def without_bool(tensor):
-        assert tensor.dtype != torch.bool
-        return export(tensor)
-
-    monkeypatch.setattr(torch.utils.dlpack, "to_dlpack", without_bool)
-    x, out = torch.tensor([True, False, True, True]), torch.zeros(4, dtype=torch.bool)
-    eo.mul(x[:2], x[2], out=out[::2])
-    assert out.tolist() == [True, False, False, False]
-
-
 def test_only_the_offset_layout_has_a_storage_offset():
     def from_the_storage(x, out):
         torch.reciprocal(x.as_strided(x.shape, x.stride(), 0), out=out)

@@ -31,17 +31,52 @@ def test_dtypes_strides_and_offsets(kind, name):
     assert eo.mul(x, one).dtype == dtype
 
 
-@pytest.mark.skipif(not HAS_API, reason="this PyTorch lacks the API")
-def test_only_a_subclass_needs_a_capsule(monkeypatch):
+@pytest.fixture
+def exported(monkeypatch):
+    """The tensors that have been put in a capsule."""
     export = torch.utils.dlpack.to_dlpack
-    exported = []
-    monkeypatch.setattr(torch.utils.dlpack, "to_dlpack", lambda x: exported.append(x) or export(x))
+    tensors = []
+    monkeypatch.setattr(torch.utils.dlpack, "to_dlpack", lambda x: tensors.append(x) or export(x))
+    return tensors
+
+
+@pytest.mark.skipif(not HAS_API, reason="this PyTorch lacks the API")
+def test_only_a_subclass_needs_a_capsule(exported):
     x = torch.ones(2, dtype=torch.bool)
     eo.mul(x, torch.nn.Parameter(x, requires_grad=False), out=x)
     assert not exported
     eo.mul(x, x.as_subclass(Subclass))
-    # The DLPack of old versions has no bool.
-    assert [each.dtype for each in exported] == [torch.uint8]
+    assert len(exported) == 1
+
+
+def test_a_capsule_never_holds_bool(exported):
+    # The DLPack of old versions has none.
+    x = torch.tensor([True, False]).as_subclass(Subclass)
+    out = torch.zeros(4, dtype=torch.bool).as_subclass(Subclass)
+    eo.mul(x, x[0], out=out[::2])
+    assert [each.dtype for each in exported] == [torch.uint8] * 3
+    assert out.tolist() == [True, False, False, False]
+
+
+@either_way
+@pytest.mark.parametrize("shape", [(), (0, 3), (2, 1, 3), (4096,), (4097,)])
+def test_a_result_is_a_plain_tensor_whose_views_outlive_it(kind, shape):
+    x = torch.full(shape, 3, dtype=torch.bfloat16).as_subclass(kind)
+    result = eo.mul(x, x)
+    assert type(result) is torch.Tensor
+    assert (result.shape, result.dtype, result.device) == (x.shape, x.dtype, x.device)
+    assert result.is_contiguous()
+    bits = result.view(torch.int16)
+    del result
+    # This would take over the memory, had that been freed.
+    eo.inv(x)
+    assert bits.flatten().tolist() == [0x4110] * x.numel()
+
+
+@pytest.mark.skipif(not HAS_API, reason="this PyTorch lacks the API")
+def test_a_small_result_needs_no_array(monkeypatch):
+    monkeypatch.setattr(torch, "from_numpy", None)
+    assert eo.inv(torch.nn.Parameter(torch.tensor([4.0]))).tolist() == [0.25]
 
 
 @either_way
