@@ -25,7 +25,7 @@ for part in "$@"; do
       "$python" python/bench/peers.py
       ;;
     differences | departures | own_references | signatures) "$python" "python/bench/$part.py" ;;
-    rounding) "$python" python/bench/rounding/table.py --seed 0 --seed 1 ;;
+    rounding) "$python" python/bench/rounding/table.py ;;
     *) echo "Unknown part '$part'; accepted are ${parts[*]}." >&2 && exit 2 ;;
   esac
 done

@@ -325,6 +325,23 @@ def peak_ids(axis):
     return [case.id for case in eo.cases(shapes, dtypes=["float32"]) if "peaks" in case.id]
 
 
+def test_an_index_that_equals_another_rows_by_chance_is_not_misplaced():
+    reference = eo.Reference(
+        lambda x: x.argmax(-1),
+        inputs={"x": "M N"},
+        outputs={"index": eo.Index("M", below="N", ties_in="x")},
+        name="argmax",
+    )
+
+    def kernel(x, index):
+        x = x.copy()
+        x[:, 1024::1025] = -np.inf
+        return x.argmax(-1)
+
+    report = eo.sweep(reference, kernel, ids=["argmax.float32.M=67+N=4099.contiguous.peaks0"])
+    assert report.failures and "misplaced" not in report.causes, report.text
+
+
 def test_a_missing_floor_on_a_scale_is_no_narrowed_result():
     reference = eo.Reference(
         lambda x: np.maximum(np.abs(x).max(-1), 1e-10) / 127,

@@ -1,4 +1,4 @@
-// Prints the score of docs/testing.md, or with --references that of docs/references.md. With any
+// Prints the score of docs/testing.md, or with --references that under users' references. With any
 // other argument, it prints the reports on the mutants whose names hold it: the sweep's, or with a
 // seed after it, those of check on one case.
 #include <cmath>
