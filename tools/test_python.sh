@@ -9,4 +9,4 @@ python_environment
 configure "$directory" -DEXACTOPS_PYTHON=ON -DPython_EXECUTABLE="$PWD/build/venv/bin/python"
 build "$directory" exactops_python exactops_command
 PYTHONPATH="$directory/python" build/venv/bin/python -m pytest -q -p no:cacheprovider python/tests \
-  --ignore python/tests/frameworks "${@:2}"
+  --numprocesses "$cores" --ignore python/tests/frameworks "${@:2}"

@@ -298,7 +298,9 @@ def test_a_stray_load_that_is_multiplied_by_zero_is_named_at_smoke_effort(seed):
         memory = np.lib.stride_tricks.as_strided(before, (100 + x.size,), (x.itemsize,))
         out[...] = memory[100 + np.arange(len(x)) * x.shape[1] + target] * (target != -100)
 
-    report = eo.sweep(PICK, kernel, dtypes=["float32"], effort="smoke", seed=seed, max_elements=5000)
+    report = eo.sweep(
+        PICK, kernel, dtypes=["float32"], effort="smoke", seed=seed, max_elements=5000
+    )
     assert "out-of-bounds-read" in report.causes, report.text
 
 

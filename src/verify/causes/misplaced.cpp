@@ -49,6 +49,8 @@ class RunFitter {
       if (significance_.bits() < -2 * significant_bits) return false;
       if (runs_.count() == longest_trial / significant_count && is_shuffle()) return false;
     }
+    // The runs had this shift for nothing, as one that had served before.
+    significance_.add(-later.cost);
     return significance_.bits() > 0 && !is_shuffle();
   }
 
@@ -70,6 +72,7 @@ class RunFitter {
     Shift shift{};
     // The evidence of its run, less the bits that it took to choose the shift.
     double bits = 0;
+    double cost = 0;
   };
 
   void remember(const Shift& shift) {
@@ -158,7 +161,7 @@ class RunFitter {
       if (shifts[i].distance != 0) agreeing.push_back(i);
     }
     Fit fit;
-    double bits = -cost;
+    double bits = 0;
     std::optional<Bits> previous = last_value_;
     const std::int64_t end = std::min(start + longest_trial, output_.comparison.elements);
     for (std::int64_t position = start; position < end && !Significance(fit.bits).is_ample();
@@ -176,7 +179,8 @@ class RunFitter {
         bits += output_.surprise(sample);
       }
       previous = sample.actual;
-      fit = {shifts[agreeing[0]], bits - std::log2(static_cast<double>(agreeing[0] + 1))};
+      const double choice = cost + std::log2(static_cast<double>(agreeing[0] + 1));
+      fit = {shifts[agreeing[0]], bits - choice, choice};
       // In constant data every shift agrees, and testing them all would take long.
       const auto room = static_cast<std::size_t>(reaches.back() / (position - start + 1));
       agreeing.resize(std::min(agreeing.size(), room));

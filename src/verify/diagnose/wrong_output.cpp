@@ -67,11 +67,6 @@ WrongOutput::WrongOutput(const Comparison& of, const CheckOptions& options, bool
     }
     return true;
   });
-  for (const Sample& sample : background) {
-    if (of.type.is_float()) break;
-    least_ = std::min(least_, of.type.rank(sample.expected));
-    greatest_ = std::max(greatest_, of.type.rank(sample.expected));
-  }
   wrong = sampled(std::move(elements), {});
 }
 
@@ -107,11 +102,6 @@ double WrongOutput::surprise(Bits value) const {
   if (is_inexact_) bits = std::max(bits - 3, 0.0);
   // A bug can repeat any one value, so no single element settles a cause with many parameters.
   bits = std::min(bits, 3 * significant_bits);
-  // Results such as indices have a narrow span, and any two of them may well be equal.
-  if (!type.is_float() && type.rank(value) >= least_ && type.rank(value) <= greatest_) {
-    const double span = static_cast<double>(greatest_) - static_cast<double>(least_) + 1;
-    bits = std::min(bits, std::log2(span));
-  }
   const auto found = frequencies_.find(value);
   if (found == frequencies_.end() || found->second == 1) return bits;
   return std::min(bits, std::log2(static_cast<double>(background.size()) / found->second));

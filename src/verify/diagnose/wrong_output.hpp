@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <map>
 #include <optional>
 #include <vector>
@@ -95,9 +94,6 @@ class WrongOutput {
   bool is_inexact_ = false;
   // How often each expected value is in the background.
   std::map<Bits, int> frequencies_;
-  // The span of those values, if they are integers.
-  std::int64_t least_ = std::numeric_limits<std::int64_t>::max();
-  std::int64_t greatest_ = std::numeric_limits<std::int64_t>::min();
 };
 
 // Whether two values are as close as another order or precision of a few steps would leave them.

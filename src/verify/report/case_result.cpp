@@ -72,7 +72,7 @@ std::vector<Remark> remarks_on_causes(const CaseResult& result) {
     });
     remarks.push_back({"cause",
                        has_partner && evidence.reproduces_output
-                           ? fmt::format("{}, together with the other cause that is named here, "
+                           ? fmt::format("{}, with the other cause named here, "
                                          "reproduces the whole output.",
                                          evidence.cause->id)
                            : state(evidence, seen),
