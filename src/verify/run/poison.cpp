@@ -21,6 +21,10 @@ constexpr std::size_t alignment_overhead = 112;
 // Such blocks leave the heap in many small pieces, so small sizes need this many times the blocks.
 constexpr std::size_t small_block_factor = 8;
 constexpr std::size_t small_block_bytes = 4096;
+// glibc hands out the oldest free piece of a size first. A reference's temporary tensors may wait
+// behind hundreds of the tiniest pieces, and are reached only when all of those are taken.
+constexpr std::size_t tiny_block_factor = 128;
+constexpr std::size_t tiny_block_bytes = 256;
 
 }  // namespace
 
@@ -49,7 +53,9 @@ void poison_heap(const ConstView& output, bool has_reference) {
   blocks.reserve(sizes.size() * (1 + small_block_factor));
   for (const std::size_t size : sizes) {
     blocks.push_back(make_wiped_bytes(size));
-    for (std::size_t i = 0; i < small_block_factor && size < small_block_bytes; ++i)
+    const std::size_t factor =
+        has_reference && size < tiny_block_bytes ? tiny_block_factor : small_block_factor;
+    for (std::size_t i = 0; i < factor && size < small_block_bytes; ++i)
       blocks.push_back(make_wiped_bytes(size + alignment_overhead));
   }
 }
