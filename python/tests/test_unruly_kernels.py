@@ -3,6 +3,7 @@
 import asyncio
 import ctypes
 import os
+import platform
 import signal
 import subprocess
 import sys
@@ -102,6 +103,17 @@ def test_ctrl_c_names_the_case_and_shows_the_findings_so_far(isolate):
             eo.sweep("inv", kernel, isolate=isolate, **FEW)
     finally:
         signal.signal(signal.SIGINT, previous)
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="only glibc fills new blocks")
+def test_a_workspace_fresh_from_the_system_is_not_zero_by_luck():
+    def counts_on_zeros(a, b, out):
+        workspace = np.empty(9 << 20, out.dtype)
+        out[...] = a * b + workspace[-out.size :].reshape(out.shape)
+
+    options = {"dtypes": "int32", "shapes": [(40,)], "effort": "smoke"}
+    report = eo.sweep("mul", counts_on_zeros, **options)
+    assert len(report.failures) == report.cases
 
 
 def test_uninitialised_memory_never_holds_an_answer():

@@ -328,9 +328,12 @@ def test_no_temporary_of_the_reference_is_left_for_the_kernel():
         torch.add(a, b, out=out)
         found.append(bool((fresh == out).float().mean() > 0.5))
 
+    # Keeping one tensor in three leaves thousands of holes for the temporaries to hide in.
+    between_holes = [torch.empty(size % 100 + 1) for size in range(60000)][::3]
     shapes = [(size,) for size in (*range(3, 400, 3), 1000, 5000)]
     options = {"dtypes": "float32", "shapes": shapes, "data": "ordinary", "framework": "torch"}
     assert eo.sweep(with_many_temporaries, kernel, **options).cases == len(found)
+    between_holes.clear()
     assert not any(found)
 
 

@@ -31,7 +31,7 @@ class ThisProcess final : public KernelRunner {
 
 Ending call_directly(const Kernel& kernel, const KernelCall& given) {
   using enum Ending::Kind;
-  for (const View& output : given.outputs) poison_heap(output, given.has_reference);
+  for (const View& output : given.outputs) poison_caches(output, given.has_reference);
   try {
     kernel.call(given);
     return {};

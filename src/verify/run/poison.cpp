@@ -1,7 +1,12 @@
 #include "verify/run/poison.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "core/sizes.hpp"
 #include "verify/base/wipe.hpp"
@@ -16,15 +21,11 @@ constexpr std::int64_t least_blocks = 2;
 constexpr std::int64_t usual_bytes_per_width = std::int64_t{1} << 18;
 // This limit keeps a huge case from needing several times its memory.
 constexpr std::int64_t most_bytes = std::int64_t{1} << 28;
-// For a block aligned to 64 bytes, as PyTorch's are, glibc looks for a free one this much larger.
-constexpr std::size_t alignment_overhead = 112;
-// Such blocks leave the heap in many small pieces, so small sizes need this many times the blocks.
-constexpr std::size_t small_block_factor = 8;
-constexpr std::size_t small_block_bytes = 4096;
-// glibc hands out the oldest free piece of a size first. A reference's temporary tensors may wait
-// behind hundreds of the tiniest pieces, and are reached only when all of those are taken.
-constexpr std::size_t tiny_block_factor = 128;
-constexpr std::size_t tiny_block_bytes = 256;
+
+#ifdef M_PERTURB
+// Sweeps may run on several threads, and glibc's setting is the whole process's.
+std::atomic<int> running_sweeps = 0;
+#endif
 
 }  // namespace
 
@@ -47,17 +48,25 @@ std::vector<std::size_t> sizes_to_poison(const ConstView& output, bool has_refer
   return sizes;
 }
 
-void poison_heap(const ConstView& output, bool has_reference) {
-  const std::vector<std::size_t> sizes = sizes_to_poison(output, has_reference);
+void poison_caches(const ConstView& output, bool has_reference) {
   std::vector<WipedBytes> blocks;
-  blocks.reserve(sizes.size() * (1 + small_block_factor));
-  for (const std::size_t size : sizes) {
+  for (const std::size_t size : sizes_to_poison(output, has_reference))
     blocks.push_back(make_wiped_bytes(size));
-    const std::size_t factor =
-        has_reference && size < tiny_block_bytes ? tiny_block_factor : small_block_factor;
-    for (std::size_t i = 0; i < factor && size < small_block_bytes; ++i)
-      blocks.push_back(make_wiped_bytes(size + alignment_overhead));
-  }
 }
+
+#ifdef M_PERTURB
+// glibc fills a freed block with the byte that it is given, and a new one with its complement.
+PoisonedHeap::PoisonedHeap() {
+  ++running_sweeps;
+  mallopt(M_PERTURB, poison_byte ^ 0xFF);
+}
+
+PoisonedHeap::~PoisonedHeap() {
+  if (--running_sweeps == 0) mallopt(M_PERTURB, 0);
+}
+#else
+PoisonedHeap::PoisonedHeap() = default;
+PoisonedHeap::~PoisonedHeap() = default;
+#endif
 
 }  // namespace exactops::verify
