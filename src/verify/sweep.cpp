@@ -12,7 +12,6 @@
 #include "verify/observe/case_loop.hpp"
 #include "verify/report/sweep_report.hpp"
 #include "verify/run/crash_notice.hpp"
-#include "verify/run/poison.hpp"
 #include "verify/signature/golden_faults.hpp"
 
 namespace exactops::verify {
@@ -137,7 +136,6 @@ SweepReport sweep_signature(const SignaturePtr& signature, const Kernel& kernel,
                             const SweepOptions& options, Caller caller,
                             const std::function<void(const std::string&)>& on_interrupt) {
   const CrashNotice notice;
-  const PoisonedHeap heap;
   Sweep sweep(signature, kernel, options, caller);
   try {
     return sweep.run();

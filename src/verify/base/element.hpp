@@ -8,6 +8,7 @@
 #include <string>
 
 #include "core/dtypes.hpp"
+#include "core/sizes.hpp"
 
 namespace exactops::verify {
 
@@ -175,6 +176,11 @@ class ElementType {
     return static_cast<std::int64_t>(value << unused) >> unused;
   }
 
+  // The magnitude of a part's rank.
+  [[nodiscard]] constexpr std::uint64_t size_of_part(Bits value) const {
+    return is_float() ? format.magnitude(value) : magnitude(rank(value));
+  }
+
   // For a floating-point part. Exact.
   [[nodiscard]] double to_double(Bits value) const {
     if (part_bits == 64) return value_of<detail::Binary64>(value);
@@ -206,6 +212,13 @@ class ElementType {
 
   [[nodiscard]] constexpr bool is_finite(Bits element) const {
     return !is_float() || !any_part(element, [&](Bits bits) { return !format.is_finite(bits); });
+  }
+
+  // Whether some part is an infinity, a NaN or a subnormal, none of which finite data has.
+  [[nodiscard]] constexpr bool is_special(Bits element) const {
+    return is_float() && any_part(element, [&](Bits bits) {
+             return !format.is_finite(bits) || format.is_subnormal(bits);
+           });
   }
 
   [[nodiscard]] std::string decimal(Bits element) const;

@@ -59,14 +59,14 @@ std::vector<std::int64_t> find_special_values(const Tensor& tensor, bool is_roun
   std::vector<std::int64_t> positions;
   const ElementType type(tensor.dtype());
   if (!type.is_float()) return positions;
-  const FloatFormat& format = type.format;
-  const auto is_special = [&](Bits part) {
-    return !format.is_finite(part) || format.is_subnormal(part) ||
-           (is_rounded && format.magnitude(part) == format.hidden_bit());
+  const auto is_least_normal = [&](Bits part) {
+    return type.format.magnitude(part) == type.format.hidden_bit();
   };
   const void* const data = tensor.data();
   for (std::int64_t i = 0, count = tensor.element_count(); i < count; ++i) {
-    if (type.any_part(type.load(data, i), is_special)) positions.push_back(i);
+    const Bits value = type.load(data, i);
+    if (type.is_special(value) || (is_rounded && type.any_part(value, is_least_normal)))
+      positions.push_back(i);
   }
   return positions;
 }

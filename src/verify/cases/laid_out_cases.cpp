@@ -43,9 +43,7 @@ bool add_with_choice(CaseSpec spec, Layout layout, Target target, std::uint32_t 
 // Successive turns go through the layout's choices, and alternate between usual and unusual ones.
 bool add_in_turn(const CaseSpec& spec, Layout layout, Target target, std::uint32_t turn,
                  CaseSpecs& cases) {
-  // Any salt would do for the outputs. This one keeps the ids that users have seen.
-  const std::uint64_t salt =
-      target && spec.signature->is_output(*target) ? 4 : target.value_or(0xFF);
+  const std::uint64_t salt = target.value_or(0xFF);
   Random random = random_for(spec.shapes, static_cast<std::uint64_t>(layout) << 8 | salt);
   const auto start = static_cast<std::uint32_t>(random.below(2 * usual_choices));
   const std::uint32_t usual = (start + turn) % usual_choices;

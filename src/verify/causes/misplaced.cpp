@@ -42,7 +42,10 @@ class RunFitter {
 
     const ElementSet& wrong = unexplained_.elements;
     for (std::int64_t position = wrong.next(0); position < output_.comparison.elements;) {
-      if (runs_.count() == RunList::most_kept) return fits_sample_from(position);
+      if (runs_.count() == RunList::most_kept) {
+        if (!fits_sample_from(position)) return false;
+        break;
+      }
       const Fit fit = search(position, 2 * output_.comparison.elements);
       if (!fit.is_found()) return false;
       position = wrong.next(add_run(position, fit));
@@ -102,10 +105,9 @@ class RunFitter {
 
   bool fits_sample_from(std::int64_t position) {
     is_sampled_ = true;
-    return significance_.bits() > 0 &&
-           std::ranges::all_of(unexplained_.sample, [&](const Sample& sample) {
-             return sample.index < position || search(sample.index, reaches[0]).is_found();
-           });
+    return std::ranges::all_of(unexplained_.sample, [&](const Sample& sample) {
+      return sample.index < position || search(sample.index, reaches[0]).is_found();
+    });
   }
 
   // Single elements, each from a distance of its own, are some other reordering.

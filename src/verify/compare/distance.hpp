@@ -18,7 +18,14 @@ struct Distance {
   [[nodiscard]] bool is_within(std::uint64_t limit) const { return !non_finite && ulps <= limit; }
 };
 
-inline Distance distance(const ElementType& type, Bits expected, Bits actual) {
+// For two ranks. It has no branch, since rounding errors go either way at random.
+inline std::uint64_t ulps_between(std::int64_t a, std::int64_t b) {
+  const Bits flip = -static_cast<Bits>(a < b);
+  return ((static_cast<Bits>(a) - static_cast<Bits>(b)) ^ flip) - flip;
+}
+
+[[gnu::always_inline]] inline Distance distance(const ElementType& type, Bits expected,
+                                                Bits actual) {
   Distance result;
   for (int i = 0; i < type.parts; ++i) {
     const Bits e = type.part(expected, i);
@@ -27,10 +34,7 @@ inline Distance distance(const ElementType& type, Bits expected, Bits actual) {
       result.non_finite |= e != a && !(type.format.is_nan(e) && type.format.is_nan(a));
       continue;
     }
-    // Without a branch, since rounding errors go either way at random.
-    const Bits flip = -static_cast<Bits>(type.rank(e) < type.rank(a));
-    const Bits difference = static_cast<Bits>(type.rank(e)) - static_cast<Bits>(type.rank(a));
-    result.ulps = std::max(result.ulps, (difference ^ flip) - flip);
+    result.ulps = std::max(result.ulps, ulps_between(type.rank(e), type.rank(a)));
   }
   return result;
 }

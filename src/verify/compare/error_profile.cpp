@@ -10,6 +10,7 @@
 #include "core/sizes.hpp"
 #include "verify/base/significance.hpp"
 #include "verify/base/wording.hpp"
+#include "verify/compare/distance.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -29,19 +30,6 @@ ValueClass class_of(const ElementType& type, Bits part) {
 
 }  // namespace
 
-void Sides::add(const ElementType& type, Bits expected, Bits actual) {
-  const std::int64_t right = type.rank(expected);
-  const std::int64_t given = type.rank(actual);
-  const bool has_nan =
-      type.is_float() && (type.format.is_nan(expected) || type.format.is_nan(actual));
-  if (has_nan || right == given) return;
-  // Without branches, since rounding errors go either way at random.
-  const bool crosses_zero = given != 0 && right != 0 && (given < 0) != (right < 0);
-  ++counts_[given < right ? too_low : too_high];
-  counts_[magnitude(given) < magnitude(right) ? toward_zero : away_from_zero] +=
-      crosses_zero ? 0 : 1;
-}
-
 void Sides::merge(const Sides& other) {
   for (std::size_t i = 0; i < counts_.size(); ++i) counts_[i] += other.counts_[i];
 }
@@ -55,15 +43,28 @@ std::string_view Sides::one_side() const {
   return names[static_cast<std::size_t>(std::ranges::max_element(counts_) - counts_.begin())];
 }
 
-void ErrorProfile::Values::add(const ElementType& type, Bits element) {
-  for (int i = 0; i < type.parts; ++i) {
-    const Bits part = type.part(element, i);
-    ++classes[static_cast<std::size_t>(class_of(type, part))];
-    const double size = std::abs(type.number(part));
-    if (size == 0 || !std::isfinite(size)) continue;
-    smallest = std::min(smallest, size);
-    largest = std::max(largest, size);
+ErrorProfile::Values ErrorProfile::Values::of(ElementType type, const std::byte* chunk,
+                                              const Places& places) {
+  Values values;
+  // Magnitudes are ordered as the values are, so only the two ends need to become numbers.
+  constexpr std::uint64_t none = std::numeric_limits<std::uint64_t>::max();
+  std::uint64_t least = none;
+  std::uint64_t most = 0;
+  for (const std::int32_t place : places) {
+    const Bits element = type.load(chunk, place);
+    for (int i = 0; i < type.parts; ++i) {
+      const Bits part = type.part(element, i);
+      ++values.classes[static_cast<std::size_t>(class_of(type, part))];
+      const std::uint64_t size = type.size_of_part(part);
+      if (size == 0 || !type.is_finite(part)) continue;
+      least = std::min(least, size);
+      most = std::max(most, size);
+    }
   }
+  if (least == none) return values;
+  values.smallest = type.is_float() ? type.to_double(least) : static_cast<double>(least);
+  values.largest = type.is_float() ? type.to_double(most) : static_cast<double>(most);
+  return values;
 }
 
 void ErrorProfile::Values::merge(const Values& other) {
@@ -93,17 +94,15 @@ ErrorProfile::ErrorProfile(const Comparison& comparison, const ChunkReader& read
   if (!comparison.signature->is_elementwise) return;
   const Places background = reader.background_places();
   for (std::size_t k = 0; k < comparison.operands.size(); ++k) {
-    Operand operand{comparison.signature->operand_name(k), {}, {}};
     const ElementType own = comparison.operand_types[k];
+    Operand operand{comparison.signature->operand_name(k),
+                    Values::of(own, reader.operand(k), wrong),
+                    Values::of(own, reader.operand(k), background)};
     // Of two bools, a wrong result nearly always equals one.
-    const bool may_be_copied = own.dtype == type.dtype && type.dtype != DType::boolean;
-    for (const std::int32_t i : wrong) {
-      const Bits value = own.load(reader.operand(k), i);
-      operand.wrong.add(own, value);
-      operand.copies += may_be_copied && value == type.load(reader.actual(), i) ? 1 : 0;
-    }
-    for (const std::int32_t i : background) {
-      operand.background.add(own, own.load(reader.operand(k), i));
+    if (own.dtype == type.dtype && type.dtype != DType::boolean) {
+      operand.copies = std::ranges::count_if(wrong, [&](std::int32_t i) {
+        return type.load(reader.operand(k), i) == type.load(reader.actual(), i);
+      });
     }
     operands_.push_back(std::move(operand));
   }
@@ -124,15 +123,16 @@ inline void ErrorProfile::add_error(const ElementType& type, Bits expected, Bits
 
   sides_.add(type, expected, actual);
   if (!is_finite) return;
-  const Bits ulps =
-      static_cast<Bits>(std::max(given, right)) - static_cast<Bits>(std::min(given, right));
+  const Bits ulps = ulps_between(right, given);
   fewest_ulps_ = std::min(fewest_ulps_, ulps);
   most_ulps_ = std::max(most_ulps_, ulps);
   replaces_zero_ |= right == 0;
   if (right == 0) return;
   const double value = type.number(expected);
   const double error = type.is_float() ? type.number(actual) - value : static_cast<double>(ulps);
-  largest_relative_ = std::max(largest_relative_, std::abs(error / value));
+  // Few errors are the largest so far, and a division is slow.
+  if (std::abs(error) >= largest_relative_ * std::abs(value))
+    largest_relative_ = std::max(largest_relative_, std::abs(error / value));
 }
 
 void ErrorProfile::merge(const ErrorProfile& other) {

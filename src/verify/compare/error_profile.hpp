@@ -24,7 +24,22 @@ inline constexpr double largest_related_error = 1.0 / 16;
 class Sides {
  public:
   // For one part of an element. A NaN, or a zero of the wrong sign, lies on no side.
-  void add(const ElementType& type, Bits expected, Bits actual);
+  void add(const ElementType& type, Bits expected, Bits actual) {
+    const std::int64_t right = type.rank(expected);
+    const std::int64_t given = type.rank(actual);
+    const bool has_nan =
+        type.is_float() && (type.format.is_nan(expected) || type.format.is_nan(actual));
+    if (has_nan || right == given) return;
+    // Without branches, since rounding errors go either way at random.
+    const int crosses_zero = int{given != 0} & int{right != 0} & int{(given ^ right) < 0};
+    const int is_low = int{given < right};
+    const int is_small = int{type.size_of_part(actual) < type.size_of_part(expected)};
+    counts_[too_low] += is_low;
+    counts_[too_high] += 1 - is_low;
+    counts_[toward_zero] += is_small & ~crosses_zero;
+    counts_[away_from_zero] += 1 - (is_small | crosses_zero);
+  }
+
   void merge(const Sides& other);
 
   // How many lie on some side, and how many on the commonest.
@@ -73,7 +88,7 @@ class ErrorProfile {
     double smallest = std::numeric_limits<double>::infinity();
     double largest = 0;
 
-    void add(const ElementType& type, Bits element);
+    static Values of(ElementType type, const std::byte* chunk, const Places& places);
     void merge(const Values& other);
   };
 

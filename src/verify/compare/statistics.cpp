@@ -16,20 +16,6 @@ std::size_t bucket_of(const Distance& apart) {
   return apart.ulps < 16 ? 3 : apart.ulps < 256 ? 4 : 5;
 }
 
-Places find_mismatches(const Comparison& comparison, const Comparator& comparator,
-                       const ChunkReader& reader) {
-  const std::byte* const actual = reader.actual();
-  const std::byte* const expected = reader.expected();
-  Places places = reader.places_unlike_expected(actual);
-  with_constant_type(comparison.type, [&](const ElementType& type) {
-    if (!type.is_float() || comparator.keeps_nan_bits()) return;
-    erase_where(places, [&](std::int32_t i) {
-      return type.same_value(type.load(expected, i), type.load(actual, i));
-    });
-  });
-  return places;
-}
-
 Tally tally_chunk(const Comparison& comparison, const Comparator& comparator,
                   const ChunkReader& reader, const Places& places) {
   // A right kernel may vary within a tolerance from call to call, and in the bits of a NaN.
@@ -73,7 +59,21 @@ void merge(Tally& total, const Tally& later) {
   }
 }
 
-// Scores the mismatches at `places`, and keeps only those that the tolerance rejects.
+}  // namespace
+
+Places find_mismatches(const Comparator& comparator, const ChunkReader& reader) {
+  const std::byte* const actual = reader.actual();
+  const std::byte* const expected = reader.expected();
+  Places places = reader.places_unlike_expected(actual);
+  with_constant_type(reader.type(), [&](const ElementType& type) {
+    if (!type.is_float() || comparator.keeps_nan_bits()) return;
+    erase_where(places, [&](std::int32_t i) {
+      return type.same_value(type.load(expected, i), type.load(actual, i));
+    });
+  });
+  return places;
+}
+
 Score keep_rejected(const Comparator& comparator, const ChunkReader& reader, Places& places) {
   Score score = comparator.start_chunk(reader);
   if (comparator.rejects_every_mismatch()) {
@@ -92,12 +92,10 @@ Score keep_rejected(const Comparator& comparator, const ChunkReader& reader, Pla
   return score;
 }
 
-}  // namespace
-
 Statistics gather_statistics(const Comparison& comparison, const Comparator& comparator,
                              const Workers& workers) {
   const auto gather_chunk = [&](const ChunkReader& reader) {
-    Places places = find_mismatches(comparison, comparator, reader);
+    Places places = find_mismatches(comparator, reader);
     Statistics part;
     part.mismatches = tally_chunk(comparison, comparator, reader, places);
     part.score = keep_rejected(comparator, reader, places);
@@ -130,7 +128,7 @@ Statistics gather_statistics(const Comparison& comparison, const Comparator& com
 
 bool passes(const Comparison& comparison, const Comparator& comparator, const Workers& workers) {
   const auto score_chunk = [&](const ChunkReader& reader) {
-    Places places = find_mismatches(comparison, comparator, reader);
+    Places places = find_mismatches(comparator, reader);
     return keep_rejected(comparator, reader, places);
   };
   Score total;

@@ -47,6 +47,12 @@ struct Statistics {
   bool passed = false;
 };
 
+// The chunk's elements that do not match the expected ones.
+Places find_mismatches(const Comparator& comparator, const ChunkReader& reader);
+
+// Scores the mismatches at `places`, and keeps only those that the tolerance rejects.
+Score keep_rejected(const Comparator& comparator, const ChunkReader& reader, Places& places);
+
 Statistics gather_statistics(const Comparison& comparison, const Comparator& comparator,
                              const Workers& workers);
 

@@ -33,10 +33,9 @@ GoldenPtr with_kernels_ties(const Golden& golden, const ConstView& scores,
       are_right = is_tie(differing.emplace_back(picked.back()), right);
     }
     std::ranges::sort(picked);
-    const auto is_single = [&](auto index) {
-      return std::upper_bound(picked.begin(), picked.end(), index) -
-                 std::lower_bound(picked.begin(), picked.end(), index) ==
-             1;
+    const auto is_single = [&](std::int64_t index) {
+      const auto [begin, end] = std::equal_range(picked.begin(), picked.end(), index);
+      return end - begin == 1;
     };
     if (!are_right || !std::ranges::all_of(differing, is_single)) continue;
     for (std::int64_t i = first; i < first + picks; ++i)

@@ -27,34 +27,46 @@ bool is_above(const ElementType& type, Bits x) {
   return std::abs(type.number(x)) >= std::ldexp(1.0, Exponent);
 }
 
+// One element of a chunk. Most traits need little of it, and a whole Sample is slow to make.
+struct Element {
+  [[nodiscard]] Bits expected() const { return comparison.type.load(reader.expected(), place); }
+  [[nodiscard]] Bits actual() const { return comparison.type.load(reader.actual(), place); }
+
+  const Comparison& comparison;
+  const ChunkReader& reader;
+  std::int32_t place;
+};
+
 template <PartTest Test>
-bool operand(const Comparison& comparison, const Sample& sample) {
+bool operand(const Element& element) {
+  const Comparison& comparison = element.comparison;
   if (!comparison.signature->is_elementwise) return false;
   for (std::size_t k = 0; k < comparison.operands.size(); ++k) {
     const ElementType& type = comparison.operand_types[k];
-    if (type.any_part(sample.inputs[k], [&](Bits x) { return Test(type, x); })) return true;
+    const Bits value = type.load(element.reader.operand(k), element.place);
+    if (type.any_part(value, [&](Bits x) { return Test(type, x); })) return true;
   }
   return false;
 }
 
 template <PartTest Test>
-bool result(const Comparison& comparison, const Sample& sample) {
-  return comparison.type.any_part(sample.expected,
-                                  [&](Bits x) { return Test(comparison.type, x); });
+bool result(const Element& element) {
+  const ElementType& type = element.comparison.type;
+  return type.any_part(element.expected(), [&](Bits x) { return Test(type, x); });
 }
 
 template <int Part>
-bool keeps_part(const Comparison& comparison, const Sample& sample) {
-  const ElementType& type = comparison.type;
+bool keeps_part(const Element& element) {
+  const ElementType& type = element.comparison.type;
   return type.parts == 2 &&
-         type.same_value(type.part(sample.expected, Part), type.part(sample.actual, Part));
+         type.same_value(type.part(element.expected(), Part), type.part(element.actual(), Part));
 }
 
-bool differs_in_sign(const Comparison& comparison, const Sample& sample) {
-  const ElementType& type = comparison.type;
+bool differs_in_sign(const Element& element) {
+  const ElementType& type = element.comparison.type;
   for (int i = 0; i < type.parts; ++i) {
-    if (type.format.magnitude(type.part(sample.expected, i)) !=
-        type.format.magnitude(type.part(sample.actual, i))) {
+    if (type.format.magnitude(type.part(element.expected(), i)) !=
+        type.format.magnitude(type.part(element.actual(), i))) {
       return false;
     }
   }
@@ -64,15 +76,16 @@ bool differs_in_sign(const Comparison& comparison, const Sample& sample) {
 // For results that are 1 ULP apart, the last bit of the one nearer to zero. That is the last bit
 // that rounding keeps, if the exact result lies between the two.
 template <Bits Parity>
-bool has_kept_bit(const Comparison& comparison, const Sample& sample) {
-  const auto [low, high] = std::minmax(sample.expected, sample.actual);
-  return comparison.type.is_float() && high - low == 1 && low % 2 == Parity;
+bool has_kept_bit(const Element& element) {
+  const Bits low = std::min(element.expected(), element.actual());
+  const Bits high = std::max(element.expected(), element.actual());
+  return element.comparison.type.is_float() && high - low == 1 && low % 2 == Parity;
 }
 
 struct Trait {
   // Of the traits in one group, only the first that holds is worth saying.
   enum Group : std::uint8_t { difference, operands, expected } group;
-  bool (*holds)(const Comparison&, const Sample&);
+  bool (*holds)(const Element&);
   std::string_view phrase;
 };
 
@@ -103,24 +116,19 @@ constexpr std::array<Trait, SharedTraits::trait_count> table{{
 
 SharedTraits::SharedTraits(const Comparison& comparison, const ChunkReader& reader,
                            const Places& wrong) {
-  const auto for_each_shared = [&](auto visit) {
-    for (std::uint32_t rest = traits_; rest != 0; rest &= rest - 1) {
-      visit(static_cast<std::size_t>(std::countr_zero(rest)));
+  for (std::size_t i = 0; i < wrong.size() && !values_differ_; ++i)
+    add_value({comparison.type.dtype, comparison.type.load(reader.actual(), wrong[i])});
+  const Places background = reader.background_places();
+  background_ = std::ssize(background);
+  for (std::size_t i = 0; i < table.size(); ++i) {
+    const auto holds = [&](std::int32_t place) {
+      return table[i].holds({comparison, reader, place});
+    };
+    if (std::ranges::all_of(wrong, holds)) {
+      holders_[i] = std::ranges::count_if(background, holds);
+    } else {
+      traits_ &= ~(1U << i);
     }
-  };
-  for (const std::int32_t place : wrong) {
-    if (traits_ == 0 && values_differ_) return;
-    const Sample sample = reader.sample(place);
-    add_value({comparison.type.dtype, sample.actual});
-    for_each_shared([&](std::size_t i) {
-      if (!table[i].holds(comparison, sample)) traits_ &= ~(1U << i);
-    });
-  }
-  for (const std::int32_t place : reader.background_places()) {
-    const Sample sample = reader.sample(place);
-    ++background_;
-    for_each_shared(
-        [&](std::size_t i) { holders_[i] += table[i].holds(comparison, sample) ? 1 : 0; });
   }
 }
 

@@ -36,11 +36,17 @@ class ElementSet {
   }
   [[nodiscard]] std::int64_t count() const { return count_; }
 
-  // The first member at or after `position`. If there is none, the output's number of elements.
-  [[nodiscard]] std::int64_t next(std::int64_t position) const {
+  // The first member at or after `position`, once this many have been `skipped`. If there is none,
+  // the output's number of elements.
+  [[nodiscard]] std::int64_t next(std::int64_t position, std::int64_t skipped = 0) const {
     for (; position < end_; position += word_bits - position % word_bits) {
-      const std::uint64_t rest = words_[word_of(position)] >> position % word_bits;
-      if (rest != 0) return position + std::countr_zero(rest);
+      std::uint64_t rest = words_[word_of(position)] >> position % word_bits;
+      if (const int members = std::popcount(rest); members <= skipped) {
+        skipped -= members;
+        continue;
+      }
+      for (; skipped > 0; --skipped) rest &= rest - 1;
+      return position + std::countr_zero(rest);
     }
     return end_;
   }

@@ -14,21 +14,33 @@ namespace {
 // A larger error is no longer a matter of rounding.
 constexpr std::uint64_t most_ulps = 16;
 
-// Whether a value is an infinity, a NaN or a subnormal, none of which finite data has.
-bool is_special(const ElementType& type, Bits value) {
-  return type.is_float() && type.any_part(value, [&](Bits part) {
-    return !type.format.is_finite(part) || type.format.is_subnormal(part);
-  });
-}
-
 // The errors of a failed sweep: small ones, and large ones that narrower data would leave out.
 class ErrorSizes {
  public:
   // False if the output has a large error that no narrower data may leave out.
   bool add(const Comparison& comparison, const Comparator& comparator, const std::string& id) {
-    return all_differences(comparison, [&](const Sample& sample) {
-      return comparator.accepts(sample) || add(comparison, sample, id);
-    });
+    ChunkReader reader(comparison);
+    const ElementType type = comparison.type;
+    for (std::int64_t chunk = 0; chunk < comparison.chunks.count(); ++chunk) {
+      reader.move_to(chunk);
+      Places places = find_mismatches(comparator, reader);
+      keep_rejected(comparator, reader, places);
+      for (const std::int32_t i : places) {
+        const Bits expected = type.load(reader.expected(), i);
+        const Bits actual = type.load(reader.actual(), i);
+        const Distance apart = distance(type, expected, actual);
+        if (!type.is_float() || !apart.is_within(most_ulps)) {
+          if (add_large(comparison, reader.sample(i))) continue;
+          return false;
+        }
+        for (int part = 0; part < type.parts; ++part)
+          sides_.add(type, type.part(expected, part), type.part(actual, part));
+        if (ulps && apart.ulps <= *ulps) continue;
+        ulps = apart.ulps;
+        worst = locate(comparison, reader.sample(i), id);
+      }
+    }
+    return true;
   }
 
   [[nodiscard]] bool are_two_sided() const { return sides_.are_two_sided(); }
@@ -40,25 +52,16 @@ class ErrorSizes {
   std::string worst;
 
  private:
-  bool add(const Comparison& comparison, const Sample& sample, const std::string& id) {
+  bool add_large(const Comparison& comparison, const Sample& sample) {
     const ElementType& type = comparison.type;
-    const Distance apart = distance(type, sample.expected, sample.actual);
-    bool has_special = is_special(type, sample.expected);
+    bool has_special = type.is_special(sample.expected);
     double largest_operand = 0;
     for (std::size_t k = 0; k < comparison.operands.size(); ++k) {
       const ElementType& own = comparison.operand_types[k];
-      has_special |= is_special(own, sample.inputs[k]);
+      has_special |= own.is_special(sample.inputs[k]);
       if (!own.is_float()) continue;
       largest_operand =
           std::max(largest_operand, std::abs(own.to_double(own.part(sample.inputs[k], 0))));
-    }
-    if (type.is_float() && apart.is_within(most_ulps)) {
-      for (int i = 0; i < type.parts; ++i) {
-        sides_.add(type, type.part(sample.expected, i), type.part(sample.actual, i));
-      }
-      if (!ulps || apart.ulps > *ulps) worst = locate(comparison, sample, id);
-      ulps = std::max(ulps.value_or(0), apart.ulps);
-      return true;
     }
     if (has_special) {
       if (data.empty()) data = "finite";

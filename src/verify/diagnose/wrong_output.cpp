@@ -52,16 +52,11 @@ WrongOutput::WrongOutput(const Comparison& of, const CheckOptions& options, bool
       marker_(unwritten_marker(of.type)) {
   ElementSet elements(of.elements);
   for_each_chunk([&](const ChunkReader& reader) {
-    for (const std::int32_t i : reader.places_unlike_expected(reader.actual())) {
-      if (comparator_.matches(of.type.load(reader.expected(), i),
-                              of.type.load(reader.actual(), i))) {
-        continue;
-      }
-      const bool is_accepted =
-          !comparator_.rejects_every_mismatch() && comparator_.accepts(reader.sample(i));
-      is_inexact_ |= is_accepted;
-      if (!is_accepted) elements.insert(reader.first() + i);
-    }
+    Places places = find_mismatches(comparator_, reader);
+    const std::size_t mismatches = places.size();
+    keep_rejected(comparator_, reader, places);
+    is_inexact_ |= places.size() != mismatches;
+    for (const std::int32_t i : places) elements.insert(reader.first() + i);
     for (const std::int32_t i : reader.background_places()) {
       ++frequencies_[background.emplace_back(reader.sample(i)).expected];
     }
@@ -74,10 +69,11 @@ Unexplained WrongOutput::sampled(ElementSet elements, Faults faults) const {
   std::vector<Sample> sample;
   // An odd step does not keep to one lane of a vector.
   const std::int64_t step = elements.count() / sample_size | 1;
-  for (std::int64_t i = 0, position = -1; i < elements.count(); ++i) {
-    position = elements.next(position + 1);
-    if (i % step == 0 || i + 1 == elements.count())
-      sample.push_back(comparison.sample_at(position));
+  for (std::int64_t left = elements.count(), position = -1; left > 0;) {
+    const std::int64_t skipped = sample.empty() ? 0 : std::min(step, left) - 1;
+    position = elements.next(position + 1, skipped);
+    sample.push_back(comparison.sample_at(position));
+    left -= skipped + 1;
   }
   return {std::move(elements), std::move(sample), faults};
 }

@@ -378,13 +378,14 @@ void Prober::find_long_sums(const Moves& /*moves*/) {
 // steps gives inf - inf. An infinity that is merely carried from an input to the output must stay.
 void Prober::find_infinite_terms(const Moves& moves) {
   std::vector<const Tensor*> masked;
+  Results without;
   bool is_mask = false;
   for (std::size_t k = 0; k < formula_.inputs.size() && !formula_.is_elementwise; ++k) {
     const Tensor& input = *formula_.inputs[k].values;
     if (input.dtype() != DType::float64) continue;
     if (std::ranges::count(input.elements<double>(), masked_value) == 0) continue;
     masked.push_back(&input);
-    const Results without = call(moves.remasked(std::nullopt));
+    if (masked.size() == 1) without = call(moves.remasked(std::nullopt));
     const auto note = [&](Response&, double, double a, double b) { is_mask |= gap(a, b) != 0; };
     for_each_result(note, without, call(moves.remasked(k)));
   }

@@ -2,6 +2,7 @@
 
 #include "core/progress.hpp"
 #include "core/text.hpp"
+#include "verify/base/wipe.hpp"
 #include "verify/run/crash_notice.hpp"
 #include "verify/run/poison.hpp"
 
@@ -33,6 +34,7 @@ Ending call_directly(const Kernel& kernel, const KernelCall& given) {
   using enum Ending::Kind;
   for (const View& output : given.outputs) poison_caches(output, given.has_reference);
   try {
+    const PoisonedHeap heap;
     kernel.call(given);
     return {};
   } catch (const Cancelled&) {

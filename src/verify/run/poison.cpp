@@ -1,12 +1,7 @@
 #include "verify/run/poison.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <cstdint>
-
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 #include "core/sizes.hpp"
 #include "verify/base/wipe.hpp"
@@ -21,11 +16,6 @@ constexpr std::int64_t least_blocks = 2;
 constexpr std::int64_t usual_bytes_per_width = std::int64_t{1} << 18;
 // This limit keeps a huge case from needing several times its memory.
 constexpr std::int64_t most_bytes = std::int64_t{1} << 28;
-
-#ifdef M_PERTURB
-// Sweeps may run on several threads, and glibc's setting is the whole process's.
-std::atomic<int> running_sweeps = 0;
-#endif
 
 }  // namespace
 
@@ -53,20 +43,5 @@ void poison_caches(const ConstView& output, bool has_reference) {
   for (const std::size_t size : sizes_to_poison(output, has_reference))
     blocks.push_back(make_wiped_bytes(size));
 }
-
-#ifdef M_PERTURB
-// glibc fills a freed block with the byte that it is given, and a new one with its complement.
-PoisonedHeap::PoisonedHeap() {
-  ++running_sweeps;
-  mallopt(M_PERTURB, poison_byte ^ 0xFF);
-}
-
-PoisonedHeap::~PoisonedHeap() {
-  if (--running_sweeps == 0) mallopt(M_PERTURB, 0);
-}
-#else
-PoisonedHeap::PoisonedHeap() = default;
-PoisonedHeap::~PoisonedHeap() = default;
-#endif
 
 }  // namespace exactops::verify

@@ -1,9 +1,9 @@
 // Keeps a kernel from finding an answer in memory that it allocates and never writes.
 //
-// A reference's temporary tensors, and the results of earlier calls, are freed where we cannot wipe
-// them. glibc can be told to do so, but not for the blocks that it caches. Those are handed out
-// first, as recently freed blocks are by any allocator. So just before a kernel runs, we take
-// several blocks of the output's size from its allocator, fill them, and free them again.
+// A PoisonedHeap overwrites a reference's temporary tensors and the results of earlier calls, but
+// not in the blocks that glibc caches, nor under another allocator. Any allocator hands out
+// recently freed blocks first. So just before a kernel runs, we take several blocks of the output's
+// size from its allocator, fill them, and free them again.
 #pragma once
 
 #include <cstddef>
@@ -20,15 +20,5 @@ std::vector<std::size_t> sizes_to_poison(const ConstView& output, bool has_refer
 // Poisons those blocks for malloc and new. An allocator with a cache of its own, as NumPy and
 // devices have, must be poisoned too, by the kernel's wrapper.
 void poison_caches(const ConstView& output, bool has_reference);
-
-// While one exists, glibc overwrites each block as it is allocated and as it is freed, however
-// fragmented the heap is. With another C library it does nothing.
-class PoisonedHeap {
- public:
-  PoisonedHeap();
-  ~PoisonedHeap();
-  PoisonedHeap(const PoisonedHeap&) = delete;
-  PoisonedHeap& operator=(const PoisonedHeap&) = delete;
-};
 
 }  // namespace exactops::verify

@@ -7,6 +7,7 @@
 
 #include "core/float_state.hpp"
 #include "verify/base/random.hpp"
+#include "verify/base/wipe.hpp"
 
 namespace exactops::verify {
 namespace {
@@ -73,6 +74,7 @@ ReferenceCall::Tensors ReferenceCall::call(const Tensors& inputs, std::optional<
     if (signature_->is_elementwise) output.shape = arguments.inputs[0].shape();
   }
   const DefaultFloatState float_state;
+  const PoisonedHeap heap;
   Tensors answers = signature_->function(arguments);
   for (std::size_t k = 0; k < outputs_.size(); ++k) {
     require_type(k, *answers[k], arguments.outputs[k].shape);
