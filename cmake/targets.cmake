@@ -31,7 +31,9 @@ function(exactops_compile target)
   else()
     # These come after a parent's flags, so they undo its -Ofast (F1, F4).
     target_compile_options(${target} PRIVATE -fno-fast-math -ffp-contract=off
-      -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-psabi)
+      -Wall -Wextra -Wpedantic -Wconversion -Wno-psabi)
+    # In a unity build, plain -Wshadow would take a name in one file to shadow one in another.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wshadow=local>)
     # Clang warns of a Highway region that holds only explicit instantiations.
     if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
       target_compile_options(${target} PRIVATE -Wno-pragma-clang-attribute)
@@ -52,9 +54,6 @@ function(exactops_compile target)
   if(MSVC)
     return()
   endif()
-  # A name in one file shadows nothing in another.
-  set_property(TARGET ${target} PROPERTY
-    UNITY_BUILD_CODE_BEFORE_INCLUDE "#pragma GCC diagnostic ignored \"-Wshadow\"")
   if(NOT is_OPERATORS)
     set(level $<$<CONFIG:Release>:-O2>)
     if(is_UNOPTIMISED)

@@ -24,13 +24,13 @@ python3 tools/check_layers.py || status=1
 files '*.py' ':!tests' ':!python/tests' ':!examples/**/test_*.py' ':!**/conftest.py' |
   xargs "$tools/mypy" --strict || status=1
 
-# The code for 128-bit x86 is that of AVX2. tools/tidy.py makes its own units.
+# The code for 128-bit x86 is that of AVX2.
 configure build/lint -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DEXACTOPS_BENCH_PEERS=ON \
-  -DEXACTOPS_UNITY_BUILD=OFF -DCMAKE_CXX_FLAGS=-DHWY_DISABLED_TARGETS=HWY_SSSE3 \
+  -DCMAKE_CXX_FLAGS=-DHWY_DISABLED_TARGETS=HWY_SSSE3 \
   -DEXACTOPS_LIBTORCH="$PWD/build/conda/frameworks" \
   -DEXACTOPS_PYTHON=ON -DPython_EXECUTABLE="$PWD/build/venv/bin/python"
 files "${@:-*.cpp}" ':!bench/arm' | xargs python3 tools/tidy.py "$tools" build/lint "$cores" || status=1
 # This one is for aarch64 alone.
 [ $# -gt 0 ] || "$tools/clang-tidy" --quiet bench/arm/calls.cpp -- --target=aarch64-linux-gnu \
-  --gcc-toolchain=/usr --sysroot=/ -march=armv8.2-a+fp16 -std=c++20 -Wshadow -Iinclude || status=1
+  --gcc-toolchain=/usr --sysroot=/ -march=armv8.2-a+fp16 -std=c++20 -Iinclude || status=1
 exit $status

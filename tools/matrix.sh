@@ -52,9 +52,11 @@ for_qemu() {
 
 # on_cpu QEMU_CPU BACKEND [GTEST_FILTER]: also fails unless that backend ran.
 on_cpu() {
-  "${emulator[@]}" -cpu "$1" "$dir/exactops_tests" --gtest_list_tests | grep "EyeAndGather/$2\b" >/dev/null ||
+  local tests
+  tests=$(find "$dir" -type f -name exactops_tests)
+  "${emulator[@]}" -cpu "$1" "$tests" --gtest_list_tests | grep "EyeAndGather/$2\b" >/dev/null ||
     { echo "No backend $2 on $1" >&2 && return 1; }
-  "${emulator[@]}" -cpu "$1" "$dir/exactops_tests" --gtest_brief=1 --gtest_filter="${3:-*}"
+  "${emulator[@]}" -cpu "$1" "$tests" --gtest_brief=1 --gtest_filter="${3:-*}"
 }
 
 clang() {
@@ -89,9 +91,15 @@ run_configuration() {
   case "$1" in
     aarch64 | aarch64-operators)
       local targets='' tests=.
-      [ "$1" = aarch64 ] || targets=exactops_tests tests='^(core|small_worker_stacks)$'
-      # GCC fuses a multiply and an add only with this part of -O2.
-      for_qemu aarch64 -DCMAKE_CXX_FLAGS="-O1 -fexpensive-optimizations"
+      if [ "$1" = aarch64 ]; then
+        # GCC fuses a multiply and an add only with this part of -O2.
+        for_qemu aarch64 -DCMAKE_CXX_FLAGS="-O1 -fexpensive-optimizations"
+      else
+        # Under the parent of ofast-parent, so that CI needs one build for both.
+        targets=exactops_tests tests='^(core|small_worker_stacks)$'
+        source_dir=tests/install/parent for_qemu aarch64 -DCMAKE_BUILD_TYPE=Release \
+          -DEXACTOPS_VERIFY=ON -DEXACTOPS_FLAGS_OUTSIDE_OPERATORS="-O1;-fno-lto"
+      fi
       # The search for causes is plain integer code, and slow to emulate.
       GTEST_FILTER='-Experiments.*:Findings.*:Sweep.*Shrinks*:Sweep.Claims*:Sweep.NoRule*' \
         QEMU_CPU=neoverse-n1 run_tests -R "$tests"
@@ -152,7 +160,8 @@ run_configuration() {
       on_cpu qemu64 portable '*Golden*:Api.*'
       ;;
     gcc-release) native ;;
-    gcc-debug) native -DCMAKE_BUILD_TYPE=Debug ;;
+    # Without the unity build, a missing #include shows.
+    gcc-debug) native -DCMAKE_BUILD_TYPE=Debug -DEXACTOPS_UNITY_BUILD=OFF ;;
     clang-release) libstdcxx "" ;;
     clang-debug) libstdcxx "" -DCMAKE_BUILD_TYPE=Debug ;;
     libc++) libcxx "" ;;

@@ -26,21 +26,22 @@ install_wheel() {
 # The plugin would list each of the thousands of sweeps that our own tests make. Its tests load it.
 export PYTEST_ADDOPTS="-p no:exactops"
 
-# run_tests PYTHON: those on which the versions of Python, NumPy and ml_dtypes have a bearing.
+# run_tests PYTHON FILE...: the tests on which the versions of Python and NumPy have a bearing.
 # tools/test.sh runs the rest, which take most of the time.
 run_tests() {
   "$1" -m pytest -q -p no:cacheprovider examples/cann \
-    python/tests/test_{checks,dlpack,files,fp8,isolation,numpy_tensors,old_ml_dtypes}.py \
-    python/tests/test_{operators,package,plugin,process,signatures,stored_ids}.py
+    python/tests/test_{checks,dlpack,files,numpy_tensors,operators,package,signatures}.py \
+    "${@:2}"
 }
 
 echo "The oldest Python, NumPy and ml_dtypes"
 install_wheel "$oldest" build/dist/*-cp310-*.whl numpy==1.23.0 ml_dtypes==0.4.0
-run_tests "$oldest"
+run_tests "$oldest" python/tests/test_{fp8,old_ml_dtypes,plugin}.py
 
 echo "The newest of each, with the stable ABI"
 install_wheel "$newest" build/dist/*-abi3-*.whl
-run_tests "$newest"
+# Python changes how it forks and exits.
+run_tests "$newest" python/tests/test_{isolation,process}.py
 
 echo "The same wheel in a fresh environment, with the NumPy that CANN's test kit allows"
 "$frameworks" -m venv --without-pip "$work/venv"

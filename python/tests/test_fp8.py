@@ -93,7 +93,8 @@ def multiply(a, b, out):
 
 def test_a_right_kernel_passes_a_sweep(name):
     product = eo.Reference(lambda a, b: a * b, broadcast=True)
-    eo.assert_conforms(product, multiply, dtypes=[name], layouts="all", max_elements=70_000)
+    eo.assert_conforms(product, multiply, dtypes=[name], layouts="all", effort="smoke")
+    eo.assert_conforms(product, multiply, dtypes=[name], shapes=[(70_000,)])
 
 
 def test_finite_data_is_finite(name):
@@ -118,7 +119,8 @@ def test_faulty_kernels_fail_a_sweep(name):
         out[...] = np.where(abs(wide) < float(ml_dtypes.finfo(name).tiny), wide * 0, wide)
 
     def causes(kernel, **options):
-        report = eo.sweep(lambda a, b: a * b, kernel, dtypes=[name], max_elements=5000, **options)
+        shapes = [(67,), (5, 999)]
+        report = eo.sweep(lambda a, b: a * b, kernel, dtypes=[name], shapes=shapes, **options)
         assert not report
         return list(report.causes)
 

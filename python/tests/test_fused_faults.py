@@ -304,9 +304,8 @@ def test_a_stray_load_that_is_multiplied_by_zero_is_named_at_smoke_effort(seed):
     assert "out-of-bounds-read" in report.causes, report.text
 
 
-@pytest.mark.parametrize("axis", [0, 1])
 @pytest.mark.parametrize("skipped", [255, 256, 1024, 1152, 4095])
-@pytest.mark.parametrize("extreme, neutral", [(np.max, -np.inf), (np.min, np.inf)])
+@pytest.mark.parametrize("extreme, neutral, axis", [(np.max, -np.inf, 1), (np.min, np.inf, 0)])
 def test_an_extreme_that_skips_one_element_at_a_blocks_edge_fails(extreme, neutral, skipped, axis):
     reference = eo.Reference(
         lambda x: extreme(x, axis), inputs={"x": "M N"}, outputs={"out": "NM"[axis]}

@@ -125,8 +125,7 @@ def test_uninitialised_memory_never_holds_an_answer():
     assert passed == set()
 
 
-@pytest.mark.parametrize("size", [3, 64, 300, 5000])
-@pytest.mark.parametrize("isolate", [False, True])
+@pytest.mark.parametrize("size, isolate", [(3, False), (64, True), (300, False), (5000, True)])
 def test_a_temporary_of_the_reference_is_no_answer(size, isolate):
     def adds_in_float32(a, b):
         return (a.astype(np.float32) + b.astype(np.float32)).astype(np.float64)

@@ -17,7 +17,9 @@
 #include <vector>
 
 #include <gtest/gtest.h>
+
 #include <hwy/highway.h>
+#include "core/float_state.hpp"
 
 #include <exactops/exactops.hpp>
 
@@ -153,6 +155,9 @@ class Estimates : public testing::Test {
       GTEST_SKIP() << "no backend estimates";
     }
   }
+
+  // The operators would set it. A program that is linked with -Ofast starts without subnormals.
+  const DefaultFloatState float_state_;
 };
 
 template <class T>

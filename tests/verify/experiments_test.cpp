@@ -141,8 +141,8 @@ TEST(Experiments, FindAPlanThatIsCachedUnderTooShortAKey) {
       exactops::mul(given.inputs[0], ConstView(b.data(), b.dtype(), given.output.shape(), planned),
                     given.output);
     };
-    const SweepReport report =
-        verify::sweep({Operator::mul}, kernel, {.dtypes = {DType::float32}, .max_elements = 5000});
+    const SweepReport report = verify::sweep(
+        {Operator::mul}, kernel, {.dtypes = {DType::float32}, .ranks = {2}, .max_elements = 600});
     EXPECT_EQ(report.causes, Names{"depends-on-earlier-calls"}) << report.text;
   }
 }

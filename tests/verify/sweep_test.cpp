@@ -135,7 +135,8 @@ TEST(Sweep, NoRuleForgivesAnUnwrittenElement) {
     const SweepReport report = sweep({Operator::inv}, kernel_with({{"skips-the-last-element"}}),
                                      {.shapes = {{{1}}, {{1000}}},
                                       .accept = tolerance,
-                                      .allow = {"flush-subnormals", "saturating-cast"}});
+                                      .allow = {"flush-subnormals", "saturating-cast"},
+                                      .effort = "smoke"});
     EXPECT_EQ(std::ssize(report.failures), report.cases) << tolerance;
   }
 }

@@ -2,7 +2,9 @@
 cmake_minimum_required(VERSION 3.25)
 project(parent LANGUAGES CXX)
 
-string(APPEND CMAKE_CXX_FLAGS " -march=native")
+if(NOT CMAKE_CROSSCOMPILING)
+  string(APPEND CMAKE_CXX_FLAGS " -march=native")
+endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-Ofast")
 add_compile_options(-ffp-contract=fast)
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)

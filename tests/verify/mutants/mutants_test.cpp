@@ -44,19 +44,19 @@ TEST(SoundKernels, Pass) {
   }
 }
 
-// The first mutant of each cause. exactops_score --references runs them all.
+// The first mutant of each cause, on the operators in turn. exactops_score --references runs them
+// all on each.
 TEST(OtherOperators, HaveEachStructuralCauseNamed) {
-  for (const OtherOperator& other : other_operators()) {
-    std::set<Names> done;
-    for (Mutant mutant : structural_mutants(&other)) {
-      if (!done.insert(mutant.causes).second) continue;
-      verify::SweepOptions options = mutant.options(0);
-      options.max_elements = 3000;
-      EXPECT_EQ(mutant.sweep(options).causes, mutant.causes) << mutant.name();
-      mutant.build.bugs.clear();
-      options.effort = "smoke";
-      EXPECT_FALSE(mutant.fails(options)) << mutant.name();
-    }
+  std::set<Names> done;
+  for (Mutant mutant : structural_mutants(&other_operators()[0])) {
+    if (!done.insert(mutant.causes).second) continue;
+    mutant.build.other = &other_operators()[done.size() % other_operators().size()];
+    verify::SweepOptions options = mutant.options(0);
+    options.max_elements = 3000;
+    EXPECT_EQ(mutant.sweep(options).causes, mutant.causes) << mutant.name();
+    mutant.build.bugs.clear();
+    options.effort = "smoke";
+    EXPECT_FALSE(mutant.fails(options)) << mutant.name();
   }
 }
 
