@@ -76,8 +76,7 @@ OutputBound::OutputBound(const Comparison& comparison, Steps steps)
     if (parse_tolerance(golden->bound_tolerance, comparison.type.dtype, true).steps != steps) {
       refuse(ErrorCode::argument,
              "the stored bounds are those of the tolerance '{}'. For other steps, write the suite "
-             "again "
-             "with that tolerance as accept",
+             "again with that tolerance as accept",
              golden->bound_tolerance);
     }
     require_type("the stored bound", type_of(*golden->bound),

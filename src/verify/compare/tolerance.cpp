@@ -96,8 +96,7 @@ Tolerance parse_tolerance(std::string_view text, DType dtype, bool has_inputs) {
     if (has_inputs) return tolerance;
     refuse(ErrorCode::argument,
            "the tolerance '{}' finds each element's bound from the inputs and the reference, and "
-           "compare "
-           "has only the expected result; use check, or ulp:N or close:RTOL,ATOL",
+           "compare has only the expected result; use check, or ulp:N or close:RTOL,ATOL",
            text);
   }
   const bool takes_arguments = !spelling->arguments.empty();

@@ -26,11 +26,11 @@ std::vector<const Observation*> in_varied_order(std::vector<const Observation*> 
   // From this size on, hard data holds every edge value.
   constexpr std::int64_t revealing_elements = 256;
   std::ranges::stable_sort(failures, {}, [](const Observation* failed) {
+    const bool has_few_wrong = failed->wrong_output()->wrong().count < significant_count;
     // Edges that take turns repeat by position, so a fault on a value can look like one on a place.
-    return std::tuple(
-        failed->elements > largest_experiment, failed->spec.data == CaseData::cross,
-        failed->wrong_output()->wrong().count<significant_count, failed->elements> largest_control,
-        failed->elements < revealing_elements);
+    return std::tuple(failed->elements > largest_experiment, failed->spec.data == CaseData::cross,
+                      has_few_wrong, failed->elements > largest_control,
+                      failed->elements < revealing_elements);
   });
   // A failure waits behind those with its symptoms, and then behind those of its rank, scale and
   // kind of row.

@@ -21,7 +21,7 @@ auto with_format(const ElementType& type, Pick pick) {
   return type.dtype == DType::bfloat16 ? pick(Brain16{}) : pick(Binary16{});
 }
 
-double round_to(const ElementType& type, double x) {
+[[gnu::noinline]] double round_to(const ElementType& type, double x) {
   return with_format(type, [&]<class F>(F) { return rounded_to<F>(x); });
 }
 

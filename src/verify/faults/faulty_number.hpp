@@ -51,7 +51,7 @@ double cast_to_half_width(double x, FaultSwitches& switches) {
 }
 
 // The same for a float32 value, which may be cast to either 16-bit format.
-inline double in_half_width(double x, FaultSwitches& switches) {
+[[gnu::noinline]] inline double in_half_width(double x, FaultSwitches& switches) {
   return switches.makes(Fault::other_half_width_type)
              ? cast_to_half_width<detail::Brain16>(x, switches)
              : cast_to_half_width<detail::Binary16>(x, switches);
@@ -67,14 +67,15 @@ inline Bits with_zero_sign(const FloatFormat& format, Bits part, bool is_exact,
   return is_lost ? 0 : part;
 }
 
-// The roundings of one result, which is stored in format Out.
+// The roundings of one result, which is stored in format Out. Inlining the long ones into every
+// step would make the fault models four times as slow to compile, and no faster.
 template <class Out>
 class FaultyRounding {
  public:
   explicit FaultyRounding(FaultSwitches& all) : switches(all) {}
 
   // A step's exact result, as the next step receives it.
-  double intermediate(double exact) {
+  [[gnu::noinline, gnu::flatten]] double intermediate(double exact) {
     // Narrowing a value that fits does no harm, so only a search needs to know if it matters.
     const auto is_narrowed = [&](Fault fault) {
       const auto matters = [&] { return value_of<Out>(pack(exact)) != exact || std::isinf(exact); };
@@ -95,7 +96,7 @@ class FaultyRounding {
     return switches.makes(Fault::flush_operands, is_tiny) ? std::copysign(0.0, x) : x;
   }
 
-  Bits result(double exact) {
+  [[gnu::noinline, gnu::flatten]] Bits result(double exact) {
     const double rounded = step(exact);
     const auto rounds_twice = [&] { return pack(rounded) != pack(exact); };
     double last = narrows && switches.makes(Fault::wide_cast, rounds_twice) ? exact : rounded;

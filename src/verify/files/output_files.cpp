@@ -35,9 +35,8 @@ void OutputFiles::check_guard(const std::string& before, const std::string& afte
   if (after.size() != before.size()) {
     missing_guard_ = fmt::format(
         "The output{} lacks the prefill's guard of {}, so a write past its end cannot show. Give "
-        "the "
-        "kernel the whole of prefill{}.bin as its output buffer, and save that whole buffer as a "
-        ".bin file. If you cannot, pass {}.",
+        "the kernel the whole of prefill{}.bin as its output buffer, and save that whole buffer as "
+        "a .bin file. If you cannot, pass {}.",
         name.empty() ? "" : " " + name, counted(std::ssize(before), "byte"),
         name.empty() ? "" : "_" + name,
         name.empty() ? "--guard 0 to gen" : "guard=0 to write_suite");

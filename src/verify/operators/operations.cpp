@@ -140,8 +140,7 @@ void require_type(std::string_view name, const TensorType& actual, const TensorT
                                    "@bfloat16 to a .npy file's name"
                              : wants_bfloat16 && actual.dtype == DType::float32
                                  ? "; save the kernel's own bfloat16 bits, as t.view(torch.int16), "
-                                   "and add @bfloat16 to the "
-                                   "file's name"
+                                   "and add @bfloat16 to the file's name"
                                  : "";
   refuse(dtype_differs ? ErrorCode::dtype : ErrorCode::shape,
          "{} has the wrong {}: it is {}, and the expected output is {}{}", name,
