@@ -1,5 +1,8 @@
 #include "verify/run/kernel_runner.hpp"
 
+#include <algorithm>
+#include <optional>
+
 #include "core/progress.hpp"
 #include "core/text.hpp"
 #include "verify/base/wipe.hpp"
@@ -33,8 +36,11 @@ class ThisProcess final : public KernelRunner {
 Ending call_directly(const Kernel& kernel, const KernelCall& given) {
   using enum Ending::Kind;
   for (const View& output : given.outputs) poison_caches(output, given.has_reference);
+  // A kernel may allocate a buffer with far rows anew, and filling its gaps would take gigabytes.
+  const auto has_gaps = [](const KernelCall::Storage& each) { return each.used.size() > 1; };
+  std::optional<PoisonedHeap> heap;
+  if (std::ranges::none_of(given.storages, has_gaps)) heap.emplace();
   try {
-    const PoisonedHeap heap;
     kernel.call(given);
     return {};
   } catch (const Cancelled&) {
