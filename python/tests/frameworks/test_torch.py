@@ -34,7 +34,7 @@ def test_fp8(name):
     x = torch.arange(256, dtype=torch.uint8).view(dtype).reshape(16, 16).T
     assert eo.check(eo.Reference(lambda x: x, result_dtype="float32"), [x], x.float())
     cast = eo.Reference(lambda x: x, result_dtype=dtype)
-    options = {"dtypes": [torch.bfloat16, dtype], "layouts": "all", "max_elements": 5000}
+    options = {"dtypes": [torch.bfloat16, dtype], "layouts": "all", "effort": "smoke"}
     eo.assert_conforms(cast, quantise, framework="torch", **options)
     assert not eo.sweep(
         cast, lambda x, out: (x.float() / 2).to(dtype), framework="torch", **options
